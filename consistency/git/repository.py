@@ -1,0 +1,133 @@
+"""Runs git. Only plumbing is used, so the user's diff and colour settings have no effect."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Self
+
+from consistency.errors import InputError, UnreadableError
+
+MAX_FILE_BYTES = 16 * 2**20
+TOO_LARGE = f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB; split it, or take it out of the rules"
+
+
+class GitError(InputError):
+    pass
+
+
+class Repository:
+    """Use as a context manager: it keeps one `git cat-file` process for all reads."""
+
+    def __init__(self, directory: str = ".") -> None:
+        if not os.path.isdir(directory):
+            raise InputError(f"`{directory}` is not a directory. Give `-C` a directory inside a git repository.")
+        self.root = os.path.realpath(directory)
+        self._reader: subprocess.Popen[bytes] | None = None
+        try:
+            answer = self.text("rev-parse", "--is-inside-work-tree", "--show-cdup").split("\n")
+        except GitError as error:
+            raise InputError(
+                f"Cannot open a git repository at `{self.root}`. Run inside one, or name one with `-C DIR`.\n{error}"
+            ) from None
+        self.has_work_tree = answer[0] == "true"
+        if self.has_work_tree and len(answer) > 1:
+            self.root = os.path.normpath(os.path.join(self.root, answer[1]))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the reader; the next read starts another."""
+        if self._reader:
+            self._reader.kill()
+            with suppress(OSError):
+                self._reader.communicate()
+            self._reader = None
+
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        """Git's output. `env` adds to the environment."""
+        try:
+            done = subprocess.run(
+                ["git", "-C", self.root, *args], input=stdin, capture_output=True, env=env and {**os.environ, **env}
+            )
+        except FileNotFoundError:
+            raise InputError("`git` is not on the PATH. Install git and try again.") from None
+        if done.returncode:
+            raise GitError(f"git {args[0]}: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout
+
+    def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return decode_path(self.run(*args, stdin=stdin, env=env)).rstrip("\n")
+
+    def find_commit(self, revision: str) -> str | None:
+        found = None if "\n" in revision else self._object(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
+    def commit(self, revision: str) -> str:
+        """The full id of a revision that the user named."""
+        if found := self.find_commit(revision):
+            return found
+        raise InputError(f"Unknown revision `{revision}`. Check the spelling, or fetch it with `git fetch`.")
+
+    def default_branch(self) -> str:
+        for name in ("refs/remotes/origin/HEAD", "main", "master", "origin/main", "origin/master"):
+            if self.find_commit(name):
+                return name
+        raise InputError("Found no default branch (`origin/HEAD`, `main` or `master`). Name one with `--base REV`.")
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def merge_base(self, first: str, *others: str) -> str:
+        """Of `first` and a merge of `others`."""
+        if others == (first,):
+            return first
+        try:
+            return self.text("merge-base", first, *others)
+        except GitError:
+            cure = (
+                "This clone is shallow: run `git fetch --unshallow`."
+                if self.is_shallow()
+                else "Their histories are unrelated: give `--base` an ancestor of the head."
+            )
+            raise InputError(f"{first[:10]} and {others[0][:10]} have no merge base. {cure}") from None
+
+    def blob(self, object_id: str, path: str) -> bytes:
+        found = self._object(object_id)
+        if found is None:
+            raise UnreadableError(path, f"object {object_id[:10]} is not in this clone; fetch it with `git fetch`")
+        if found[1] is None:
+            raise UnreadableError(path, TOO_LARGE)
+        return found[1]
+
+    def _object(self, name: str) -> tuple[str, bytes | None] | None:
+        """The id and content of an object, without the content if it is too large."""
+        if self._reader is None:
+            self._reader = subprocess.Popen(
+                ["git", "-C", self.root, "cat-file", "--batch"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        requests, replies = self._reader.stdin, self._reader.stdout
+        assert requests and replies
+        requests.write(os.fsencode(name) + b"\n")
+        requests.flush()
+        header = replies.readline().split()
+        if not header:  # git gave up, as it does on `@{upstream}` without one
+            self.close()
+        if len(header) != 3 or not header[2].isdigit():
+            return None
+        size = int(header[2])
+        if size > MAX_FILE_BYTES:
+            self.close()
+            return header[0].decode(), None
+        return header[0].decode(), replies.read(size + 1)[:-1]
+
+
+def decode_path(raw: bytes) -> str:
+    return raw.decode("utf-8", "surrogateescape")

@@ -1,0 +1,130 @@
+"""The files of a commit, of the index, of the work tree, or of one of those with edits laid over it."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+
+from consistency.errors import InputError, UnreadableError
+from consistency.git.repository import MAX_FILE_BYTES, TOO_LARGE, Repository, decode_path
+
+SYMLINK = "120000"
+SUBMODULE = "160000"
+REGULAR = "100644"
+
+# A mode and an object id. The id is empty when the content is not in git's store.
+Entry = tuple[str, str]
+
+
+class Tree(ABC):
+    commit: str | None = None
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """By path from the root, with forward slashes."""
+        return self._list()
+
+    @abstractmethod
+    def _list(self) -> dict[str, Entry]: ...
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.entries
+
+    def is_regular(self, path: str) -> bool:
+        return path in self.entries and self.entries[path][0] not in (SYMLINK, SUBMODULE)
+
+    def read(self, path: str) -> bytes:
+        """A file's content, a link's target or a submodule's commit id."""
+        mode, object_id = self.entries[path]
+        return object_id.encode() if mode == SUBMODULE else self.repository.blob(object_id, path)
+
+    def _records(self, *args: str) -> list[str]:
+        return decode_path(self.repository.run(*args)).split("\0")[:-1]
+
+
+class CommitTree(Tree):
+    commit: str
+
+    def __init__(self, repository: Repository, commit: str) -> None:
+        super().__init__(repository)
+        self.commit = commit
+
+    def _list(self) -> dict[str, Entry]:
+        records = (record.partition("\t") for record in self._records("ls-tree", "-rz", "--full-tree", self.commit))
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, _, path in records}
+
+
+class IndexTree(Tree):
+    def _list(self) -> dict[str, Entry]:
+        entries = {}
+        for record in self._records("ls-files", "-z", "--stage"):
+            about, _, path = record.partition("\t")
+            mode, object_id, stage = about.split(" ")
+            entries[path] = (mode, object_id if stage == "0" else "")
+        return entries
+
+    def read(self, path: str) -> bytes:
+        if not self.entries[path][1]:
+            raise UnreadableError(path, "has a merge conflict; resolve it and `git add` the file")
+        return super().read(path)
+
+
+class WorkTree(IndexTree):
+    """Tracked files as they are on disk, and untracked ones that git does not ignore."""
+
+    def __init__(self, repository: Repository) -> None:
+        if not repository.has_work_tree:
+            raise InputError("This repository has no work tree. Name the revision to read with `--head REV`.")
+        super().__init__(repository)
+
+    def _list(self) -> dict[str, Entry]:
+        entries = super()._list()
+        for path in self._records("ls-files", "-z", "--modified", "--others", "--exclude-standard"):
+            mode = entries.pop(path, (REGULAR, ""))[0]
+            on_disk = self._on_disk(path)
+            if os.path.islink(on_disk):
+                entries[path] = (SYMLINK, "")
+            elif os.path.isfile(on_disk):
+                entries[path] = (REGULAR if mode in (SYMLINK, SUBMODULE) else mode, "")
+            elif mode == SUBMODULE and os.path.isdir(on_disk):
+                entries[path] = (SUBMODULE, "")
+        return entries
+
+    def read(self, path: str) -> bytes:
+        mode, object_id = self.entries[path]
+        on_disk = self._on_disk(path)
+        if mode == SUBMODULE:
+            return (object_id or self.repository.text("--git-dir", f"{on_disk}/.git", "rev-parse", "HEAD")).encode()
+        try:
+            if os.path.islink(on_disk):
+                return os.fsencode(os.readlink(on_disk))
+            if os.path.getsize(on_disk) > MAX_FILE_BYTES:
+                raise UnreadableError(path, TOO_LARGE)
+            with open(on_disk, "rb") as file:
+                return file.read()
+        except OSError as error:
+            if object_id and isinstance(error, FileNotFoundError):  # outside a sparse checkout
+                return super().read(path)
+            raise UnreadableError(path, f"cannot be read: {error.strerror}") from None
+
+    def _on_disk(self, path: str) -> str:
+        return os.path.join(self.repository.root, path)
+
+
+class EditedTree(Tree):
+    """Another tree, with new content for some files."""
+
+    def __init__(self, below: Tree, contents: Mapping[str, bytes]) -> None:
+        super().__init__(below.repository)
+        self._below = below
+        self._contents = contents
+
+    def _list(self) -> dict[str, Entry]:
+        below = self._below.entries
+        return below | {path: (below[path][0], "") for path in self._contents}
+
+    def read(self, path: str) -> bytes:
+        return self._contents[path] if path in self._contents else self._below.read(path)

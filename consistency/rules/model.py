@@ -1,0 +1,85 @@
+"""The rules, as the rest of the program sees them."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from consistency.errors import InputError
+from consistency.findings import Severity
+
+DEFAULT_SEVERITIES = {
+    "guard": Severity.ERROR,
+    "flag": Severity.ERROR,
+    "signature": Severity.WARNING,
+    "code": Severity.WARNING,
+    "lifecycle": Severity.WARNING,
+    "require": Severity.ERROR,
+    "docstring": Severity.WARNING,
+    "touch": Severity.WARNING,  # between two Python files, only if the group names it under `checks`
+}
+
+
+class MemberRule(NamedTuple):
+    pattern: str
+    selector: str | None = None  # what follows `::`
+    companions: tuple[str, ...] = ()
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.pattern}::{self.selector}" if self.selector else self.pattern
+
+
+class Requirement(NamedTuple):
+    kind: Literal["guard", "sets"]
+    flag: str
+    functions: tuple[str, ...]  # globs
+    line: int = 0
+
+
+class GroupRule(NamedTuple):
+    name: str
+    members: tuple[MemberRule, ...]
+    title: str = ""
+    why: str = ""
+    checks: Mapping[str, Severity] = MappingProxyType({})  # only those that the file names
+    aliases: tuple[tuple[str, ...], ...] = ()
+    ignore: tuple[str, ...] = ()
+    require: tuple[Requirement, ...] = ()
+    leader: MemberRule | None = None
+    line: int = 0
+
+    def severity(self, check: str) -> Severity:
+        return self.checks.get(check, DEFAULT_SEVERITIES[check])
+
+    def ignores(self, symbol: str | None) -> bool:
+        return symbol is not None and any(names_function(glob, symbol) for glob in self.ignore)
+
+
+class FileRule(NamedTuple):
+    """The `docstrings` or the `lifecycle` section."""
+
+    files: tuple[str, ...] = ()
+    external: tuple[str, ...] = ()
+    severity: Severity = Severity.WARNING
+    line: int = 0
+
+
+class Rules(NamedTuple):
+    path: str  # as shown in messages
+    groups: tuple[GroupRule, ...] = ()
+    docstrings: FileRule = FileRule()
+    lifecycle: FileRule = FileRule()
+
+
+class RulesError(InputError):
+    """Every mistake in one rules file, as (line, message)."""
+
+    def __init__(self, path: str, mistakes: list[tuple[int, str]]) -> None:
+        self.mistakes = sorted(dict.fromkeys(mistakes), key=lambda mistake: mistake[0])
+        super().__init__("\n".join(f"{path}:{line}: {text}" if line else text for line, text in self.mistakes))
+
+
+def names_function(glob: str, symbol: str) -> bool:
+    """Whether a glob matches `Class.method`, in full or by its last part."""
+    return fnmatchcase(symbol, glob) or fnmatchcase(symbol.rpartition(".")[2], glob)

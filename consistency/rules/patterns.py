@@ -1,0 +1,69 @@
+"""Path patterns: `*`, `**` and `?` as in git, `{name}` within one segment, and `{name**}` across several."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import takewhile
+
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)(\*\*)?\}")
+_SPECIAL = re.compile(rf"{_PLACEHOLDER.pattern}|\*\*/|\*\*|[*?]")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+MAX_WILDCARDS = 8  # matching time grows with their number
+
+
+def placeholders(pattern: str) -> frozenset[str]:
+    return frozenset(found[1] for found in _PLACEHOLDER.finditer(pattern))
+
+
+def wildcard_count(pattern: str) -> int:
+    return len(_SPECIAL.findall(pattern))
+
+
+def is_literal(pattern: str) -> bool:
+    return not _SPECIAL.search(pattern)
+
+
+def fill(pattern: str, values: Mapping[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), pattern)
+
+
+def match(pattern: str, text: str) -> dict[str, str] | None:
+    """The placeholders' values, if the whole text matches."""
+    found = _compile(pattern).fullmatch(text)
+    return found.groupdict() if found else None
+
+
+def matches_any(patterns: Sequence[str], path: str) -> bool:
+    return any(match(pattern, path) is not None for pattern in patterns)
+
+
+def find(pattern: str, sorted_paths: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each matching path with its values. Only paths with the pattern's fixed prefix are tried."""
+    special = _SPECIAL.search(pattern)
+    prefix = pattern[: special.start()] if special else pattern
+    following = map(sorted_paths.__getitem__, range(bisect_left(sorted_paths, prefix), len(sorted_paths)))
+    if not special:
+        if next(following, None) == pattern:
+            yield pattern, {}
+        return
+    for path in takewhile(lambda path: path.startswith(prefix), following):
+        if (values := match(pattern, path)) is not None:
+            yield path, values
+
+
+@cache
+def _compile(pattern: str) -> re.Pattern[str]:
+    parts, seen, position = [], set(), 0
+    for special in _SPECIAL.finditer(pattern):
+        parts.append(re.escape(pattern[position : special.start()]))
+        position = special.end()
+        name = special[1]
+        if not name:
+            parts.append(_WILDCARDS[special[0]])
+        elif name in seen:
+            parts.append(f"(?P={name})")
+        else:
+            seen.add(name)
+            parts.append(f"(?P<{name}>{'.+' if special[2] else '[^/]+'})")
+    return re.compile("".join(parts) + re.escape(pattern[position:]), re.DOTALL)
