@@ -1,0 +1,1 @@
+"""One module a check; `consistency.checks.registry` lists them."""

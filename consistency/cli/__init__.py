@@ -1,0 +1,82 @@
+"""The command line: the one place that prints and turns failures into exit codes.
+
+A command is a module with `EXAMPLE`, `add_arguments(parser)` and `run(options) -> int`. Only the chosen one loads.
+"""
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from consistency import __version__
+from consistency.cli.output import complain
+from consistency.errors import InputError
+
+COMMANDS = {
+    "check": "Report what a change did to one sibling and not to the others.",
+    "fix": "Port those changes into the work tree, or print them as a patch.",
+    "github": "Check a pull request and keep its comment true. The Action runs this.",
+    "audit": "Show the differences that stand today, with no change in view.",
+    "init": "Find the repository's sibling groups and write rules.yaml.",
+    "rules": "Validate the rules file and show what it means.",
+    "replay": "Show what the rules would have said on past commits.",
+}
+RECURSION_LIMIT = 10_000  # long chains of operators make deep trees
+
+
+def run() -> NoReturn:
+    # Syntax trees are many small objects that live to the end: collecting or freeing them only costs time.
+    gc.set_threshold(1_000_000)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+    try:
+        options = _parser(arguments[0] if arguments else "").parse_args(arguments)
+        code: int = options.run(options)
+        sys.stdout.flush()
+    except InputError as error:
+        complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again on exit
+        return 2
+    except Exception:
+        import traceback
+
+        complain(f"{traceback.format_exc()}This is a bug in consistency {__version__}. Please report it.")
+        return 3
+    return code
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="consistency",
+        description="Keeps sibling source files in step.",
+        epilog="`consistency COMMAND --help` gives a command's options and an example.",
+    )
+    parser.add_argument("--version", action="version", version=f"consistency {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, job in COMMANDS.items():
+        if name == chosen:
+            module = import_module(f"consistency.cli.{name}")
+            command = commands.add_parser(
+                name,
+                description=job,
+                epilog=f"example:\n{module.EXAMPLE}",
+                formatter_class=argparse.RawDescriptionHelpFormatter,
+            )
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+        elif chosen not in COMMANDS:
+            commands.add_parser(name, help=job)
+    return parser

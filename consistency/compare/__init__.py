@@ -1,0 +1,1 @@
+"""Align, diff and judge: functions of outlines and a resolver."""

@@ -1,0 +1,157 @@
+"""Reads syntax newer than the running Python.
+
+LibCST rewrites each new construct as an old one of the same length, so every position in the tree is a position in
+the real text.
+"""
+
+import ast
+import re
+
+import libcst as cst
+
+_PRINTER = cst.Module(body=[], default_newline="\n")
+_Interpolated = (cst.FormattedString, cst.TemplatedString)
+
+
+def parse_newer_syntax(text: str) -> ast.Module | None:
+    """None if no Python that LibCST knows accepts the text."""
+    try:
+        module = cst.parse_module(text)
+        tree = ast.parse(module.visit(_Lowering(module)).code)
+        return _StringRestorer(text).restore(tree)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, ValueError):
+        return None
+
+
+def _blank(text: str) -> str:
+    return "\n".join(" " * len(line.encode()) for line in text.split("\n"))
+
+
+class _Verbatim(cst.SimpleWhitespace):
+    """Carries any text through LibCST's printer."""
+
+    def _validate(self) -> None:
+        pass
+
+
+class _VerbatimName(cst.Name):
+    def _validate(self) -> None:
+        pass
+
+
+class _Lowering(cst.CSTTransformer):
+    def __init__(self, module: cst.Module) -> None:
+        super().__init__()
+        self._module = module
+        self._indents: list[str] = []
+
+    def _code(self, node: cst.CSTNode) -> str:
+        """The node's text; LibCST leaves out the block's indentation on continuation lines."""
+        holder: cst.CSTNode = node
+        for indent in reversed(self._indents):
+            holder = cst.IndentedBlock(body=[holder], indent=indent)  # type: ignore[list-item]
+        return self._module.code_for_node(holder)[len(self._indents) :]
+
+    def visit_IndentedBlock(self, node: cst.IndentedBlock) -> None:
+        self._indents.append(self._module.default_indent if node.indent is None else node.indent)
+
+    def visit_Match(self, node: cst.Match) -> None:
+        self._indents.append(self._module.default_indent if node.indent is None else node.indent)
+
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        return not isinstance(node, (*_Interpolated, cst.ConcatenatedString)) and super().on_visit(node)
+
+    def on_leave(self, original_node: cst.CSTNode, updated_node: cst.CSTNode) -> cst.CSTNode:  # type: ignore[override]
+        match updated_node:
+            case cst.IndentedBlock() | cst.Match():
+                self._indents.pop()
+            case cst.FormattedString() | cst.TemplatedString() | cst.ConcatenatedString():
+                text = self._code(updated_node.with_changes(lpar=[], rpar=[]))
+                if not _is_old_string(text):
+                    return _VerbatimName(f"{{{_blank(text[1:-1])}}}", lpar=updated_node.lpar, rpar=updated_node.rpar)
+            case cst.FunctionDef(type_parameters=cst.TypeParameters() as parameters):
+                return self._without_type_parameters(updated_node, parameters)
+            case cst.ClassDef(type_parameters=cst.TypeParameters() as parameters):
+                return self._without_type_parameters(updated_node, parameters)
+            case cst.TypeAlias():
+                return self._as_assignment(updated_node)
+            case cst.ExceptHandler(type=cst.Tuple(lpar=[]) as kinds, whitespace_after_except=gap):
+                return updated_node.with_changes(type=_bracketed(kinds), whitespace_after_except=_shorter(gap))
+            case cst.ExceptStarHandler(type=cst.Tuple(lpar=[]) as kinds, whitespace_after_star=gap):
+                return updated_node.with_changes(type=_bracketed(kinds), whitespace_after_star=_shorter(gap))
+        return updated_node
+
+    def _without_type_parameters(
+        self, node: cst.FunctionDef | cst.ClassDef, parameters: cst.TypeParameters
+    ) -> cst.CSTNode:
+        return node.with_changes(type_parameters=None, whitespace_after_name=self._gap(node, parameters))
+
+    def _gap(self, node: cst.FunctionDef | cst.ClassDef | cst.TypeAlias, parameters: cst.TypeParameters) -> _Verbatim:
+        before = node.whitespace_after_name
+        text = (before.value if isinstance(before, cst.SimpleWhitespace) else "") + self._code(parameters)
+        return _Verbatim(_blank(text).replace("\n", "\\\n"))
+
+    def _as_assignment(self, node: cst.TypeAlias) -> cst.Assign:
+        value = self._code(node.value)
+        head = self._code(node.with_changes(semicolon=cst.MaybeSentinel.DEFAULT)).removesuffix(value)
+        padding = re.sub("^ *", lambda run: run[0][len(node.name.value.encode()) + 1 :], _blank(head))
+        target = cst.AssignTarget(node.name, _Verbatim(""), _Verbatim(padding.replace("\n", "\\\n")))
+        return cst.Assign([target], node.value, node.semicolon)
+
+
+def _bracketed(kinds: cst.Tuple) -> cst.Tuple:
+    return kinds.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
+
+
+def _shorter(gap: cst.SimpleWhitespace) -> cst.SimpleWhitespace:
+    return cst.SimpleWhitespace(gap.value[1:])
+
+
+def _is_old_string(text: str) -> bool:
+    try:
+        ast.parse(f"({text})", mode="eval")
+    except SyntaxError:
+        return False
+    return True
+
+
+class _StringRestorer(ast.NodeTransformer):
+    """Puts each f-string or t-string back where an empty dict stands in for it."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.encode().split(b"\n")
+
+    def restore(self, tree: ast.Module) -> ast.Module:
+        self.visit(tree)
+        return tree
+
+    def visit_Dict(self, node: ast.Dict) -> ast.AST:
+        if node.keys or self._lines[node.lineno - 1][node.col_offset :].startswith(b"{"):
+            return self.generic_visit(node)
+        lines = self._lines[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        text = b"\n".join(lines)[node.col_offset :].decode()
+        restored = ast.JoinedStr(_parts(cst.parse_expression(f"({text})")))
+        for part in ast.walk(restored):
+            ast.copy_location(part, node)
+        return restored
+
+
+def _parts(node: cst.CSTNode) -> list[ast.expr]:
+    match node:
+        case cst.ConcatenatedString():
+            return _parts(node.left) + _parts(node.right)
+        case cst.SimpleString():
+            return [ast.Constant(node.evaluated_value)]
+        case cst.FormattedString() | cst.TemplatedString():
+            return [part for child in node.parts for part in _parts(child)]
+        case cst.FormattedStringText() | cst.TemplatedStringText():
+            return [ast.Constant(node.value.replace("{{", "{").replace("}}", "}"))]
+        case cst.FormattedStringExpression() | cst.TemplatedStringExpression():
+            tree = parse_newer_syntax(f"({_PRINTER.code_for_node(node.expression)})\n")
+            if not (tree and isinstance(statement := tree.body[0], ast.Expr)):
+                raise SyntaxError
+            layout = [part for child in node.format_spec or () for part in _parts(child)]
+            conversion = ord(node.conversion) if node.conversion else -1
+            return [ast.FormattedValue(statement.value, conversion, ast.JoinedStr(layout) if layout else None)]
+    return []

@@ -1,0 +1,175 @@
+"""The outline of one file: its scopes, imports and top-level names."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from consistency.outline.parse import parse
+from consistency.outline.source import Source
+from consistency.outline.statements import INERT, FunctionNode, Parameter, Statement, parameters_of
+from consistency.outline.tokens import dotted
+
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
+
+
+class Import(NamedTuple):
+    module: str
+    name: str | None  # None for `import module`
+    level: int  # the leading dots
+    statement: Statement
+    alias: ast.alias
+
+
+class Scope:
+    """A module's top level, a class body, a function or a method. Nested functions are statements of their parent."""
+
+    def __init__(self, module: "Module", statement: Statement, owner: "Scope | None") -> None:
+        self.module = module
+        self.statement = statement
+        self.node = statement.node
+        self.owner = owner  # the class that holds it
+        self.name: str = getattr(self.node, "name", "")
+        self.symbol: str | None = f"{owner.symbol}.{self.name}" if owner else self.name or None
+        self.line: int = getattr(self.node, "lineno", 1)
+        self.is_function = statement.kind == "def"
+        self.is_class = statement.kind == "class"
+        self.is_async = isinstance(self.node, ast.AsyncFunctionDef)
+
+    def __repr__(self) -> str:
+        return f"<{self.module.path}::{self.symbol}>"
+
+    @cached_property
+    def members(self) -> "dict[str, Scope]":
+        """Functions and classes defined directly in it. A repeated name, such as a setter's, gets a `#` suffix."""
+        found: dict[str, Scope] = {}
+        for statement in () if self.is_function else self._own_statements(self.statement):
+            if statement.kind in ("def", "class"):
+                scope = Scope(self.module, statement, self if self.is_class else None)
+                roles = [dotted(node).rpartition(".")[2] for node in getattr(scope.node, "decorator_list", ())]
+                if "overload" not in roles:
+                    key = scope.name + "".join(f"#{role}" for role in roles if role in ("setter", "deleter"))
+                    while key in found:
+                        key += "#again"
+                    found[key] = scope
+        return found
+
+    @cached_property
+    def all_statements(self) -> list[Statement]:
+        """In source order. The members of a module or class are there, but not their insides."""
+        if self.is_function:
+            return list(self.statement.walk())[1:]
+        return list(self._own_statements(self.statement))
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """Those that do something: no docstring, import, `pass` or member."""
+        skipped = INERT if self.is_function else INERT | {"def", "class"}
+        return [statement for statement in self.all_statements if statement.kind not in skipped]
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return parameters_of(self.statement)
+
+    @cached_property
+    def decorators(self) -> list[Statement]:
+        return [
+            Statement("decorator", node, self.module.source, self.statement, node.lineno, node.end_lineno)
+            for node in getattr(self.node, "decorator_list", ())
+        ]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every name and literal token in it."""
+        return frozenset().union(*(s.words for s in (*self.decorators, *self.parameters, *self.statements)))
+
+    @cached_property
+    def bound(self) -> frozenset[str]:
+        """The variables, and `self.` attributes, that it binds."""
+        names: set[str] = set()
+        for statement in (*self.parameters, *self.all_statements):
+            if self.is_function or statement.kind not in ("def", "class"):
+                names |= statement.writes
+            else:
+                names.add(getattr(statement.node, "name", ""))
+            if isinstance(statement.node, ast.AnnAssign) and self.is_class:
+                names.add(dotted(statement.node.target))
+        return frozenset(names)
+
+    @cached_property
+    def text(self) -> str:
+        return self.module.source.between(self.statement.line, self.statement.last_line)
+
+    @cached_property
+    def identifiers(self) -> frozenset[str]:
+        """Every word of its text, comments included: a cheap bound on what it can mention."""
+        return frozenset(_IDENTIFIER.findall(self.text))
+
+    @cached_property
+    def is_stub(self) -> bool:
+        """Does nothing, or only refuses to."""
+        if not isinstance(self.node, FunctionNode):
+            return False
+        body = [statement for statement in self.statement.children if statement.kind not in INERT]
+        return not body or (len(body) == 1 and body[0].kind == "raise")
+
+    @cached_property
+    def imports(self) -> dict[str, Import]:
+        """By the name that each binds; star imports as `*` and their line."""
+        found = {}
+        for statement in self.all_statements:
+            node = statement.node
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    found[alias.asname or alias.name.partition(".")[0]] = Import(alias.name, None, 0, statement, alias)
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    name = f"*{node.lineno}" if alias.name == "*" else alias.asname or alias.name
+                    found[name] = Import(node.module or "", alias.name, node.level, statement, alias)
+        return found
+
+    def walk(self) -> "Iterator[Scope]":
+        """This scope and all that it holds."""
+        yield self
+        for member in self.members.values():
+            yield from member.walk()
+
+    def _own_statements(self, holder: Statement) -> Iterator[Statement]:
+        for statement in holder.children:
+            yield statement
+            if statement.block and statement.kind not in ("def", "class"):
+                yield from self._own_statements(statement)
+
+
+class Module:
+    """Raises `UnreadableError` if the bytes are not Python."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.source = Source(path, data)
+        self.tree = parse(self.source)
+        root = Statement("module", self.tree, self.source, None, 1, len(self.source.lines), self.tree.body)
+        self.top = Scope(self, root, None)
+
+    @cached_property
+    def functions(self) -> list[Scope]:
+        return [scope for scope in self.top.walk() if scope.is_function]
+
+    @cached_property
+    def classes(self) -> list[Scope]:
+        return [scope for scope in self.top.walk() if scope.is_class]
+
+    def find(self, symbol: str | None) -> Scope | None:
+        """The scope named `function`, `Class` or `Class.method`; for None, the top level."""
+        scope: Scope | None = self.top
+        for name in symbol.split(".") if symbol else ():
+            scope = scope and scope.members.get(name)
+        return scope
+
+    def scope_at(self, line: int) -> Scope:
+        """The innermost scope that holds the line."""
+        scope = self.top
+        while inner := [m for m in scope.members.values() if m.statement.line <= line <= m.statement.last_line]:
+            scope = inner[0]
+        return scope

@@ -1,0 +1,303 @@
+"""A module as a tree of statements, built as far as it is looked at.
+
+A compound statement is split into its clauses: `if`, `elif` and `else` are three neighbours, each with its own block
+as children. A statement's `tokens` cover its header alone.
+"""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from consistency.outline.source import Source, Span
+from consistency.outline.tokens import Tokens, is_word, raise_tokens, tokens_of
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
+INERT = frozenset(("doc", "pass", "import", "declare"))  # never an edit on their own
+
+_SIMPLE_KINDS: dict[type[ast.AST], str] = {
+    ast.Assign: "assign",
+    ast.AnnAssign: "assign",
+    ast.AugAssign: "update",
+    ast.Expr: "call",
+    ast.Import: "import",
+    ast.ImportFrom: "import",
+}
+
+
+class Statement:
+    """`kind` is the keyword, or one of: assign, update, call, doc, declare, parameter, decorator, module."""
+
+    def __init__(
+        self,
+        kind: str,
+        node: ast.AST,
+        source: Source,
+        parent: "Statement | None",
+        line: int,
+        last_line: int,
+        block: Sequence[ast.stmt | ast.match_case] = (),
+    ) -> None:
+        self.kind = kind
+        self.node = node
+        self.source = source
+        self.parent = parent
+        self.line = line  # of the first decorator, if there is one
+        self.last_line = last_line  # of the block, if there is one
+        self.block = block
+        self.position = 0  # among the parent's children
+
+    def __repr__(self) -> str:
+        return f"<{self.source.path}:{self.line} {self.source.lines[self.line - 1].strip()}>"
+
+    @cached_property
+    def children(self) -> "list[Statement]":
+        children = [statement for node in self.block for statement in _statements(node, self)]
+        for position, child in enumerate(children):
+            child.position = position
+        return children
+
+    def walk(self) -> "Iterator[Statement]":
+        """This statement and all in its block, in source order."""
+        pending = [self]
+        while pending:
+            statement = pending.pop()
+            yield statement
+            if statement.block:
+                pending += reversed(statement.children)
+
+    def ancestors(self) -> "Iterator[Statement]":
+        parent = self.parent
+        while parent:
+            yield parent
+            parent = parent.parent
+
+    def clauses(self) -> "list[Statement]":
+        """The whole compound statement that this is a clause of: an `if` with its `elif` and `else`."""
+        block = self.parent.children if self.parent and self.kind not in ("parameter", "decorator") else []
+        if not block:
+            return [self]
+        first = last = self.position
+        while block[first].kind in CLAUSES:
+            first -= 1
+        while last + 1 < len(block) and block[last + 1].kind in CLAUSES:
+            last += 1
+        return block[first : last + 1]
+
+    @cached_property
+    def parts(self) -> list[ast.AST]:
+        """The syntax that belongs to the header, without annotations."""
+        node = self.node
+        if self.kind in ("else", "finally", "try", "module", "doc", "declare"):
+            return []
+        found: Sequence[ast.AST | None]
+        match node:
+            case ast.If() | ast.While():
+                found = [node.test]
+            case ast.For() | ast.AsyncFor():
+                found = [node.target, node.iter]
+            case ast.With() | ast.AsyncWith():
+                found = node.items
+            case ast.ExceptHandler():
+                found = [node.type]
+            case ast.Match():
+                found = [node.subject]
+            case ast.match_case():
+                found = [node.pattern, node.guard]
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                found = [*node.decorator_list, node.args]
+            case ast.ClassDef():
+                found = [*node.decorator_list, *node.bases, *node.keywords]
+            case ast.AnnAssign():
+                found = [node.target, node.value]
+            case ast.stmt():
+                found = list(ast.iter_child_nodes(node))
+            case _:
+                found = [node]
+        return [part for part in found if part is not None]
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """Every node of the header, messages included."""
+        return [node for part in self.parts for node in ast.walk(part)]
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        node = self.node
+        match node:
+            case ast.Raise():
+                rest = raise_tokens(node)
+            case ast.Assert():
+                rest = tokens_of(node.test)
+            case ast.Return(value=ast.Constant(value=None)):
+                rest = []
+            case ast.Global() | ast.Nonlocal():
+                rest = node.names
+            case ast.ExceptHandler() | ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if node.name:
+                rest = [node.name, *tokens_of(*self.parts)]
+            case _:
+                rest = tokens_of(*self.parts)
+        return [f"<{self.kind}", *rest]
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for statements that differ only cosmetically."""
+        return " ".join(self.tokens)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(filter(is_word, self.tokens))
+
+    @cached_property
+    def writes(self) -> frozenset[str]:
+        """The variables and `self.` attributes that the header binds."""
+        names = set()
+        for node in self.nodes:
+            if isinstance(node, ast.Name):
+                if isinstance(node.ctx, ast.Store):
+                    names.add(node.id)
+            elif isinstance(node, ast.Attribute):
+                if isinstance(node.ctx, ast.Store) and isinstance(node.value, ast.Name) and node.value.id == "self":
+                    names.add(f"self.{node.attr}")
+            elif isinstance(node, ast.arg):
+                names.add(node.arg)
+            elif isinstance(node, ast.alias):
+                names.add(node.asname or node.name.partition(".")[0])
+            elif isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:
+                names.add(node.name)
+        if self.kind in ("except", "def", "class") and (name := getattr(self.node, "name", None)):
+            names.add(name)
+        return frozenset(names)
+
+    @cached_property
+    def end_line(self) -> int:
+        """The header's last line."""
+        if not self.block:
+            return self.last_line
+        first = self.children[0]
+        if first.shares_line:
+            return first.line
+        line = first.line - 1
+        while line > self.line and self.source.is_filler(line):
+            line -= 1
+        return line
+
+    @cached_property
+    def shares_line(self) -> bool:
+        """Whether it starts after other code, as the `return` of `if done: return` does."""
+        node = self.node
+        if self.block or not isinstance(node, ast.stmt) or not node.col_offset:
+            return False
+        return bool(self.source.lines[self.line - 1].encode()[: node.col_offset].strip())
+
+    @cached_property
+    def span(self) -> Span:
+        """The header's text. For a header with a block below it, this takes in a comment after the colon."""
+        source = self.source
+        if not self.block:
+            return source.span(self.node)  # type: ignore[arg-type]
+        text = source.lines[self.line - 1]
+        start = source.line_start(self.line) + len(text) - len(text.lstrip())
+        end = self.children[0].span[0] if self.children[0].shares_line else source.line_start(self.end_line + 1)
+        return start, start + len(source.text[start:end].rstrip())
+
+    @property
+    def text(self) -> str:
+        return self.source.text[slice(*self.span)]
+
+    @cached_property
+    def lead_line(self) -> int:
+        """Where the comments and blank lines above it start."""
+        if self.parent is None or self.shares_line:
+            return self.line
+        if self.position:
+            return self.parent.children[self.position - 1].last_line + 1
+        return self.parent.end_line + 1 if self.parent.parent else 1
+
+
+class Parameter(Statement):
+    node: ast.arg
+
+    def __init__(self, node: ast.arg, default: ast.expr | None, stars: str, function: Statement) -> None:
+        super().__init__("parameter", node, function.source, function, node.lineno, (default or node).end_lineno or 0)
+        self.name = node.arg
+        self.default = default
+        self.stars = stars
+        self.parts = [node, default] if default else [node]
+        self.tokens = [f"<parameter{stars}", *tokens_of(*self.parts)]
+
+
+def parameters_of(function: Statement) -> list[Parameter]:
+    node = function.node
+    if not isinstance(node, FunctionNode):
+        return []
+    spec = node.args
+    positional = spec.posonlyargs + spec.args
+    defaults = [None] * (len(positional) - len(spec.defaults)) + spec.defaults
+    listed = [
+        *((argument, default, "") for argument, default in zip(positional, defaults, strict=True)),
+        (spec.vararg, None, "*"),
+        *((argument, default, "") for argument, default in zip(spec.kwonlyargs, spec.kw_defaults, strict=True)),
+        (spec.kwarg, None, "**"),
+    ]
+    return [Parameter(argument, default, stars, function) for argument, default, stars in listed if argument]
+
+
+def _statements(node: ast.stmt | ast.match_case, parent: Statement) -> Iterator[Statement]:
+    source = parent.source
+
+    def clause(kind: str, at: ast.AST, line: int, block: Sequence[ast.stmt | ast.match_case]) -> Statement:
+        last = block[-1].body[-1] if isinstance(block[-1], ast.match_case) else block[-1]
+        return Statement(kind, at, source, parent, line, last.end_lineno or line, block)
+
+    def closing_clause(keyword: str, block: list[ast.stmt]) -> Iterator[Statement]:
+        if block:
+            yield clause(keyword, node, _keyword_line(source, keyword, block[0].lineno), block)
+
+    match node:
+        case ast.If():
+            yield clause("if", node, node.lineno, node.body)
+            while len(node.orelse) == 1 and isinstance(following := node.orelse[0], ast.If):
+                if not source.lines[following.lineno - 1].lstrip().startswith("elif"):
+                    break
+                node = following
+                yield clause("elif", node, node.lineno, node.body)
+            yield from closing_clause("else", node.orelse)
+        case ast.For() | ast.AsyncFor() | ast.While():
+            yield clause("while" if isinstance(node, ast.While) else "for", node, node.lineno, node.body)
+            yield from closing_clause("else", node.orelse)
+        case ast.With() | ast.AsyncWith():
+            yield clause("with", node, node.lineno, node.body)
+        case ast.Try() | ast.TryStar():
+            yield clause("try", node, node.lineno, node.body)
+            yield from (clause("except", handler, handler.lineno, handler.body) for handler in node.handlers)
+            yield from closing_clause("else", node.orelse)
+            yield from closing_clause("finally", node.finalbody)
+        case ast.Match():
+            yield clause("match", node, node.lineno, node.cases)
+        case ast.match_case():
+            yield clause("case", node, _keyword_line(source, "case", node.pattern.lineno), node.body)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            line = _keyword_line(source, "@", node.decorator_list[0].lineno) if node.decorator_list else node.lineno
+            yield clause("class" if isinstance(node, ast.ClassDef) else "def", node, line, node.body)
+        case _:
+            yield Statement(_simple_kind(node), node, source, parent, node.lineno, node.end_lineno or node.lineno)
+
+
+def _simple_kind(node: ast.stmt) -> str:
+    match node:
+        case ast.Expr(value=ast.Constant(value=value)):
+            return "doc" if isinstance(value, str) else "pass"
+        case ast.AnnAssign(value=None):
+            return "declare"
+    name = type(node).__name__
+    return _SIMPLE_KINDS.get(type(node)) or ("assign" if name == "TypeAlias" else name.lower())
+
+
+def _keyword_line(source: Source, keyword: str, line: int) -> int:
+    """`ast` has no position for `else`, `finally`, `case` and `@`: look upwards from what follows them."""
+    opening = re.compile(r"\s*@" if keyword == "@" else rf"\s*{keyword}\b")
+    while line > 1 and not opening.match(source.lines[line - 1]):
+        line -= 1
+    return line

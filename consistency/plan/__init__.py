@@ -1,0 +1,1 @@
+"""Where and how a change would go in a sibling."""

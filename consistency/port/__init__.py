@@ -1,0 +1,1 @@
+"""Plans to verified patches."""
