@@ -1,0 +1,128 @@
+"""Findings as a reader counts them: one change that two siblings lack is one item."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from consistency.findings import Excerpt, ExcerptLine, Finding, GroupSummary, Report, Severity, Waiver
+
+
+class Item(NamedTuple):
+    """The findings of one change in one group."""
+
+    findings: tuple[Finding, ...]
+
+    @property
+    def change(self) -> str:
+        return self.findings[0].change
+
+    @property
+    def group(self) -> str:
+        return self.findings[0].group
+
+    @property
+    def title(self) -> str:
+        first = self.findings[0]
+        title = first.title or (first.message if first.source else f"`{first.symbol or first.path}`")
+        return title[:1].upper() + title[1:].removesuffix(".")
+
+    @property
+    def severity(self) -> Severity:
+        return max((finding.severity for finding in self.findings), key=lambda severity: severity.rank)
+
+    @property
+    def checks(self) -> list[str]:
+        return list(dict.fromkeys(finding.check for finding in self.findings))
+
+    @property
+    def paths(self) -> list[str]:
+        """Where something is lacking."""
+        return list(dict.fromkeys(finding.path for finding in self.findings))
+
+    @property
+    def source_paths(self) -> list[str]:
+        return list(dict.fromkeys(finding.source.path for finding in self.findings if finding.source))
+
+    def by_source(self) -> list[list[Finding]]:
+        """The findings that each edit of the change caused, in the order of the changed file."""
+        edits: dict[object, list[Finding]] = {}
+        for finding in sorted(self.findings, key=lambda f: (f.source.path, f.source.line) if f.source else ("", 0)):
+            edits.setdefault((finding.source, finding.changed) if finding.source else finding.id, []).append(finding)
+        return list(edits.values())
+
+
+class Section(NamedTuple):
+    """The items of one group in the rules, or of one check outside any group."""
+
+    name: str
+    title: str
+    why: str
+    groups: tuple[GroupSummary, ...]  # several for a `{name}` pattern, none outside a group
+    items: tuple[Item, ...]
+
+
+class WaiverUse(NamedTuple):
+    waiver: Waiver
+    items: tuple[Item, ...]  # what it covers; none if it matches no finding
+    confirmed: bool
+
+
+def items_of(findings: Iterable[Finding]) -> list[Item]:
+    """The most severe come first."""
+    changes: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        changes.setdefault((finding.group, finding.change), []).append(finding)
+    return sorted((Item(tuple(found)) for found in changes.values()), key=lambda item: -item.severity.rank)
+
+
+def open_items(report: Report) -> list[Item]:
+    return items_of(finding for finding in report.findings if finding.is_open)
+
+
+def note_items(report: Report) -> list[Item]:
+    return items_of(finding for finding in report.findings if finding.severity is Severity.NOTE and not finding.waiver)
+
+
+def sections_of(report: Report, items: Iterable[Item]) -> list[Section]:
+    gathered: dict[tuple[str, str], list[Item]] = {}
+    for item in items:
+        gathered.setdefault((item.group, "" if item.group else item.checks[0]), []).append(item)
+    sections = []
+    for (name, check), members in gathered.items():
+        groups = tuple(group for group in report.groups if group.name == name)
+        title, why = (groups[0].title, groups[0].why) if groups else ("", "")
+        sections.append(Section(name, title or name or check.capitalize(), why, groups, tuple(members)))
+    return sections
+
+
+def waiver_uses(report: Report) -> list[WaiverUse]:
+    """Every waiver that a reader must see: those in force, those awaiting confirmation, and new ones."""
+    covered: dict[tuple[Waiver, bool], list[Finding]] = {}
+    for finding in report.findings:
+        if waiver := finding.waiver or finding.unconfirmed_waiver:
+            covered.setdefault((waiver, finding.waiver is not None), []).append(finding)
+    uses = [WaiverUse(waiver, tuple(items_of(found)), confirmed) for (waiver, confirmed), found in covered.items()]
+    used = {use.waiver for use in uses}
+    return uses + [WaiverUse(waiver, (), True) for waiver in dict.fromkeys(report.new_waivers) if waiver not in used]
+
+
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """For each path, the shortest ending that tells it from the others."""
+    split = {path: path.split("/") for path in paths}
+    endings: dict[str, int] = {}
+    for parts in split.values():
+        for start in range(len(parts)):
+            ending = "/".join(parts[start:])
+            endings[ending] = endings.get(ending, 0) + 1
+    candidates = {path: ("/".join(parts[n:]) for n in reversed(range(len(parts)))) for path, parts in split.items()}
+    return {path: next((name for name in names if endings[name] == 1), path) for path, names in candidates.items()}
+
+
+def trimmed(excerpt: Excerpt, most: int) -> tuple[Excerpt, int]:
+    """At most `most` lines from around the first marked one, without their common indent; and how many were cut."""
+    marked = next((index for index, line in enumerate(excerpt) if line.mark != " "), 0)
+    start = max(0, min(marked - 2, len(excerpt) - most))
+    kept = excerpt[start : start + most]
+    texts = [line.text.rstrip().expandtabs(4) for line in kept]
+    indent = min((len(text) - len(text.lstrip(" ")) for text in texts if text), default=0)
+    lines = tuple(ExcerptLine(line.mark, line.number, text[indent:]) for line, text in zip(kept, texts, strict=True))
+    return lines, len(excerpt) - len(kept)

@@ -1,0 +1,192 @@
+"""The pull request comment, which is also `--format markdown` and the job summary."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from consistency.findings import Report
+from consistency.patch import Patch
+from consistency.report.items import Item, Section, WaiverUse, note_items, open_items, sections_of, waiver_uses
+from consistency.report.markdown_group import LONGEST_SENTENCE, GroupWriter, prose
+from consistency.report.markdown_text import bullets, code, details, fence, link, plain
+from consistency.report.text import clip, count, full_stop, visible
+from consistency.report.wording import share_ported, tally, verdict, waiver_origin, waiver_subject
+
+OPEN_PATCH_LINES = 40  # a longer patch starts folded
+
+
+class Setting(NamedTuple):
+    """Where the report will be read. Sentences put code in `backticks`."""
+
+    pull_number: int | None = None
+    blob_url: str | None = None  # …/blob/SHA of the checked commit, for links to lines
+    limit: int | None = None  # in UTF-8 bytes
+    rest_url: str | None = None  # where the rest is, if the report has to be shortened
+    slash_commands: bool = False
+    fix_command: str = "consistency fix"  # the one local command that applies the patch
+    loosened: tuple[str, ...] = ()  # what the pull request loosens in the rules
+    rules_mistakes: tuple[str, ...] = ()
+
+
+class _Extent(NamedTuple):
+    """How much of the report to show."""
+
+    items: int
+    entries: int  # of each list of waivers, skipped files and remarks
+    code: bool = True
+    patch: bool = True
+
+
+def render_markdown(report: Report, patch: Patch, setting: Setting = Setting()) -> str:  # noqa: B008
+    """Over `setting.limit` it drops excerpts, the patch, items and last of all waivers, each of them whole.
+
+    The heading and the verdict always stay, so a limit below a kilobyte may be exceeded.
+    """
+    comment = _Comment(report, patch, setting)
+
+    def fits(extent: _Extent) -> bool:
+        return setting.limit is None or len(comment.text(extent).encode()) <= setting.limit
+
+    whole = comment.whole
+    bare = whole._replace(code=False, patch=False)
+    for extent in (whole, whole._replace(code=False), whole._replace(patch=False), bare):
+        if fits(extent):
+            return comment.text(extent)
+    fewer = [bare._replace(items=0, entries=entries) for entries in range(whole.entries)]
+    fewer += [bare._replace(items=items) for items in range(whole.items)]
+    too_long = bisect_left(fewer, True, key=lambda extent: not fits(extent))
+    return comment.text(fewer[max(too_long - 1, 0)] if fewer else bare)
+
+
+def copyable(diff: bytes) -> str | None:
+    """The patch as text, if it would still apply after being copied from a web page."""
+    try:
+        text = diff.decode()
+    except UnicodeDecodeError:
+        return None
+    # Browsers drop a byte order mark, and some turn a no-break space into a space.
+    return text if visible(text) == text and not {"\ufeff", "\xa0"} & set(text) else None
+
+
+class _Comment:
+    def __init__(self, report: Report, patch: Patch, setting: Setting) -> None:
+        self.report = report
+        self.patch = patch
+        self.setting = setting
+        self.items = open_items(report)
+        self.writer = GroupWriter(report, patch, setting.blob_url)
+        uses = waiver_uses(report)
+        self.lists = {
+            "⚠️ Not checked": [f"{code(entry.path)}: {prose(full_stop(entry.reason))}" for entry in report.skipped],
+            "❌ Mistakes in the rules": list(map(prose, setting.rules_mistakes)),
+            "⚠️ This change loosens the rules": list(map(prose, setting.loosened)),
+            "⚠️ Waivers that a writer must confirm": [self._waiver(use) for use in uses if not use.confirmed],
+            "Waivers": [self._waiver(use) for use in uses if use.confirmed],
+            "Remarks": list(map(prose, report.notices)),
+        }
+        self.whole = _Extent(len(self.items), max(map(len, self.lists.values())))
+
+    def text(self, extent: _Extent) -> str:
+        sections = sections_of(self.report, self.items[: extent.items])
+        blocks = list(self._opening(extent))
+        for section in sections:
+            blocks += self.writer.blocks(section, extent.code)
+        if self.patch.diff:
+            blocks += self._patch(extent.patch)
+        for heading, entries in self.lists.items():
+            if entries:
+                hidden = len(entries) - extent.entries
+                blocks += [
+                    f"### {heading}",
+                    bullets(entries[: extent.entries] + [f"… {hidden} not shown"] * (hidden > 0)),
+                ]
+        if sections:
+            blocks += self._how_to_waive(sections)
+        return "\n\n".join(blocks) + "\n"
+
+    def _opening(self, extent: _Extent) -> Iterator[str]:
+        report, setting = self.report, self.setting
+        troubled = self.items or report.skipped or setting.loosened or setting.rules_mistakes
+        yield f"## {'⚠️' if troubled else '✅'} File Consistency Check"
+        lead = [f"**{prose(verdict(report))}**", full_stop(tally(report))]
+        if self.patch.diff:
+            total = sum(len(item.findings) for item in self.items)
+            lead.append(f"The patch below ports {share_ported(len(self.patch.ported), total)}.")
+        if not self.items and (notes := len(note_items(report))):
+            lead.append(f"{count(notes, 'note')} not listed.")
+        if setting.rules_mistakes:
+            lead.append(f"**The rules file has {count(len(setting.rules_mistakes), 'mistake')}.**")
+        if setting.loosened:
+            lead.append("**This change loosens the rules.**")
+        yield " ".join(filter(None, lead))
+        checked = f"commit {code(report.head[:10])}" if report.head else "the local files"
+        pull = f" of pull request #{setting.pull_number}" if setting.pull_number else ""
+        since = f", compared with {code(report.base[:10])}" if report.base else ""
+        yield f"Based on {checked}{pull}{since}."
+        if extent != self.whole:
+            yield self._shortened(extent)
+
+    def _shortened(self, extent: _Extent) -> str:
+        shown = f", with {extent.items} of {count(len(self.items), 'item')}" if extent.items < len(self.items) else ""
+        if self.setting.rest_url:
+            return f"> Shortened to fit{shown}. The rest is in {link('the full report', self.setting.rest_url)}."
+        return f"> Shortened to fit{shown}. `consistency check --format markdown` prints the rest."
+
+    def _patch(self, in_full: bool) -> Iterator[str]:
+        yield "### Patch"
+        if self.setting.slash_commands and self.report.head:
+            yield "To commit it to this branch, someone with write access comments:"
+            yield fence(f"/consistency fix {self.report.head}")
+            yield "Or apply it in your checkout:"
+        else:
+            yield "Apply it in your checkout:"
+        yield fence(self.setting.fix_command, "sh")
+        text = copyable(self.patch.diff)
+        if text is None:
+            yield "The patch is not shown: its encoding, line ends or control characters would not survive copying."
+        elif not in_full:
+            yield "The patch is too long to show here."
+        else:
+            summary = f"The patch, for <code>git apply</code> ({count(len(self.patch.edits), 'file')})"
+            yield details(summary, [fence(text, "diff")], expanded=text.count("\n") <= OPEN_PATCH_LINES)
+
+    def _waiver(self, use: WaiverUse) -> str:
+        waiver = use.waiver
+        origin = prose(waiver_origin(waiver))
+        if waiver.origin == "comment":
+            origin = link(origin, waiver.where)
+        verb = "Newly waived" if waiver.new and use.confirmed else "Waived" if use.confirmed else "Proposed"
+        reason = plain(clip(waiver.reason, LONGEST_SENTENCE))
+        text = f"{prose(waiver_subject(use, self.writer.names))}. {verb} {origin}: {reason}"
+        if not use.confirmed and self.setting.slash_commands:
+            ids = ",".join(finding.id for item in use.items for finding in item.findings)
+            text += f"\n- To confirm: {code(f'/consistency waive {ids} REASON')}"
+        return text
+
+    def _how_to_waive(self, sections: Sequence[Section]) -> Iterator[str]:
+        yield "### How to waive"
+        if self.setting.slash_commands:
+            yield "If this is on purpose, someone with write access comments, giving the reason:"
+            command = "/consistency waive"
+        else:
+            yield "If this is on purpose, end a commit message with this line, giving the reason:"
+            command = "Consistency-Waive:"
+        for section in sections:
+            if len(sections) > 1:
+                yield f"For {plain(clip(section.title, 200))}:"
+            yield fence(f"{command} {_ids(section.items)} REASON")
+        first = sections[0].items[0]
+        several = any(len(section.items) > 1 for section in sections)
+        other_ways = ["Each ID is one item above: leave out those that you do not mean."] if several else []
+        if self.setting.slash_commands:
+            other_ways.append(f"The commit trailer {code(f'Consistency-Waive: {first.change} REASON')} does the same.")
+        checks = [check for section in sections for item in section.items for check in item.checks if check != "touch"]
+        if checks:
+            inline = code(f"# consistency: ignore[{checks[0]}] REASON")
+            other_ways.append(f"For a lasting exception, put {inline} on the statement or its `def`.")
+        if other_ways:
+            yield " ".join(other_ways)
+
+
+def _ids(items: Sequence[Item]) -> str:
+    return ",".join(dict.fromkeys(item.change for item in items))

@@ -1,0 +1,117 @@
+"""The comment's warning for one group."""
+
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
+
+from consistency.findings import Excerpt, Finding, GroupSummary, Report, Verdict
+from consistency.patch import Patch
+from consistency.report.items import Item, Section, trimmed
+from consistency.report.markdown_table import ICONS, changes_table, group_of, member_name
+from consistency.report.markdown_text import bullets, code, details, fence, link, plain, sentence
+from consistency.report.text import clip, count, full_stop, series
+from consistency.report.wording import distinct_evidence, names_in, spread
+
+EXCERPT_LINES = 12
+LONGEST_LINE = 200
+LONGEST_SENTENCE = 1000
+MOST_FILES = 20
+
+_WHY_SIBLINGS = "These files do the same job. When only one of them changes, callers get different behaviour from each."
+_WHY_CHECK = {
+    "docstring": "People act on what a docstring says, and here the code does something else.",
+    "lifecycle": "A guard protects nothing unless its flag is set as the object's state changes.",
+}
+
+
+def prose(text: str) -> str:
+    return sentence(clip(text, LONGEST_SENTENCE))
+
+
+class GroupWriter:
+    def __init__(self, report: Report, patch: Patch, blob_url: str | None) -> None:
+        self.report = report
+        self.blob_url = blob_url
+        self.names = names_in(report)
+        self.ported = {finding.id: finding for finding in patch.ported}
+        self.left = {finding.id: finding for finding in patch.left}
+
+    def blocks(self, section: Section, with_code: bool) -> Iterator[str]:
+        yield f"### ⚠️ {plain(clip(section.title, 200))}{' Synchronization' if section.name else ''} Warning"
+        compared: dict[GroupSummary | None, list[Item]] = {}
+        for item in section.items:
+            if item.source_paths:
+                compared.setdefault(group_of(item, section.groups), []).append(item)
+        yield self._lead(section.items)
+        for group, items in compared.items():
+            yield changes_table(self.report, items, group, self.names)
+        default = _WHY_SIBLINGS if section.name else _WHY_CHECK.get(section.items[0].checks[0], "")
+        if why := section.why or default:
+            yield "#### Why this matters"
+            yield prose(why)
+        yield "#### Action required"
+        for item in section.items:
+            yield from self._item(item, with_code)
+        if groups := [group for item in section.items if (group := group_of(item, section.groups))]:
+            yield "#### Files to check"
+            yield self._files(groups)
+
+    def place(self, label: str, path: str, line: int = 0, end_line: int = 0) -> str:
+        """A link to the checked commit."""
+        anchor = (f"#L{line}" if line > 0 else "") + (f"-L{end_line}" if end_line > line > 0 else "")
+        address = self.blob_url and f"{self.blob_url.rstrip('/')}/{quote(path, errors='surrogateescape')}{anchor}"
+        return link(code(label), address)
+
+    def _lead(self, items: Sequence[Item]) -> str:
+        if len(items) == 1 and items[0].source_paths:
+            return f"{prose(full_stop(items[0].title))} {prose(spread(items[0], self.names))}"
+        if len(items) == 1:
+            return f"In {series(code(self.names[path]) for path in items[0].paths)}: {prose(items[0].title)}."
+        lacking = series(code(self.names[path]) for item in items for path in item.paths)
+        if not all(item.source_paths for item in items):
+            return f"{count(len(items), 'thing')} to put right, in {lacking}."
+        made = series(code(self.names[path]) for item in items for path in item.source_paths)
+        return f"{count(len(items), 'change')} in {made} must also be made in {lacking}."
+
+    def _item(self, item: Item, with_code: bool) -> Iterator[str]:
+        yield f"##### {ICONS[item.severity]} {prose(item.title)} · {code(item.change)}"
+        yield bullets(self._finding(finding) for finding in sorted(item.findings, key=lambda f: (f.path, f.line)))
+        if with_code and (blocks := [block for edit in item.by_source() for block in self._evidence(edit)]):
+            yield details("The code, and why this applies", blocks)
+
+    def _finding(self, finding: Finding) -> str:
+        where = self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line)
+        text = f"{where}: {prose(full_stop(finding.message))}"
+        planned = self.ported.get(finding.id) or self.left.get(finding.id) or finding
+        advice = prose(full_stop(planned.advice))
+        if finding.id not in self.ported and self.ported:
+            return f"{text} **Not in the patch.** {advice}".rstrip()
+        return f"{text} {advice}".rstrip()
+
+    def _evidence(self, findings: list[Finding]) -> Iterator[str]:
+        first = findings[0]
+        if first.source and first.changed:
+            path, symbol, line, end_line = first.source
+            where = self.place(f"{self.names[path]}:{line}", path, line, end_line)
+            yield f"**{code(symbol)}** at {where}" if symbol else where
+            yield _excerpt(first.changed)
+        for finding in findings:
+            if finding.place and (not finding.source or finding.verdict is Verdict.CONFLICT):
+                yield self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line) + " has:"
+                yield _excerpt(finding.place)
+        if evidence := distinct_evidence(findings):
+            yield bullets(prose(full_stop(reason)) for reason in evidence)
+
+    def _files(self, groups: Sequence[GroupSummary]) -> str:
+        members = dict.fromkeys(member for group in groups for member in group.members)
+        lines = []
+        for label, modified in (("Modified", True), ("Not modified", False)):
+            files = [self.place(member_name(m, m.path), m.path) for m in members if m.modified is modified]
+            if files:
+                lines.append(f"{label}: {series(files, MOST_FILES)}")
+        return bullets(lines)
+
+
+def _excerpt(excerpt: Excerpt) -> str:
+    lines, cut = trimmed(excerpt, EXCERPT_LINES)
+    text = [f"{line.mark} {clip(line.text, LONGEST_LINE)}".rstrip() for line in lines]
+    return fence("\n".join(text + [f"  … {count(cut, 'more line')}"] * bool(cut)), "diff")
