@@ -1,26 +1,85 @@
 """`consistency check`."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 
 from consistency.cli.options import add_change, add_fail_on, open_change
-from consistency.cli.output import emit
+from consistency.cli.output import complain, emit
 from consistency.git.repository import Repository
-from consistency.report.as_json import render_json
-from consistency.review import review
+from consistency.review import Review, review
 
 EXAMPLE = """\
   consistency check --base origin/main
-  consistency check client.py async_client.py"""
+  consistency check client.py async_client.py
+  consistency check --staged --format json"""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_change(parser)
-    parser.add_argument("--format", choices=("terminal", "json", "markdown", "sarif"), default="terminal")
+    parser.add_argument(
+        "--format",
+        choices=("terminal", "json", "markdown", "sarif"),
+        default="terminal",
+        help="markdown is the pull request comment (default: terminal)",
+    )
+    parser.add_argument(
+        "--notes", action="store_true", help="in the terminal and SARIF, also list what belongs to one sibling alone"
+    )
     add_fail_on(parser)
 
 
 def run(options: Namespace) -> int:
     with Repository(options.directory) as repository:
         result = review(*open_change(repository, options))
-        emit(render_json(result.report))
+        _show(result, options)
+    for path, reason in result.report.skipped:
+        complain(f"{path} was not checked: {reason}")
     return result.report.exit_code(options.fail_on)
+
+
+def _show(result: Review, options: Namespace) -> None:
+    """Each format imports only what it needs: Rich and LibCST take longer to load than most checks to run."""
+    report = result.report
+    if options.format == "json":
+        from consistency.report.as_json import render_json
+
+        emit(render_json(report))
+    elif options.format == "sarif":
+        from consistency.report.sarif import render_sarif
+
+        emit(render_sarif(report, notes=options.notes))
+    elif options.format == "markdown":
+        from consistency.patch import Patch
+        from consistency.report.markdown import Setting, render_markdown
+
+        patch = Patch()
+        if any(finding.is_open for finding in report.findings):
+            from consistency.port.build import build_patch
+
+            patch = build_patch(result)
+        emit(render_markdown(report, patch, Setting(fix_command=_fix_command(options))))
+    else:
+        from consistency.report.terminal import print_report
+
+        print_report(report, notes=options.notes, fix_command=_fix_command(options))
+
+
+def _fix_command(options: Namespace) -> str:
+    """The shell command that ports what this run found."""
+    directory = _option("-C", None if options.directory == "." else options.directory)
+    words = ["consistency", "fix", *directory, *_option("--rules", options.rules), *_option("--base", options.base)]
+    words += _option("--head", options.head) + ["--staged"] * options.staged
+    # A patch for a commit or the index may not fit the work tree, and `git apply` refuses it whole if so.
+    piped = options.head is not None or options.staged
+    words += ["--diff"] * piped + ["--"] * any(file.startswith("-") for file in options.files) + options.files
+    if not piped:
+        return shlex.join(words)
+    # From a subdirectory, `git apply` would silently pass over the files outside it.
+    root = f'"$({shlex.join(["git", *directory, "rev-parse", "--show-toplevel"])})"'
+    return f"{shlex.join(words)} | git -C {root} apply"
+
+
+def _option(name: str, value: str | None) -> list[str]:
+    if value is None:
+        return []
+    return [f"{name}={value}"] if value.startswith("-") else [name, value]

@@ -1,9 +1,8 @@
 """Writing to the standard streams, whatever their encoding."""
 
-import re
 import sys
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from consistency.report.text import visible
 
 
 def emit(report: str | bytes) -> None:
@@ -14,4 +13,4 @@ def emit(report: str | bytes) -> None:
 
 def complain(message: str) -> None:
     """To stderr. Paths and keys in the message cannot drive the terminal."""
-    print(_CONTROL.sub(lambda found: repr(found[0])[1:-1], message), file=sys.stderr)
+    print(visible(message), file=sys.stderr)

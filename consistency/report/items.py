@@ -1,5 +1,6 @@
 """Findings as a reader counts them: one change that two siblings lack is one item."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -107,14 +108,9 @@ def waiver_uses(report: Report) -> list[WaiverUse]:
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:
     """For each path, the shortest ending that tells it from the others."""
-    split = {path: path.split("/") for path in paths}
-    endings: dict[str, int] = {}
-    for parts in split.values():
-        for start in range(len(parts)):
-            ending = "/".join(parts[start:])
-            endings[ending] = endings.get(ending, 0) + 1
-    candidates = {path: ("/".join(parts[n:]) for n in reversed(range(len(parts)))) for path, parts in split.items()}
-    return {path: next((name for name in names if endings[name] == 1), path) for path, names in candidates.items()}
+    endings = {path: [path.split("/", cut)[-1] for cut in range(path.count("/"), -1, -1)] for path in paths}
+    uses = Counter(ending for own in endings.values() for ending in own)
+    return {path: next((ending for ending in own if uses[ending] == 1), path) for path, own in endings.items()}
 
 
 def trimmed(excerpt: Excerpt, most: int) -> tuple[Excerpt, int]:

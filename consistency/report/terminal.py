@@ -1,0 +1,117 @@
+"""The report for a person at a terminal."""
+
+from collections.abc import Sequence
+from typing import IO
+
+from rich.console import Console
+from rich.text import Text
+
+from consistency.findings import Finding, Report, Severity
+from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
+from consistency.report.items import Item, note_items, open_items, sections_of, waiver_uses
+from consistency.report.terminal_code import print_code
+from consistency.report.text import count, full_stop, one_line, series
+from consistency.report.wording import (
+    distinct_evidence,
+    names_in,
+    share_ported,
+    spread,
+    tally,
+    verdict,
+    waiver_origin,
+    waiver_subject,
+)
+
+
+def print_report(
+    report: Report, *, notes: bool = False, fix_command: str = "consistency fix", stream: IO[str] | None = None
+) -> None:
+    """Ends with the verdict and the next step, which is what stays on the screen."""
+    console = make_console(stream)
+    names = names_in(report)
+    items, noted = open_items(report), note_items(report)
+    for section in sections_of(report, items + noted if notes else items):
+        say(console, Text(one_line(section.title), "bold underline"))
+        if section.why:
+            say(console, section.why, style="dim")
+        console.line()
+        for item in section.items:
+            print_item(console, item, names)
+    print_asides(console, report)
+    _print_verdict(console, report, 0 if notes else report.total(Severity.NOTE))
+    if items:
+        _print_next_steps(console, items, fix_command)
+
+
+def print_item(console: Console, item: Item, names: dict[str, str]) -> None:
+    print_title(console, item, item.severity, SEVERITY_STYLES[item.severity])
+    if where := spread(item, names):
+        say(console, where, indent=2)
+    console.line()
+    for findings in item.by_source():
+        for finding in findings:
+            say(console, located(console, finding, finding.message), indent=2)
+        print_code(console, findings, names)
+        if evidence := distinct_evidence(findings):
+            say(console, " ".join(map(full_stop, evidence)), label="Why: ", indent=4)
+        _print_advice(console, findings, names)
+        console.line()
+
+
+def print_title(console: Console, item: Item, label: str, style: str) -> None:
+    title = styled(console, item.title, "bold")
+    say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.change})", "dim")))
+
+
+def located(console: Console, finding: Finding, sentence: str) -> Text:
+    """`PATH:LINE: SENTENCE`, which editors and terminals can open."""
+    return Text.assemble((f"{one_line(finding.path)}:{finding.line}:", "bold"), " ", styled(console, sentence))
+
+
+def print_asides(console: Console, report: Report) -> None:
+    """Waivers, remarks and files that were not checked."""
+    names = names_in(report)
+    uses = waiver_uses(report)
+    for use in uses:
+        label = "Waived: " if use.confirmed else "Waiver not confirmed: "
+        text = styled(console, f"{waiver_subject(use, names)} ({waiver_origin(use.waiver)}): ")
+        say(console, text.append(one_line(use.waiver.reason), "italic"), label=label)
+    for notice in report.notices:
+        say(console, notice, label="Remark: ")
+    for path, reason in report.skipped:
+        say(console, Text.assemble(f"{one_line(path)}: ", styled(console, reason)), label="Not checked: ")
+    if uses or report.notices or report.skipped:
+        console.line()
+
+
+def _print_advice(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
+    advised: dict[tuple[bool, str], list[str]] = {}
+    for finding in findings:
+        if finding.advice:
+            advised.setdefault((finding.fixable, finding.advice), []).append(f"`{names[finding.path]}`")
+    for (fixable, advice), files in advised.items():
+        whose = f"In {series(files)}: " if len(files) < len(findings) else ""
+        say(console, whose + full_stop(advice), label="Port: " if fixable else "To do: ", indent=4)
+
+
+def _print_verdict(console: Console, report: Report, unlisted: int) -> None:
+    failed = report.total(Severity.ERROR) or report.skipped
+    colour = "red" if failed else "yellow" if report.total(Severity.WARNING) else "green"
+    rest = [full_stop(tally(report)), f"{count(unlisted, 'note')}, shown with `--notes`." if unlisted else ""]
+    parts = [styled(console, verdict(report), f"bold {colour}"), *(styled(console, part) for part in rest if part)]
+    say(console, Text(" ").join(parts))
+
+
+def _print_next_steps(console: Console, items: Sequence[Item], fix_command: str) -> None:
+    findings = [finding for item in items for finding in item.findings]
+    if fixable := sum(finding.fixable for finding in findings):
+        _print_command(console, f"To port {share_ported(fixable, len(findings))}:", fix_command)
+    subject, waived = ("this", items[0].change) if len(items) == 1 else ("an item", "ID")
+    _print_command(
+        console, f"If {subject} is on purpose, end a commit message with:", f"Consistency-Waive: {waived} REASON"
+    )
+
+
+def _print_command(console: Console, purpose: str, command: str) -> None:
+    """Never wrapped, so that it can be copied."""
+    console.print(Text.assemble(purpose, " ", (one_line(command), "cyan")), soft_wrap=True)

@@ -1,0 +1,79 @@
+"""The changed code, and beside or below it the places that lack it."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from rich.console import Console
+from rich.text import Text
+
+from consistency.findings import Excerpt, Finding, Verdict
+from consistency.report.console import glyph, has_width
+from consistency.report.items import trimmed
+from consistency.report.text import count, one_line
+
+CHANGED_LINES = 12
+PLACE_LINES = 7
+INDENT = 4
+LONGEST_LINE = 200
+LEAST_LEFT = 72  # narrower columns would cut too much code, so the excerpts are stacked instead
+LEAST_RIGHT = 44
+
+_MARK_STYLES = {"+": "green", "-": "red", ">": "bold yellow", " ": "dim"}
+_PLACE_LABELS = {Verdict.MISSING: "missing from", Verdict.CONFLICT: "different in", Verdict.FOREIGN: "not for"}
+
+
+def print_code(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
+    """`findings` come from one edit."""
+    first = findings[0]
+    left: list[Text] = []
+    if first.source and first.changed:
+        left = [_heading("changed in", names[first.source.path], first.source.symbol)]
+        left += _lines(first.changed, CHANGED_LINES)
+    right: list[Text] = []
+    for finding in findings:
+        if finding.place:
+            right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), names[finding.path], finding.symbol))
+            right += _lines(finding.place, PLACE_LINES)
+    room = console.width - INDENT if has_width(console) else LONGEST_LINE
+    rows = _beside(console, left, right, room) if left and right and has_width(console) else None
+    for row in rows or [_cropped(console, line, room) for line in left + right]:
+        row.rstrip()
+        console.print(Text.assemble(" " * INDENT, row), soft_wrap=True)
+
+
+def _beside(console: Console, left: list[Text], right: list[Text], room: int) -> list[Text] | None:
+    divider = Text(glyph(console, " │ ", " | "), "dim")
+    room -= divider.cell_len
+    wanted_left, wanted_right = (max(line.cell_len for line in side) for side in (left, right))
+    width = min(max(wanted_left, room // 2), room - min(wanted_right, LEAST_RIGHT))
+    if width < min(wanted_left, LEAST_LEFT):
+        return None
+    rows = []
+    for changed, place in zip_longest(left, right, fillvalue=Text()):
+        changed = _cropped(console, changed, width)
+        padding = " " * (width - changed.cell_len)
+        rows.append(Text.assemble(changed, padding, divider, _cropped(console, place, room - width)))
+    return rows
+
+
+def _heading(label: str, name: str, symbol: str | None) -> Text:
+    return Text.assemble((f"{label} ", "dim"), one_line(f"{name}, {symbol}" if symbol else name))
+
+
+def _lines(excerpt: Excerpt, most: int) -> list[Text]:
+    kept, cut = trimmed(excerpt, most)
+    digits = max(len(str(line.number)) for line in kept)
+    lines = [
+        Text.assemble((f"{number:>{digits}} ", "dim"), (f"{mark} {one_line(text)}", _MARK_STYLES[mark]))
+        for mark, number, text in kept
+    ]
+    return lines + [Text(f"{'':>{digits}}   ({count(cut, 'more line')})", "dim")] * bool(cut)
+
+
+def _cropped(console: Console, line: Text, width: int) -> Text:
+    if line.cell_len <= width:
+        return line
+    ellipsis = glyph(console, "…", "...")
+    line = line.copy()
+    line.truncate(max(width - len(ellipsis), 1), overflow="crop")
+    return line.append(ellipsis, "dim")
