@@ -28,6 +28,17 @@ def code_lexemes(text: str, start: int = 0, end: int | None = None) -> Iterator[
     return (lexeme for lexeme in found if lexeme.lastgroup != "comment")
 
 
+def bracketed(text: str, span: tuple[int, int], after: int) -> tuple[int, int]:
+    """Widens an expression's span over the parentheses that enclose it and open no earlier than `after`."""
+    start, end = span
+    leading = list(code_lexemes(text, after, start))
+    for closing in code_lexemes(text, end):
+        if closing[0] != ")" or not leading or leading[-1][0] != "(":
+            break
+        start, end = leading.pop().start(), closing.end()
+    return start, end
+
+
 def reindent(text: str, old: str, new: str, first_line: bool = True) -> str:
     """Moves lines from one indentation to another. The insides of strings are data, and stay."""
     if old == new:

@@ -12,6 +12,7 @@ from consistency.outline.statements import INERT, FunctionNode, Parameter, State
 from consistency.outline.tokens import dotted
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_ATTRIBUTE = re.compile(r"self\.(\w+)")
 
 
 class Import(NamedTuple):
@@ -105,6 +106,14 @@ class Scope:
     def identifiers(self) -> frozenset[str]:
         """Every word of its text, comments included: a cheap bound on what it can mention."""
         return frozenset(_IDENTIFIER.findall(self.text))
+
+    def has_attribute(self, name: str) -> bool:
+        """Whether a class defines or uses `self.NAME`, going by its text."""
+        return name in self._attributes or (self.is_class and name in self.bound)
+
+    @cached_property
+    def _attributes(self) -> frozenset[str]:
+        return frozenset(_ATTRIBUTE.findall(self.text))
 
     @cached_property
     def is_stub(self) -> bool:

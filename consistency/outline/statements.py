@@ -8,13 +8,16 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
+from consistency.outline.lexer import bracketed, code_lexemes
 from consistency.outline.source import Source, Span
 from consistency.outline.tokens import Tokens, is_word, raise_tokens, tokens_of
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
 INERT = frozenset(("doc", "pass", "import", "declare"))  # never an edit on their own
+BRIEF_LENGTH = 70
 
 _SIMPLE_KINDS: dict[type[ast.AST], str] = {
     ast.Assign: "assign",
@@ -206,6 +209,15 @@ class Statement:
     def text(self) -> str:
         return self.source.text[slice(*self.span)]
 
+    @property
+    def brief(self) -> str:
+        """The header on one short line, fit to stand between backticks."""
+        lexemes = list(code_lexemes(self.text))
+        gaps = (" " * (a.end() < b.start() and a[0] not in "([{" and b[0] not in ")]}") for a, b in pairwise(lexemes))
+        text = "".join(lexeme[0] + gap for lexeme, gap in zip(lexemes, [*gaps, ""], strict=True))
+        text = " ".join(text.replace("`", "'").split()).removesuffix(":")
+        return text if len(text) <= BRIEF_LENGTH else f"{text[: BRIEF_LENGTH - 1]}…"
+
     @cached_property
     def lead_line(self) -> int:
         """Where the comments and blank lines above it start."""
@@ -226,6 +238,10 @@ class Parameter(Statement):
         self.stars = stars
         self.parts = [node, default] if default else [node]
         self.tokens = [f"<parameter{stars}", *tokens_of(*self.parts)]
+        start, end = self.source.span(node)
+        if default:
+            end = bracketed(self.source.text, self.source.span(default), end)[1]
+        self.span = (self.source.text.rindex(stars, 0, start) if stars else start), end
 
 
 def parameters_of(function: Statement) -> list[Parameter]:

@@ -10,3 +10,6 @@ class Ports:
 
     def plan(self, findings: list[Finding]) -> list[Finding]:
         return findings
+
+    def offer(self, finding: str, judgements: object) -> None:
+        pass

@@ -1,0 +1,227 @@
+"""Pairs the statements of two scopes: two siblings, or one function before and after a change."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+
+from consistency.compare.sequences import match_alike, match_equal, overlap
+from consistency.outline.module import Scope
+from consistency.outline.statements import CLAUSES, Statement
+from consistency.outline.tokens import dotted, is_name
+
+Renames = Mapping[str, str]
+
+ALIKE = 0.5  # the least likeness at which two statements are versions of one
+
+_FAMILIES = {"elif": "if", "update": "assign", "call": "assign", "return": "assign"}
+_HOLLOW = frozenset(("else", "try", "finally", "except", "raise", "break", "continue"))
+
+
+class Alignment:
+    """`renames` turn the left side's tokens into the right side's."""
+
+    def __init__(self, left: Scope, right: Scope, renames: Renames) -> None:
+        self.left = left
+        self.right = right
+        self.renames = renames
+        self.forward: dict[Statement, Statement] = {left.statement: right.statement}
+        self.backward: dict[Statement, Statement] = {right.statement: left.statement}
+        self.out_of_order: set[Statement] = set()  # on the left
+        self._renamed = frozenset(renames)
+        self._pair_signatures()
+        self._pair_bodies()
+
+    def tokens(self, statement: Statement) -> list[str]:
+        """Of a left statement, in the right side's names."""
+        if self._renamed.isdisjoint(statement.words):
+            return statement.tokens
+        return [self.renames.get(token, token) for token in statement.tokens]
+
+    def key(self, statement: Statement) -> str:
+        return statement.key if self._renamed.isdisjoint(statement.words) else " ".join(self.tokens(statement))
+
+    def words(self, statement: Statement) -> frozenset[str]:
+        if self._renamed.isdisjoint(statement.words):
+            return statement.words
+        return frozenset(self.renames.get(word, word) for word in statement.words)
+
+    def is_exact(self, statement: Statement) -> bool:
+        return statement in self.forward and self.key(statement) == self.forward[statement].key
+
+    def likeness(self, left: Statement, right: Statement) -> float:
+        """0 unless the two could be versions of one statement."""
+        if _family(left) != _family(right):
+            return 0.0
+        score = overlap(self.words(left), right.words)
+        subject = _subject(left)
+        same_subject = bool(subject) and self.renames.get(subject, subject) == _subject(right)
+        if same_subject:
+            score = ALIKE + score / 2
+        elif left.kind != right.kind and left.kind not in ("if", "elif"):
+            score -= 0.2
+        elif left.kind == "assign" and len(left.words) < 4:
+            score -= 0.1  # `a = None` says little about `b = None`
+        if left.block and score:
+            score += overlap(frozenset(map(self.key, left.children)), frozenset(s.key for s in right.children)) / 4
+        return score if score >= ALIKE else 0.0
+
+    def _pair(self, left: Statement, right: Statement) -> None:
+        self.forward[left] = right
+        self.backward[right] = left
+
+    def _pair_signatures(self) -> None:
+        theirs = {parameter.stars or parameter.name: parameter for parameter in self.right.parameters}
+        for parameter in self.left.parameters:
+            if other := theirs.get(parameter.stars or self.renames.get(parameter.name, parameter.name)):
+                self._pair(parameter, other)
+        self._pair_moved(self.left.decorators, self.right.decorators)
+        self._pair_alike(*self._unpaired(self.left.decorators, self.right.decorators))
+
+    def _pair_bodies(self) -> None:
+        # A statement such as `else:` or `raise ValueError` has no identity apart from its place.
+        left = [s for s in self.left.statements if not _is_hollow(s)]
+        right = [s for s in self.right.statements if not _is_hollow(s)]
+        self._pair_equal(left, right, lambda s: _in_context(s, self.key), lambda s: _in_context(s, _own_key))
+        for gap in self._gaps(left, right):
+            self._pair_equal(*gap, self.key, _own_key)
+        self._pair_moved(left, right)
+        for gap in self._gaps(left, right):
+            self._pair_equal(*gap, lambda s: shape(s, self.left), lambda s: shape(s, self.right))
+        self._pair_by_blocks()
+        for gap in self._gaps(left, right):
+            self._pair_alike(*gap)
+        self._pair_by_blocks()
+        for holder in (self.left.statement, *self.left.statements):
+            if holder.block and holder in self.forward:
+                self._pair_inside(holder, self.forward[holder])
+
+    def _pair_equal(
+        self,
+        left: Sequence[Statement],
+        right: Sequence[Statement],
+        left_key: Callable[[Statement], Hashable],
+        right_key: Callable[[Statement], Hashable],
+    ) -> None:
+        for i, j in match_equal(list(map(left_key, left)), list(map(right_key, right))):
+            self._pair(left[i], right[j])
+
+    def _pair_alike(self, left: Sequence[Statement], right: Sequence[Statement]) -> None:
+        for i, j in match_alike(left, right, self.likeness):
+            self._pair(left[i], right[j])
+
+    def _pair_moved(self, left: Sequence[Statement], right: Sequence[Statement]) -> None:
+        left, right = self._unpaired(left, right)
+        waiting: dict[str, list[Statement]] = defaultdict(list)
+        for statement in reversed(right):
+            waiting[statement.key].append(statement)
+        for statement in left:
+            if candidates := waiting.get(self.key(statement)):
+                self._pair(statement, candidates.pop())
+                self.out_of_order.add(statement)
+
+    def _pair_by_blocks(self) -> None:
+        """Headers whose blocks correspond, innermost first."""
+        for holder in reversed(self.left.statements):
+            if not holder.block or holder in self.forward:
+                continue
+            votes = Counter(self.forward[child].parent for child in holder.children if child in self.forward)
+            for other, count in votes.most_common(1):
+                if other is None or other in self.backward or _family(other) != _family(holder):
+                    continue
+                related = _is_hollow(holder) or not self.words(holder).isdisjoint(other.words)
+                if 2 * count >= (min if related else max)(len(holder.children), len(other.children)):
+                    self._pair(holder, other)
+                    self.out_of_order.add(holder)
+
+    def _pair_inside(self, holder: Statement, other: Statement) -> None:
+        """What is left in two corresponding blocks."""
+        if not self.left.is_function and holder.kind in ("def", "class") and holder is not self.left.statement:
+            return
+        inert = ("doc", "pass", "import", "declare") + (() if self.left.is_function else ("def", "class"))
+        left, right = ([s for s in block.children if s.kind not in inert] for block in (holder, other))
+        self._pair_clauses(left)
+        for gap in self._gaps(left, right):
+            ours, theirs = ([s for s in side if s.kind not in CLAUSES] for side in gap)
+            self._pair_equal(ours, theirs, self.key, _own_key)
+        left, right = self._unpaired(left, right)
+        for statement, candidate in zip(left[-1:], right[-1:], strict=False):
+            ends_both = statement is holder.children[-1] and candidate is other.children[-1]
+            if ends_both and statement.kind == candidate.kind and statement.kind in ("raise", "return"):
+                self._pair(statement, candidate)
+        self._pair_clauses(holder.children)
+
+    def _pair_clauses(self, block: Sequence[Statement]) -> None:
+        for statement in block:
+            partner = self.forward.get(statement) if statement.block else None
+            if partner and len(clauses := statement.clauses()) > 1:
+                left, right = self._unpaired(clauses, partner.clauses())
+                if left and right:
+                    self._pair_equal(left, right, self.key, _own_key)
+                    left, right = self._unpaired(left, right)
+                    handlers = ([s for s in side if s.kind == "except"] for side in (left, right))
+                    self._pair_alike(*handlers)
+                    left, right = self._unpaired(left, right)
+                    if len(left) == len(right) == 1 and left[0].kind == right[0].kind == "except":
+                        self._pair(left[0], right[0])
+
+    def _unpaired(
+        self, left: Sequence[Statement], right: Sequence[Statement]
+    ) -> tuple[list[Statement], list[Statement]]:
+        return [s for s in left if s not in self.forward], [s for s in right if s not in self.backward]
+
+    def _gaps(
+        self, left: Sequence[Statement], right: Sequence[Statement]
+    ) -> Iterator[tuple[list[Statement], list[Statement]]]:
+        """The unpaired statements between each two pairs that are in order."""
+        positions = {statement: j for j, statement in enumerate(right)}
+        i = j = 0
+        stops = [
+            (index, positions[partner])
+            for index, statement in enumerate(left)
+            if (partner := self.forward.get(statement)) in positions and statement not in self.out_of_order
+        ]
+        for stop_i, stop_j in [*stops, (len(left), len(right))]:
+            if stop_j >= j:
+                if stop_i > i and stop_j > j and all(gap := self._unpaired(left[i:stop_i], right[j:stop_j])):
+                    yield gap
+                i, j = stop_i + 1, stop_j + 1
+
+
+def shape(statement: Statement, scope: Scope) -> Hashable:
+    """The key without the names of local variables; unique to the statement if no other name is in it."""
+    local = scope.bound if scope.is_function else frozenset()
+    tokens = ["_" if token in local and token.isidentifier() else token for token in statement.tokens]
+    telling = any(token != "_" and (is_name(token) or token[0] in "'~") for token in tokens)
+    return " ".join(tokens) if telling else statement
+
+
+def _own_key(statement: Statement) -> str:
+    return statement.key
+
+
+def _in_context(statement: Statement, key: Callable[[Statement], str]) -> tuple[str, str]:
+    parent = statement.parent
+    return key(statement), key(parent) if parent and parent.kind not in ("def", "class", "module") else ""
+
+
+def _is_hollow(statement: Statement) -> bool:
+    return statement.kind in _HOLLOW or (statement.kind == "return" and not any(map(is_name, statement.words)))
+
+
+def _family(statement: Statement) -> str:
+    return _FAMILIES.get(statement.kind, statement.kind)
+
+
+def _subject(statement: Statement) -> str:
+    """What the statement assigns, or else calls."""
+    node = statement.node
+    match node:
+        case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=key)) as target]):
+            return f"{dotted(target)}{key!r}"
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target) | ast.AugAssign(target=target):
+            return dotted(target)
+        case ast.Expr(value=value) | ast.Return(value=ast.Call() as value):
+            return dotted(value)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return node.name
+    return dotted(node) if statement.kind == "decorator" else ""

@@ -1,0 +1,151 @@
+"""One edit put to one sibling: the facts that the evidence is drawn from."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+
+from consistency.compare.changes import Change, Name, assigned, meanings
+from consistency.compare.diff import Action, Edit
+from consistency.compare.pairing import Pairing
+from consistency.compare.parts import Merger, Part
+from consistency.outline.guards import is_guard
+from consistency.outline.statements import INERT, Statement
+from consistency.outline.tokens import bare, dotted, is_variable
+
+
+class Case:
+    def __init__(self, edit: Edit, check: str, change: Change, pairing: Pairing) -> None:
+        self.edit = edit
+        self.check = check
+        self.change = change
+        self.pairing = pairing
+        self.target = pairing.target
+        self.action = edit.action
+
+    @cached_property
+    def theirs(self) -> Statement | None:
+        """The sibling's version of the statement that was edited, or something like the one that was added."""
+        if self.edit.olds and self.edit.olds[0] in self.pairing.from_old.forward:
+            return self.pairing.from_old.forward[self.edit.olds[0]]
+        return self.pairing.counterpart(self.edit.news[0]) if self.edit.news else None
+
+    @cached_property
+    def still_stands(self) -> bool:
+        """The sibling has the old statement, more often than the source now does."""
+        if not self.edit.olds or not self.pairing.from_old.is_exact(old := self.edit.olds[0]):
+            return False
+        if self.action is Action.NEST or self.edit.in_signature or not self.pairing.their_edits:
+            return True
+        key = self.pairing.from_old.key(old)
+        they_dropped_one = any(s.key == key for edit in self.pairing.their_edits for s in edit.olds)
+        return not they_dropped_one or self.pairing.their_keys[key] > self.pairing.our_keys[key]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """For a changed statement, how each changed part stands in the sibling's version."""
+        if self.action is not Action.CHANGE or self.theirs is None or self.edit.statement.kind == "parameter":
+            return []
+        renames = self.pairing.renames
+        old_names = renames | {a: renames.get(b, b) for a, b in self.edit.diff.alignment.renames.items()}
+        return Merger(old_names, renames).statement(self.edit.olds[0], self.edit.news[0], self.theirs)
+
+    @cached_property
+    def fresh_names(self) -> set[str]:
+        """What the edit brings that its function did not have; failing that, all that it brings."""
+        gained = self.edit.gained_words
+        return self.pairing.names((gained - self.edit.diff.old.words) or gained)
+
+    @cached_property
+    def reads(self) -> set[Name]:
+        return {name for word in self.edit.gained_words for name in meanings(word, self.edit)}
+
+    @cached_property
+    def moves_guarded_flag(self) -> bool:
+        return any(statement.writes & self.change.guarded_flags for statement in self.edit.news)
+
+    @cached_property
+    def lacking(self) -> list[str]:
+        """What the new code reads that the source had before and the sibling does not have."""
+        own = frozenset().union(*(statement.writes for statement in self.edit.news))
+        if self.action is Action.CHANGE:
+            own -= assigned(self.edit.olds[0])
+        words = [word for word in sorted(self.edit.gained_words - own) if self._lacks(word)]
+        return [*words, *sorted(set(self._settings_lacking()))]
+
+    def _lacks(self, word: str) -> bool:
+        diff, pairing, theirs = self.edit.diff, self.pairing, self.pairing.translate(word)
+        if not self.change.introduced.isdisjoint(meanings(word, self.edit)):
+            return False
+        if word.startswith("self.") and diff.old.owner:
+            older = diff.old.owner.has_attribute(bare(word))
+            return older and not pairing.siblings.class_mentions(pairing.target_class, bare(theirs))
+        if not is_variable(word) or theirs in self.target.bound or theirs in self.target.module.top.bound:
+            return False
+        if word in self.edit.holder.imports:
+            return False
+        if word in diff.new.bound and diff.new.is_function:
+            return True
+        imported = diff.new.module.top.imports.get(word)
+        if imported and not imported.level and imported.module.partition(".")[0] in sys.stdlib_module_names:
+            return False
+        older = word in diff.old.module.top.bound and not hasattr(builtins, word)
+        return older and not pairing.siblings.target.new.mentions(theirs)
+
+    def _settings_lacking(self) -> Iterator[str]:
+        """Keys and fields of other objects, such as a section of the configuration."""
+        gained, known_before = self.edit.gained_words, self.edit.diff.old.module.top.identifiers
+        for statement in self.edit.news:
+            called = {node.func for node in statement.nodes if isinstance(node, ast.Call)}
+            for node in statement.nodes:
+                word = _field_read(node) if node not in called else None
+                if word in gained and word and (name := bare(word)) in known_before:
+                    is_ours = (None, name) in self.change.introduced or self._is_imported(node)
+                    if not is_ours and not self.pairing.siblings.target.new.mentions(bare(self.pairing.translate(word))):
+                        yield name
+
+    def _is_imported(self, node: ast.AST) -> bool:
+        return dotted(node).partition(".")[0] in self.edit.diff.new.module.top.imports
+
+    @cached_property
+    def block(self) -> Statement | None:
+        """The nearest block around the new statement that was there before."""
+        backward = self.edit.diff.alignment.backward
+        return next((holder for holder in self.edit.site.ancestors() if holder in backward), None)
+
+    def neighbours(self) -> tuple[Statement | None, Statement | None]:
+        """The nearest statements of its block, before and after, that were there before."""
+        site, backward = self.edit.site, self.edit.diff.alignment.backward
+        if site.kind == "parameter":
+            block: list[Statement] = list(self.edit.diff.new.parameters)
+            at = block.index(site)
+        else:
+            block, at = (site.parent.children if site.parent and site.kind != "decorator" else []), site.position
+        sides = (range(at - 1, -1, -1), range(at + 1, len(block)))
+        before, after = (next((block[i] for i in side if block[i] in backward), None) for side in sides)
+        return before, after
+
+    @cached_property
+    def is_at_entry(self) -> bool:
+        """Nothing but other guards and new statements runs before it."""
+        site, diff = self.edit.site, self.edit.diff
+        if site.kind == "decorator":
+            return True
+        if site.parent is not diff.new.statement or not diff.new.is_function or site.kind == "parameter":
+            return False
+        earlier = (s for s in site.parent.children[: site.position] if s.kind not in INERT)
+        return all(s not in diff.alignment.backward or is_guard(s) for s in earlier)
+
+
+def _field_read(node: ast.AST) -> str | None:
+    match node:
+        case ast.Subscript(slice=ast.Constant(value=str(key)), ctx=ast.Load()):
+            return f"'{key}"
+        case ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key)), *_]):
+            return f"'{key}"
+        case ast.Compare(left=ast.Constant(value=str(key)), ops=[ast.In() | ast.NotIn()]):
+            return f"'{key}"
+        case ast.Attribute(ctx=ast.Load()):
+            return f".{node.attr}"
+    return None

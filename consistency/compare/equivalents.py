@@ -1,0 +1,132 @@
+"""Looks in a sibling for an edit's equivalent, or for a version that contradicts it."""
+
+import ast
+from collections.abc import Iterator
+
+from consistency.compare.case import Case
+from consistency.compare.diff import Action
+from consistency.compare.member_diff import portable_shape
+from consistency.compare.parts import Outcome
+from consistency.outline.guards import flag_written, guard_helper, is_guard
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
+from consistency.outline.tokens import bare, is_name, is_variable, tokens_of
+
+
+def has_inline(case: Case) -> bool:
+    """The sibling's function has the new statement, and the guards and flags within it."""
+    pairing, first = case.pairing, case.edit.news[0]
+    if first.kind == "parameter":
+        return case.theirs is not None and (case.action is Action.ADD or pairing.from_new.is_exact(first))
+    essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind == "raise")]
+    telling = [s for s in case.edit.news if s.words] or case.edit.news
+    found = {s for s in case.edit.news if _has(case, s)}
+    return found.issuperset(essential) and 2 * sum(s in found for s in telling) > len(telling)
+
+
+def _has(case: Case, statement: Statement) -> bool:
+    pairing = case.pairing
+    key = pairing.from_new.key(statement)
+    twin = pairing.counterpart(statement)
+    if twin is None or twin.key != key:
+        if not statement.words or pairing.their_keys[key] < max(pairing.our_keys[key], 1):
+            return False
+        twin = next(s for s in (*case.target.decorators, *case.target.statements) if s.key == key)
+    return not (statement is case.edit.statement and is_guard(statement) and _protects_less(statement, twin))
+
+
+def _protects_less(ours: Statement, theirs: Statement) -> bool:
+    """A guard that always runs is not matched by one in a branch, or by one after the function has returned."""
+    return _always_runs(ours) and not _always_runs(theirs)
+
+
+def _always_runs(statement: Statement) -> bool:
+    for step in (statement, *statement.ancestors()):
+        if step.kind == "def" and step is not statement:
+            return not any(holder.kind == "def" for holder in step.ancestors())
+        if step is not statement and step.kind not in ("with", "try"):
+            return False
+        if step.parent and any(s.kind in ("return", "raise") for s in step.parent.children[: step.position]):
+            return False
+    return True
+
+
+def helper_with(case: Case) -> Scope | None:
+    """The helper, decorator or inherited method through which the sibling has the new statement."""
+    edit, pairing, project = case.edit, case.pairing, case.pairing.siblings.project
+    if edit.statement.kind == "parameter" or not case.target.is_function:
+        return None
+    holder, wanted = edit.holder, [s for s in edit.news if any(map(is_name, s.words))]
+    if case.check == "guard" and (ours := guard_helper(edit.statement, holder, project)):
+        holder, wanted = ours, [s for guard in ours.statements if is_guard(guard) for s in guard.walk() if s.words]
+    shapes = {" ".join(map(pairing.translate, portable_shape(s, holder).split(" "))) for s in wanted}
+    names = {bare(word) for shape in shapes for word in shape.split(" ") if word and word != "_" and is_name(word)}
+    if not shapes:
+        return None
+    candidates = [case.target] * (holder is not edit.holder) + pairing.helpers
+    if case.check == "guard":
+        calls = (s for s in (*case.target.decorators, *case.target.statement.children[:GUARD_REACH]))
+        candidates += filter(None, (guard_helper(s, case.target, project, pairing.target_class) for s in calls))
+    ours_too = {callee.name for callee in _called_before(case)}
+    for helper in candidates:
+        if helper.name in ours_too and helper is not edit.diff.new and case.check != "guard" and helper.name != case.target.name:
+            continue  # the source calls that helper as well, and still needed the edit
+        if names <= helper.identifiers and shapes <= {portable_shape(s, helper) for s in helper.statements}:
+            return helper
+    return None
+
+
+GUARD_REACH = 4  # the calls at a function's entry that are followed into other files
+
+
+def _called_before(case: Case) -> Iterator[Scope]:
+    old = case.edit.diff.new
+    for word in old.words:
+        if word.startswith("self.") and old.owner and bare(word) in old.owner.members:
+            yield old.owner.members[bare(word)]
+
+
+def conflicting_version(case: Case) -> tuple[Statement, Statement] | None:
+    """Our statement and the sibling's, if they differ in a limit, an operator, a state or an exception type."""
+    if case.action in (Action.REMOVE, Action.NEST) or case.still_stands:
+        return None
+    pairing, strict = case.pairing, case.check in ("guard", "flag")
+    for ours in case.edit.news:
+        theirs = case.theirs if ours is case.edit.statement else pairing.counterpart(ours)
+        if theirs is None or (ours is not case.edit.statement and theirs.parent is not pairing.counterpart(ours.parent or ours)):
+            continue
+        tokens = pairing.from_new.tokens(ours)
+        if tokens == theirs.tokens or pairing.their_keys[" ".join(tokens)] >= pairing.our_keys[" ".join(tokens)] > 0 and ours.kind != "raise":
+            continue
+        both_changed = theirs in pairing.their_new_statements
+        decisive = is_guard(ours) or ours.kind in ("raise", "parameter") or (strict and ours is case.edit.statement)
+        if case.parts and Outcome.DIFFERS not in case.parts:
+            continue
+        if (both_changed or (strict and decisive)) and _contradict(tokens, ours, theirs, texts=decisive):
+            return ours, theirs
+    return None
+
+
+def _contradict(tokens: list[str], ours: Statement, theirs: Statement, texts: bool) -> bool:
+    if ours.kind == theirs.kind == "raise":
+        kinds = [next((bare(t) for t in reversed(_raised(s)) if is_name(t)), "") for s in (ours, theirs)]
+        return kinds[0] != kinds[1] and _raised(theirs) != tokens[1 : len(_raised(ours)) + 1]
+    left, right = _without_comparison_order(tokens), _without_comparison_order(theirs.tokens)
+    if sorted(left[0]) != sorted(right[0]):
+        return False
+    differing = set(left[1]) ^ set(right[1])
+    return any(token[0] != "'" or texts for token in differing) or (not differing and is_guard(ours) and "~Lt" in "".join(tokens))
+
+
+def _raised(statement: Statement) -> list[str]:
+    raised = statement.node.exc if isinstance(statement.node, ast.Raise) else None
+    return tokens_of(raised.func if isinstance(raised, ast.Call) else raised)
+
+
+def _without_comparison_order(tokens: list[str]) -> tuple[list[str], list[str]]:
+    """The names, and apart from them the values: literals, operators and named states."""
+
+    def is_value(token: str) -> bool:
+        return token[0] in "#'~" or (token[0] == "." and token.isupper()) or (is_variable(token) and token.isupper())
+
+    return [t for t in tokens if is_name(t) and not is_value(t)], list(filter(is_value, tokens))

@@ -1,0 +1,212 @@
+"""The judgement of an edit against a sibling, as named pieces of evidence.
+
+Each piece is a function that gives the sentence for the report when it holds. `EVIDENCE`, at the end, puts them in
+order of strength, and the first that holds decides.
+"""
+
+from collections.abc import Callable, Iterable
+
+from consistency.compare.case import Case
+from consistency.compare.diff import Action
+from consistency.compare.equivalents import conflicting_version, has_inline, helper_with
+from consistency.compare.parts import Outcome
+from consistency.findings import Verdict
+from consistency.outline.guards import is_guard
+from consistency.outline.tokens import bare, is_name
+
+MOST = 0.6  # of an edit's names: enough to call another edit the same
+SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
+_CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "CancelledError", "iscoroutinefunction"))
+
+
+def same_statement(case: Case) -> str | None:
+    if case.edit.news and case.action is not Action.NEST and not case.still_stands and has_inline(case):
+        return "The sibling has the same statement."
+    return None
+
+
+def different_version(case: Case) -> str | None:
+    if found := conflicting_version(case):
+        ours, theirs = found
+        return f"The sibling has `{theirs.brief}` where this change has `{ours.brief}`."
+    return None
+
+
+def already_gone(case: Case) -> str | None:
+    if case.action is Action.REMOVE and not case.still_stands:
+        return "The sibling does not have the removed statement."
+    return None
+
+
+def already_nested(case: Case) -> str | None:
+    if case.action is Action.NEST and case.theirs and case.edit.olds[0].parent:
+        if case.theirs.parent is not case.pairing.from_old.forward.get(case.edit.olds[0].parent):
+            return "The sibling does not have the statement in its old block."
+    return None
+
+
+def through_helper(case: Case) -> str | None:
+    if case.edit.news and not case.still_stands and (helper := helper_with(case)):
+        return f"The sibling gets it from `{helper.symbol}`."
+    return None
+
+
+def parts_present(case: Case) -> str | None:
+    if case.parts and all(part is Outcome.DONE for part in case.parts):
+        return "The sibling's statement has the changed parts."
+    return None
+
+
+def same_new_names(case: Case) -> str | None:
+    if case.still_stands and (case.action is not Action.CHANGE or case.check != "code"):
+        return None
+    names = case.fresh_names
+    if not names or _share(names, case.pairing.their_gains) < (1 if case.still_stands else MOST):
+        return None
+    if case.still_stands and not any(s not in case.pairing.from_new.backward for s in case.pairing.their_new_statements):
+        return None
+    if case.check == "guard" and not any(map(is_guard, case.pairing.their_new_statements)):
+        return None  # a mention of the flag is no guard
+    if case.action is Action.ADD and case.edit.statement.kind == "parameter":
+        return None
+    return f"The sibling changed that function too, with {_listed(names & case.pairing.their_gains)}."
+
+
+def catching_up(case: Case) -> str | None:
+    if case.check == "guard" or case.still_stands or case.edit.statement.kind == "parameter":
+        return None
+    names = case.pairing.names(filter(is_name, case.edit.gained_words - case.edit.diff.old.words))
+    if names and names <= case.pairing.their_names and not case.moves_guarded_flag:
+        return f"The sibling's function had {_listed(names)} already."
+    return None
+
+
+def stub(case: Case) -> str | None:
+    if case.target.is_stub and not case.edit.diff.old.is_stub and case.edit.statement.kind != "parameter":
+        return "The sibling's function is a stub."
+    return None
+
+
+def concurrency(case: Case) -> str | None:
+    words = {bare(word) for word in case.edit.gained_words if case.pairing.translate(word) == word} & _CONCURRENCY
+    if words - case.target.module.top.identifiers:
+        return f"It is about the concurrency model ({_listed(words)})."
+    return None
+
+
+def unknown_names(case: Case) -> str | None:
+    return f"It uses {_listed(case.lacking)}, which the sibling does not have." if case.lacking else None
+
+
+def own_definition(case: Case) -> str | None:
+    """A new constant or field matters where it is used, and goes along with that use."""
+    if case.action is Action.ADD and not case.target.is_function and case.check != "flag" and not case.edit.in_signature:
+        return "It defines something new for this file."
+    return None
+
+
+def old_statement_stands(case: Case) -> str | None:
+    if not case.still_stands:
+        return None
+    if case.action is Action.NEST and case.edit.news[0].parent and not case.pairing.counterpart(case.edit.news[0].parent):
+        return None
+    verb = {Action.REMOVE: "removed", Action.NEST: "moved"}.get(case.action, "replaced")
+    noun = case.edit.statement.kind if case.edit.in_signature else "statement"
+    return f"The {noun} that was {verb} still stands in the sibling."
+
+
+def old_part_stands(case: Case) -> str | None:
+    if Outcome.DIFFERS not in case.parts and any(not isinstance(part, Outcome) for part in case.parts):
+        return "The sibling's version of the statement still has the part that was changed."
+    return None
+
+
+def no_such_statement(case: Case) -> str | None:
+    return "The edited statement has no counterpart in the sibling." if case.action is not Action.ADD else None
+
+
+def no_such_block(case: Case) -> str | None:
+    if case.block and case.pairing.counterpart(case.block) is None and not case.moves_guarded_flag:
+        return f"It is inside `{case.block.brief}`, which has no counterpart in the sibling."
+    return None
+
+
+def entry_guard(case: Case) -> str | None:
+    if case.check != "guard" or not (case.is_at_entry or case.edit.gained_words & case.change.guarded_flags):
+        return None
+    if flags := case.edit.gained_words & case.change.guarded_flags:
+        return f"It guards the function on {_listed(flags)}, which this change sets, so it applies to any body."
+    return "It guards the function's entry, and reads only what the sibling has too."
+
+
+def flag_transition(case: Case) -> str | None:
+    if case.moves_guarded_flag:
+        return f"It sets {_listed(case.change.guarded_flags & case.edit.gained_words)}, which the new guard reads."
+    return None
+
+
+def shared_signature(case: Case) -> str | None:
+    if not case.edit.in_signature:
+        return None
+    if case.edit.statement.kind == "decorator":
+        return "It decorates a function that both have."
+    ours = [parameter for parameter in case.edit.diff.old.parameters if parameter.name not in ("self", "cls")]
+    shared = sum(parameter in case.pairing.from_old.forward for parameter in ours)
+    return "It joins parameters that both have." if 2 * shared >= len(ours) else None
+
+
+def wraps_shared_code(case: Case) -> str | None:
+    added = set(case.edit.news)
+    kept = (child for statement in case.edit.news for child in statement.children if child not in added)
+    return "It encloses statements that both have." if any(map(case.pairing.counterpart, kept)) else None
+
+
+def shared_neighbours(case: Case) -> str | None:
+    if case.edit.in_signature:
+        return None
+    neighbours = [statement for statement in case.neighbours() if statement]
+    shared = [statement for statement in neighbours if case.pairing.counterpart(statement)]
+    if shared and (len(shared) == len(neighbours) or case.pairing.likeness >= SHARED_CODE):
+        return f"It stands next to `{shared[0].brief}`, which both have, and reads only what the sibling has too."
+    if not neighbours or case.pairing.likeness >= 2 * SHARED_CODE:
+        return "It is in a block that both have, and reads only what the sibling has too."
+    return None
+
+
+def no_shared_code(case: Case) -> str | None:
+    return "The code around it has no counterpart in the sibling."
+
+
+EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
+    (Verdict.CONFLICT, different_version),
+    (Verdict.PRESENT, same_statement),
+    (Verdict.PRESENT, already_gone),
+    (Verdict.PRESENT, already_nested),
+    (Verdict.PRESENT, parts_present),
+    (Verdict.PRESENT, through_helper),
+    (Verdict.PRESENT, same_new_names),
+    (Verdict.PRESENT, catching_up),
+    (Verdict.FOREIGN, stub),
+    (Verdict.FOREIGN, concurrency),
+    (Verdict.FOREIGN, unknown_names),
+    (Verdict.FOREIGN, own_definition),
+    (Verdict.MISSING, old_statement_stands),
+    (Verdict.MISSING, old_part_stands),
+    (Verdict.FOREIGN, no_such_statement),
+    (Verdict.FOREIGN, no_such_block),
+    (Verdict.MISSING, entry_guard),
+    (Verdict.MISSING, flag_transition),
+    (Verdict.MISSING, shared_signature),
+    (Verdict.MISSING, wraps_shared_code),
+    (Verdict.MISSING, shared_neighbours),
+    (Verdict.FOREIGN, no_shared_code),
+)
+
+
+def _share(ours: set[str], theirs: frozenset[str]) -> float:
+    return len(ours & theirs) / len(ours)
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = [f"`{name}`" for name in sorted(names) if name.strip() and "`" not in name and "\n" not in name]
+    return ", ".join(shown[:3]) + (" and more" if len(shown) > 3 else "")

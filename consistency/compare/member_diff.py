@@ -1,0 +1,120 @@
+"""What changed within one member. Code that only moved into a helper, or out of one, is no edit."""
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+
+from consistency.compare.align import shape
+from consistency.compare.diff import Action, Edit, ScopeDiff
+from consistency.compare.members import Counterparts, MemberCode
+from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.module import Scope
+from consistency.outline.project import Project
+from consistency.outline.statements import Statement
+from consistency.outline.tokens import bare, dotted
+
+
+class MemberDiff:
+    def __init__(self, old: MemberCode, new: MemberCode, changed_companions: list[tuple[str, str]]) -> None:
+        """`changed_companions` holds each one's path at the base and at the head."""
+        self.old = old
+        self.new = new
+        self.sides = [(old, new)] + [
+            (MemberCode(old.project, before, None), MemberCode(new.project, after, None))
+            for before, after in changed_companions
+        ]
+        self._earlier = {after.path: Counterparts(after, before) for before, after in self.sides}
+        self._diffs: dict[Scope, ScopeDiff | None] = {}
+
+    def earlier(self, scope: Scope) -> Scope | None:
+        """The scope at the base, or None if it is new."""
+        path = scope.module.path
+        if path in self._earlier and (found := self._earlier[path].of(scope)):
+            return found
+        if self.old.project.tree.entries.get(path) == self.new.project.tree.entries[path]:
+            return scope
+        module = self.old.project.find_module(path)
+        return module.find(scope.symbol) if module else None
+
+    def of(self, scope: Scope) -> ScopeDiff | None:
+        """None if the scope is new or its text is the same."""
+        if scope not in self._diffs:
+            old = self.earlier(scope)
+            if old is None or old is scope or old.is_function != scope.is_function or _same_text(old, scope):
+                self._diffs[scope] = None
+            else:
+                self._diffs[scope] = ScopeDiff(old, scope)
+        return self._diffs[scope]
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """At the head, in the files that changed."""
+        return [s for before, after in self.sides if before.module is not after.module for s in after.scopes()]
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        diffs = [diff for scope in self.scopes if (diff := self.of(scope))]
+        return [edit for diff in diffs for edit in self._without_extraction(diff)]
+
+    def _without_extraction(self, diff: ScopeDiff) -> list[Edit]:
+        hunks: dict[object, list[Edit]] = {}
+        for edit in diff.edits:
+            hunks.setdefault(edit.hunk, []).append(edit)
+        moved: set[Edit] = set()
+        slipped_in: list[Edit] = []
+        for hunk in hunks.values():
+            if not (any(edit.olds for edit in hunk) and any(edit.news for edit in hunk)):
+                continue
+            for call in hunk:
+                for helper in _helpers(call.news, call.gained_words, diff.new, self.new.project):
+                    if extracted := [edit for edit in hunk if _mostly_in(edit.olds, diff.old, helper)]:
+                        moved.update([call, *extracted])
+                        if self.earlier(helper) is None:
+                            slipped_in += _new_in_helper(helper, call)
+                for helper in _helpers(call.olds, call.lost_words, diff.old, self.old.project):
+                    if inlined := [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]:
+                        moved.update([call, *inlined])
+        return [edit for edit in diff.edits if edit not in moved] + slipped_in
+
+
+def portable_shape(statement: Statement, scope: Scope) -> str:
+    """A key that survives a move into a helper, where `x = f(y)` may become `return f(argument)`."""
+    found = shape(statement, scope)
+    return found.replace("<assign _ ", "<return ", 1) if isinstance(found, str) else statement.key
+
+
+def _helpers(statements: list[Statement], fresh: frozenset[str], caller: Scope, project: Project) -> Iterator[Scope]:
+    names = set(map(bare, fresh))
+    for statement in statements:
+        for node in statement.nodes:
+            is_fresh_call = isinstance(node, ast.Call) and dotted(node.func).rpartition(".")[2] in names
+            if is_fresh_call and (helper := project.callee(node, caller)) and helper is not caller:
+                yield helper
+
+
+def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool:
+    """A guard or flag that did not make the move is a removal, however much else did."""
+    telling = [statement for statement in statements if statement.words]
+    shapes = {portable_shape(statement, helper) for statement in helper.statements} if telling else set()
+    left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes]
+    return 3 * len(left_behind) < len(telling) and not any(is_guard(s) or flag_written(s) for s in left_behind)
+
+
+def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:
+    """Guards and flags that the extracted code did not have before."""
+    known = {portable_shape(statement, call.diff.old) for statement in call.diff.old.statements}
+    for statement in helper.statement.children:
+        raises = is_guard(statement) and any(inner.kind in ("raise", "assert") for inner in statement.walk())
+        if (raises or flag_written(statement)) and portable_shape(statement, helper) not in known:
+            edit = Edit(Action.ADD, call.diff, [], list(statement.walk()))
+            edit.holder, edit.site = helper, call.statement
+            yield edit
+
+
+def _same_text(old: Scope, new: Scope) -> bool:
+    if old.is_function:
+        return old.text == new.text
+    old_text, new_text = (
+        [s.source.between(s.line, s.last_line) for s in (*scope.decorators, *scope.statements)] for scope in (old, new)
+    )
+    return old_text == new_text

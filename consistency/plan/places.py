@@ -1,0 +1,41 @@
+"""Where a change belongs in a sibling, for people to look."""
+
+from consistency.compare.judge import Judgement
+from consistency.compare.sequences import overlap
+from consistency.compare.vocabulary import name_parts
+from consistency.outline.module import Scope
+from consistency.outline.statements import INERT
+
+LIKELY_PLACES = 3
+_FILLERS = frozenset(("to", "for", "from", "of", "on", "and", "get", "set"))
+
+
+def expected_line(judgement: Judgement) -> int:
+    """The sibling's statement that should change, or before which the new one should stand."""
+    case, target = judgement.case, judgement.target
+    if case is None:
+        return target.line
+    if case.theirs:
+        return case.theirs.line
+    if case.edit.in_signature or not case.edit.news:
+        return target.line
+    if not case.is_at_entry:
+        before, after = (statement and case.pairing.counterpart(statement) for statement in case.neighbours())
+        if found := after or before or (case.block and case.pairing.counterpart(case.block)):
+            return target.line if found is target.statement else found.line
+    return next((s.line for s in target.statement.children if s.kind not in INERT), target.line)
+
+
+def likely_transitions(ours: Scope, their_class: Scope) -> list[Scope]:
+    """The sibling's methods that seem to do the work of `ours`: those named alike, and twins of its callers."""
+    own = ours.owner.members if ours.owner else {}
+    callers = {ours.name}
+    for _ in range(2):
+        callers |= {name for name, method in own.items() if any(map(method.has_attribute, callers))}
+    parts = set(name_parts(ours.name)) - _FILLERS
+    candidates = [m for m in their_class.members.values() if m.is_function and not m.name.startswith("__")]
+    renamed = [m for m in candidates if m.name not in own and parts & set(name_parts(m.name))]
+    renamed.sort(key=lambda method: -overlap(method.words, ours.words))
+    entry_points = [m for m in candidates if m.name in callers]
+    entry_points.sort(key=lambda method: len(own[method.name].statements))
+    return [*renamed[:1], *entry_points, *renamed[1:]][:LIKELY_PLACES]
