@@ -52,10 +52,13 @@ def render_markdown(report: Report, patch: Patch, setting: Setting = Setting()) 
     for extent in (whole, whole._replace(code=False), whole._replace(patch=False), bare):
         if fits(extent):
             return comment.text(extent)
-    fewer = [bare._replace(items=0, entries=entries) for entries in range(whole.entries)]
-    fewer += [bare._replace(items=items) for items in range(whole.items)]
+    # One item stays as long as it can, or a flood of waivers could push every finding out.
+    least = min(whole.items, 1)
+    fewer = [bare._replace(items=0, entries=0)]
+    fewer += [bare._replace(items=least, entries=entries) for entries in range(whole.entries)]
+    fewer += [bare._replace(items=items) for items in range(least, whole.items)]
     too_long = bisect_left(fewer, True, key=lambda extent: not fits(extent))
-    return comment.text(fewer[max(too_long - 1, 0)] if fewer else bare)
+    return comment.text(fewer[max(too_long - 1, 0)])
 
 
 def copyable(diff: bytes) -> str | None:
@@ -111,7 +114,7 @@ class _Comment:
         lead = [f"**{prose(verdict(report))}**", full_stop(tally(report))]
         if self.patch.diff:
             total = sum(len(item.findings) for item in self.items)
-            lead.append(f"The patch below ports {share_ported(len(self.patch.ported), total)}.")
+            lead.append(f"The patch ports {share_ported(len(self.patch.ported), total)}.")
         if not self.items and (notes := len(note_items(report))):
             lead.append(f"{count(notes, 'note')} not listed.")
         if setting.rules_mistakes:
@@ -173,7 +176,7 @@ class _Comment:
             command = "Consistency-Waive:"
         for section in sections:
             if len(sections) > 1:
-                yield f"For {plain(clip(section.title, 200))}:"
+                yield plain(f"For {clip(section.title, 200)}:")
             yield fence(f"{command} {_ids(section.items)} REASON")
         first = sections[0].items[0]
         several = any(len(section.items) > 1 for section in sections)

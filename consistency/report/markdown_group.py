@@ -65,7 +65,9 @@ class GroupWriter:
         if len(items) == 1 and items[0].source_paths:
             return f"{prose(full_stop(items[0].title))} {prose(spread(items[0], self.names))}"
         if len(items) == 1:
-            return f"In {series(code(self.names[path]) for path in items[0].paths)}: {prose(items[0].title)}."
+            only = items[0].findings
+            text = only[0].message if len(only) == 1 else items[0].title
+            return f"In {series(code(self.names[path]) for path in items[0].paths)}: {prose(full_stop(text))}"
         lacking = series(code(self.names[path]) for item in items for path in item.paths)
         if not all(item.source_paths for item in items):
             return f"{count(len(items), 'thing')} to put right, in {lacking}."

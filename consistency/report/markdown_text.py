@@ -9,7 +9,7 @@ from consistency.report.text import one_line, split_code, visible
 
 # GitHub finds mentions, references, addresses, emoji and formulas after it has resolved escapes.
 # Only a code span stops it.
-_LIVE = re.compile(r"(?i)[@$]|://|www\.|#\d|\bgh-\d|:[\w+-]+:")
+_LIVE = re.compile(r"(?i)[@$]|://|www\.|#\d|(?<![a-z\d])gh-\d|:[\w+-]+:")
 _MARKUP = re.compile(r"[\\*\[\]<>&~#]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 _ENTITIES = str.maketrans({"`": "&#96;", "|": "&#124;"})

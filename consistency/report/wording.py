@@ -6,6 +6,12 @@ from consistency.findings import Finding, Report, Severity, Verdict, Waiver
 from consistency.report.items import Item, WaiverUse, open_items, short_names
 from consistency.report.text import count, series
 
+_STATES = {
+    Verdict.MISSING: ("lacks it", "lack it"),
+    Verdict.CONFLICT: ("has a different version", "have different versions"),
+    Verdict.FOREIGN: ("has no use for it", "have no use for it"),
+}
+
 
 def names_in(report: Report) -> dict[str, str]:
     """A short name for each file that the report mentions."""
@@ -26,7 +32,9 @@ def verdict(report: Report) -> str:
             their = "every sibling" if len(changes) == 1 else "all their siblings"
             parts.append(f"{count(len(changes), 'change')} did not reach {their}")
         if faults := len(items) - len(changes):
-            parts.append(f"{count(faults, 'other problem' if changes else 'problem')} {_needs(faults)} attention")
+            parts.append(
+                f"{count(faults, 'other problem' if changes else 'problem')} need{'s' * (faults == 1)} attention"
+            )
         text = ", and ".join(parts)
         return f"{text[0].upper()}{text[1:]}."
     if report.skipped:
@@ -35,9 +43,10 @@ def verdict(report: Report) -> str:
         return "Nothing is left to do: what was found has been waived."
     if report.base is None:
         return "Nothing to report."
-    if not report.groups:
+    compared = [f"`{group.name}`" for group in report.groups if any(member.modified for member in group.members)]
+    if not compared:
         return "No member of a sibling group changed, so there was nothing to compare."
-    return f"The siblings in {series(f'`{group.name}`' for group in report.groups)} are in sync with this change."
+    return f"The siblings in {series(compared)} are in sync with this change."
 
 
 def tally(report: Report) -> str:
@@ -63,14 +72,15 @@ def spread(item: Item, names: dict[str, str]) -> str:
         return f"`{symbol if owner == (other or '').partition('.')[0] else owner}`"
 
     made: list[str] = []
-    lacking: dict[str, list[str]] = {}
+    lacking: dict[Verdict, list[str]] = {}
     for finding in compared:
         assert finding.source
         twin = finding.source.path == finding.path
         made.append(name(finding.source.path, finding.source.symbol, twin, finding.symbol))
-        state = _STATES.get(finding.verdict, "missing from")
+        state = finding.verdict if finding.verdict in _STATES else Verdict.MISSING
         lacking.setdefault(state, []).append(name(finding.path, finding.symbol, twin, finding.source.symbol))
-    return "; ".join([f"In {series(made)}", *(f"{state} {series(where)}" for state, where in lacking.items())]) + "."
+    clauses = [_clause(made, ("has it", "have it")), *(_clause(who, _STATES[state]) for state, who in lacking.items())]
+    return "; ".join(clauses) + "."
 
 
 def share_ported(ported: int, total: int) -> str:
@@ -101,8 +111,5 @@ def distinct_evidence(findings: Sequence[Finding]) -> list[str]:
     return list(dict.fromkeys(reason for finding in findings for reason in finding.evidence))
 
 
-_STATES = {Verdict.CONFLICT: "different in", Verdict.FOREIGN: "does not apply to"}
-
-
-def _needs(number: int) -> str:
-    return "needs" if number == 1 else "need"
+def _clause(subjects: list[str], verbs: tuple[str, str]) -> str:
+    return f"{series(subjects)} {verbs[len(set(subjects)) > 1]}"

@@ -1,0 +1,134 @@
+import io
+import re
+
+import pytest
+from report.samples import fault, missing, note, patch_of, report_full_of, report_of
+
+from consistency.findings import ExcerptLine, Skipped, Waiver
+from consistency.patch import Patch
+from consistency.report.terminal import print_report
+from consistency.report.terminal_fix import print_fix
+
+BOTH = (missing(), missing("pool/three.py"))
+
+
+class Screen(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture(autouse=True)
+def colour_terminal(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.delenv("TTY_COMPATIBLE", raising=False)
+
+
+def printed(report, stream=None, **options):
+    stream = stream or io.StringIO()
+    print_report(report, stream=stream, **options)
+    return stream.getvalue()
+
+
+def printed_fix(report, patch, written=True):
+    stream = io.StringIO()
+    print_fix(report, patch, written=written, stream=stream)
+    return stream.getvalue()
+
+
+def test_a_change_missing_from_two_siblings_is_one_item():
+    text = printed(report_of(*BOTH), fix_command="consistency fix --base x")
+    assert text.count("error[guard] New guard on `closed` (c0ffee00)") == 1
+    assert text.count("+ if self.closed:") == text.count("Why: Both have `get`.") == 1
+    assert "pool/two.py:21: `get` lacks" in text
+    assert "pool/three.py:21: `get` lacks" in text
+    assert "To port both findings: consistency fix --base x\n" in text
+    assert text.endswith("Consistency-Waive: c0ffee00 REASON\n")
+    assert not re.search(r"\x1b| \n", text)
+
+
+@pytest.mark.parametrize(("columns", "beside"), [(120, True), (50, False)])
+def test_the_place_stands_beside_the_change_when_there_is_room(monkeypatch, columns, beside):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    lines = printed(report_of(missing())).splitlines()
+    assert any("raise Closed" in line and "self.idle.pop()" in line for line in lines) == beside
+    assert all(len(line) <= columns for line in lines if "Consistency-Waive" not in line)
+
+
+def test_colour_needs_a_terminal_and_no_objection(monkeypatch):
+    assert "\x1b[" in printed(report_of(*BOTH), Screen())
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b" not in printed(report_of(*BOTH), Screen())
+
+
+def test_long_excerpts_are_trimmed_around_the_change():
+    lines = tuple(ExcerptLine("+" if n >= 40 else " ", n, f"step_{n}({'x' * 999})") for n in range(100))
+    text = printed(report_of(missing(changed=lines)))
+    assert "step_40(" in text
+    assert "(88 more lines)" in text
+    assert max(map(len, text.splitlines())) < 210
+
+
+def test_notes_are_counted_unless_asked_for():
+    counted = printed(report_of(note()))
+    assert "1 note, shown with `--notes`" in counted
+    assert "EINTR" not in counted
+    listed = printed(report_of(note()), notes=True)
+    assert "note[guard] Retry on `EINTR`" in listed
+    assert "Consistency-Waive" not in listed
+
+
+def test_waivers_skips_and_advice_are_shown():
+    waived = missing(waiver=Waiver("never closes", "trailer", (), "c" * 40, "ada"))
+    text = printed(report_of(waived, fault(advice="Name `--config`"), skipped=(Skipped("x.py", "does not parse"),)))
+    assert "(by `ada` in commit `cccccccccc`): never closes" in text
+    assert "Not checked: x.py: does not parse" in text
+    assert "To do: Name `--config`." in text
+    assert "consistency fix" not in text
+
+
+@pytest.mark.parametrize("stream", [io.StringIO, Screen])
+def test_markup_and_control_characters_are_inert(monkeypatch, stream):
+    monkeypatch.setenv("COLUMNS", "400")
+    report = report_full_of("[/b][red]:tada:\x1b]0;title\x07\r\x9b\u202e\nforged")
+    text = printed(report, stream(), notes=True) + printed_fix(
+        report, patch_of(report.findings[0], left=report.findings)
+    )
+    assert r"[/b][red]:tada:\x1b]0;title\x07\r\x9b\u202e forged" in text
+    assert not re.search(r"\x1b\]|[\x07\r\x9b\u202e🎉]|\nforged", text)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii", "utf-8"])
+def test_any_console_encoding_will_do(monkeypatch, encoding):
+    monkeypatch.setenv("COLUMNS", "120")
+    stream = io.TextIOWrapper(io.BytesIO(), encoding=encoding)
+    print_report(report_full_of("é→\udcff"), stream=stream)
+    text = stream.buffer.getvalue().decode(encoding)
+    assert {"cp1252": r"é\u2192\udcff", "ascii": r"\xe9\u2192\udcff", "utf-8": r"é→\udcff"}[encoding] in text
+    assert (" │ " if encoding == "utf-8" else " | ") in text
+
+
+def test_a_closed_pipe_is_left_to_the_command_line():
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise BrokenPipeError
+
+    with pytest.raises(BrokenPipeError):
+        printed(report_of(), Closed())
+
+
+def test_fix_says_what_it_ported_and_what_it_left():
+    ported, left = BOTH[0]._replace(advice="`Closed` is now imported"), BOTH[1]._replace(advice="It has no `closed`")
+    text = printed_fix(report_of(*BOTH), patch_of(ported, left=[left]))
+    done, rest = text.split("left for you[guard]")
+    assert "pool/two.py: `get`" in done
+    assert "`Closed` is now imported." in done
+    assert "It has no `closed`." in rest
+    assert "+ if self.closed:" in rest
+    assert "Ported 1 of the 2 findings, in 1 file." in rest
+
+
+def test_fix_claims_no_more_than_it_did():
+    assert "Nothing was written." in printed_fix(report_of(*BOTH), patch_of(*BOTH), written=False)
+    assert "in sync" in printed_fix(report_of(), Patch())
+    assert "in sync" not in printed_fix(report_of(*BOTH), Patch())
+    assert "in sync" not in printed_fix(report_of(skipped=(Skipped("x.py", "does not parse"),)), Patch())
