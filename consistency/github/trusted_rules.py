@@ -1,0 +1,121 @@
+"""Chooses the rules for a change, which must not be able to switch off its own check."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from consistency.errors import InputError
+from consistency.git.comparison import Comparison
+from consistency.git.trees import CommitTree, Tree
+from consistency.rules import patterns
+from consistency.rules.load import DEFAULT_PATHS, load_rules, parse_rules
+from consistency.rules.loosening import loosened
+from consistency.rules.model import MemberRule, Rules, RulesError
+
+
+class ChosenRules(NamedTuple):
+    rules: Rules
+    notices: tuple[str, ...] = ()
+    loosened: tuple[str, ...] = ()
+    mistakes: tuple[str, ...] = ()  # in the rules as the change leaves them
+
+
+def choose_rules(comparison: Comparison, tip: CommitTree, path: str | None, workspace: str) -> ChosenRules:
+    """From the base's `tip`: the merge base is the author's choice, and may be older than the rules."""
+    names = (_from_root(path, workspace),) if path else DEFAULT_PATHS
+    try:
+        rules = _read(tip, names)
+    except RulesError as error:
+        cause = f"The base's `{str(error).partition(':')[0]}` is invalid ({error.mistakes[0][1].rstrip('.')})"
+        if _find(comparison.head, names) is None:
+            raise
+        return _from_head(comparison, names, cause)
+    if rules is None:
+        if _find(comparison.head, names):
+            return _from_head(comparison, names, "The base has no rules")
+        return ChosenRules(_from_disk(comparison, names, workspace))
+    rules, notices = _as_on_branch(rules, comparison, tip)
+    return _with_edit(ChosenRules(rules, notices), comparison, names)
+
+
+def _from_root(path: str, workspace: str) -> str:
+    with_root = os.path.abspath(os.path.join(workspace, path))
+    inside = with_root.startswith(os.path.join(os.path.abspath(workspace), ""))
+    return posixpath.normpath(os.path.relpath(with_root, workspace).replace(os.sep, "/")) if inside else with_root
+
+
+def _find(tree: Tree, names: tuple[str, ...]) -> tuple[str, bytes] | None:
+    return next(((name, tree.read(name)) for name in names if tree.is_regular(name)), None)
+
+
+def _read(tree: Tree, names: tuple[str, ...], *others: Tree) -> Rules | None:
+    found = _find(tree, names)
+    return parse_rules(found[1], found[0], (tree, *others)) if found else None
+
+
+def _from_head(comparison: Comparison, names: tuple[str, ...], cause: str) -> ChosenRules:
+    rules = _read(comparison.head, names, comparison.base)
+    assert rules
+    return ChosenRules(rules, (f"{cause}, so this check used the change's own `{rules.path}`.",))
+
+
+def _from_disk(comparison: Comparison, names: tuple[str, ...], workspace: str) -> Rules:
+    """A file that the workflow put there. A link could be the change's, and point at the runner's secrets."""
+    for name in names:
+        on_disk = os.path.normpath(os.path.join(os.path.realpath(workspace), name))
+        if os.path.isfile(on_disk) and (os.path.isabs(name) or os.path.realpath(on_disk) == on_disk):
+            return load_rules(on_disk, comparison.head, comparison.base)
+    raise InputError(
+        f"Found no {' or '.join(f'`{name}`' for name in names)} on the base or in this change. "
+        "Run `consistency init` and commit the file, or set the Action's `rules` input."
+    )
+
+
+def _as_on_branch(rules: Rules, comparison: Comparison, tip: CommitTree) -> tuple[Rules, tuple[str, ...]]:
+    """The base may have renamed or added a member since this branch left it."""
+    since = Comparison(comparison.base, tip)
+    notices: list[str] = []
+
+    def adapt(member: MemberRule) -> MemberRule:
+        path = member.pattern
+        if not patterns.is_literal(path) or path in comparison.base or path in comparison.head:
+            return member
+        if earlier := since.follow(path)[0]:
+            return member._replace(pattern=earlier)
+        notices.append(f"`{path}` is newer than this branch and was not compared. Merge or rebase to include it.")
+        return member
+
+    groups = tuple(
+        group._replace(members=tuple(map(adapt, group.members)), leader=group.leader and adapt(group.leader))
+        for group in rules.groups
+    )
+    return rules._replace(groups=groups), tuple(dict.fromkeys(notices))
+
+
+def _with_edit(chosen: ChosenRules, comparison: Comparison, names: tuple[str, ...]) -> ChosenRules:
+    before, after = _find(comparison.base, names), _find(comparison.head, names)
+    if before == after:
+        return chosen._replace(loosened=_orphaned(chosen.rules, comparison))
+    if after is None:
+        return chosen._replace(loosened=(f"`{chosen.rules.path}` is deleted, so nothing will be checked.",))
+    try:
+        new = parse_rules(after[1], after[0], (comparison.head,))
+    except RulesError as error:
+        return chosen._replace(mistakes=tuple(str(error).splitlines()))
+    try:
+        old = _read(comparison.base, names) or chosen.rules
+    except RulesError:
+        old = chosen.rules
+    notice = f"This check used the base's rules. The edit to `{new.path}` is valid, and applies once it is merged."
+    return chosen._replace(loosened=tuple(loosened(old, new, comparison)), notices=(*chosen.notices, notice))
+
+
+def _orphaned(rules: Rules, comparison: Comparison) -> tuple[str, ...]:
+    """Members that the change moves or deletes without telling the rules, which would be invalid once it is merged."""
+    paths = dict.fromkeys(member.pattern for group in rules.groups for member in group.members)
+    gone = (comparison.follow(path) for path in paths if path in comparison.base and path not in comparison.head)
+    return tuple(
+        f"`{old}` is {f'renamed to `{new}`' if new else 'deleted'}, but `{rules.path}` still lists it. "
+        "Update the rules in this change, or later checks cannot run."
+        for old, new in gone
+    )
