@@ -1,10 +1,13 @@
 """Findings as a reader counts them: one change that two siblings lack is one item."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from consistency.findings import Excerpt, ExcerptLine, Finding, GroupSummary, Report, Severity, Waiver
+from consistency.findings import Excerpt, ExcerptLine, Finding, GroupSummary, Report, Severity, Verdict, Waiver
+from consistency.rules.model import DEFAULT_SEVERITIES
+
+_CHECK_ORDER = list(DEFAULT_SEVERITIES)
 
 
 class Item(NamedTuple):
@@ -32,7 +35,7 @@ class Item(NamedTuple):
 
     @property
     def checks(self) -> list[str]:
-        return list(dict.fromkeys(finding.check for finding in self.findings))
+        return sorted({finding.check for finding in self.findings}, key=_CHECK_ORDER.index)
 
     @property
     def paths(self) -> list[str]:
@@ -44,9 +47,9 @@ class Item(NamedTuple):
         return list(dict.fromkeys(finding.source.path for finding in self.findings if finding.source))
 
     def by_source(self) -> list[list[Finding]]:
-        """The findings that each edit of the change caused, in the order of the changed file."""
+        """The findings that each edit of the change caused. A guard, which explains the rest, comes first."""
         edits: dict[object, list[Finding]] = {}
-        for finding in sorted(self.findings, key=lambda f: (f.source.path, f.source.line) if f.source else ("", 0)):
+        for finding in sorted(self.findings, key=lambda f: (_CHECK_ORDER.index(f.check), (f.source or f).line)):
             edits.setdefault((finding.source, finding.changed) if finding.source else finding.id, []).append(finding)
         return list(edits.values())
 
@@ -91,7 +94,8 @@ def sections_of(report: Report, items: Iterable[Item]) -> list[Section]:
     for (name, check), members in gathered.items():
         groups = tuple(group for group in report.groups if group.name == name)
         title, why = (groups[0].title, groups[0].why) if groups else ("", "")
-        sections.append(Section(name, title or name or check.capitalize(), why, groups, tuple(members)))
+        title = title if title and title != name else _as_title(name or check)
+        sections.append(Section(name, title, why, groups, tuple(members)))
     return sections
 
 
@@ -106,6 +110,19 @@ def waiver_uses(report: Report) -> list[WaiverUse]:
     return uses + [WaiverUse(waiver, (), True) for waiver in dict.fromkeys(report.new_waivers) if waiver not in used]
 
 
+def is_routine(finding: Finding) -> bool:
+    """The same edit is simply needed there too, so in a long item its place says enough."""
+    plainly_missing = finding.verdict is Verdict.MISSING and bool(finding.source and finding.changed)
+    return plainly_missing and (finding.fixable or not finding.advice)
+
+
+def function_names(findings: Sequence[Finding]) -> list[str]:
+    """For each finding, without the class where its file implies that."""
+    classes = {(f.path, f.symbol.rpartition(".")[0]) for f in findings if f.symbol and "." in f.symbol}
+    implied = len(classes) == len({path for path, _ in classes})
+    return [f"`{f.symbol.rpartition('.')[2] if implied else f.symbol}`" if f.symbol else "the module" for f in findings]
+
+
 def short_names(paths: Iterable[str]) -> dict[str, str]:
     """For each path, the shortest ending that tells it from the others."""
     endings = {path: [path.split("/", cut)[-1] for cut in range(path.count("/"), -1, -1)] for path in paths}
@@ -115,6 +132,8 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
 
 def trimmed(excerpt: Excerpt, most: int) -> tuple[Excerpt, int]:
     """At most `most` lines from around the first marked one, without their common indent; and how many were cut."""
+    filled = [index for index, line in enumerate(excerpt) if line.mark != " " or line.text.strip()]
+    excerpt = excerpt[filled[0] : filled[-1] + 1] if filled else excerpt
     marked = next((index for index, line in enumerate(excerpt) if line.mark != " "), 0)
     start = max(0, min(marked - 2, len(excerpt) - most))
     kept = excerpt[start : start + most]
@@ -122,3 +141,7 @@ def trimmed(excerpt: Excerpt, most: int) -> tuple[Excerpt, int]:
     indent = min((len(text) - len(text.lstrip(" ")) for text in texts if text), default=0)
     lines = tuple(ExcerptLine(line.mark, line.number, text[indent:]) for line, text in zip(kept, texts, strict=True))
     return lines, len(excerpt) - len(kept)
+
+
+def _as_title(name: str) -> str:
+    return " ".join(word[:1].upper() + word[1:] for word in name.replace("_", "-").split("-"))

@@ -1,15 +1,16 @@
 """The pull request comment, which is also `--format markdown` and the job summary."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency.findings import Report
 from consistency.patch import Patch
-from consistency.report.items import Item, Section, WaiverUse, note_items, open_items, sections_of, waiver_uses
+from consistency.report.items import WaiverUse, note_items, open_items, sections_of, waiver_uses
 from consistency.report.markdown_group import LONGEST_SENTENCE, GroupWriter, prose
 from consistency.report.markdown_text import bullets, code, details, fence, link, plain
-from consistency.report.text import clip, count, full_stop, visible
+from consistency.report.markdown_waiving import SLASH_COMMAND, how_to_waive, waive_line
+from consistency.report.text import clip, count, full_stop
 from consistency.report.wording import share_ported, tally, verdict, waiver_origin, waiver_subject
 
 OPEN_PATCH_LINES = 40  # a longer patch starts folded
@@ -68,7 +69,7 @@ def copyable(diff: bytes) -> str | None:
     except UnicodeDecodeError:
         return None
     # Browsers drop a byte order mark, and some turn a no-break space into a space.
-    return text if visible(text) == text and not {"\ufeff", "\xa0"} & set(text) else None
+    return text if text in fence(text) and not {"\ufeff", "\xa0"} & set(text) else None
 
 
 class _Comment:
@@ -104,7 +105,7 @@ class _Comment:
                     bullets(entries[: extent.entries] + [f"… {hidden} not shown"] * (hidden > 0)),
                 ]
         if sections:
-            blocks += self._how_to_waive(sections)
+            blocks += how_to_waive(sections, self.writer.names, self.setting.slash_commands, by_file=extent.code)
         return "\n\n".join(blocks) + "\n"
 
     def _opening(self, extent: _Extent) -> Iterator[str]:
@@ -162,34 +163,6 @@ class _Comment:
         reason = plain(clip(waiver.reason, LONGEST_SENTENCE))
         text = f"{prose(waiver_subject(use, self.writer.names))}. {verb} {origin}: {reason}"
         if not use.confirmed and self.setting.slash_commands:
-            ids = ",".join(finding.id for item in use.items for finding in item.findings)
-            text += f"\n- To confirm: {code(f'/consistency waive {ids} REASON')}"
+            ids = (finding.id for item in use.items for finding in item.findings)
+            text += f"\n- To confirm: {code(waive_line(SLASH_COMMAND, ids))}"
         return text
-
-    def _how_to_waive(self, sections: Sequence[Section]) -> Iterator[str]:
-        yield "### How to waive"
-        if self.setting.slash_commands:
-            yield "If this is on purpose, someone with write access comments, giving the reason:"
-            command = "/consistency waive"
-        else:
-            yield "If this is on purpose, end a commit message with this line, giving the reason:"
-            command = "Consistency-Waive:"
-        for section in sections:
-            if len(sections) > 1:
-                yield plain(f"For {clip(section.title, 200)}:")
-            yield fence(f"{command} {_ids(section.items)} REASON")
-        first = sections[0].items[0]
-        several = any(len(section.items) > 1 for section in sections)
-        other_ways = ["Each ID is one item above: leave out those that you do not mean."] if several else []
-        if self.setting.slash_commands:
-            other_ways.append(f"The commit trailer {code(f'Consistency-Waive: {first.change} REASON')} does the same.")
-        checks = [check for section in sections for item in section.items for check in item.checks if check != "touch"]
-        if checks:
-            inline = code(f"# consistency: ignore[{checks[0]}] REASON")
-            other_ways.append(f"For a lasting exception, put {inline} on the statement or its `def`.")
-        if other_ways:
-            yield " ".join(other_ways)
-
-
-def _ids(items: Sequence[Item]) -> str:
-    return ",".join(dict.fromkeys(item.change for item in items))

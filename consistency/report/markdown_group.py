@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from consistency.findings import Excerpt, Finding, GroupSummary, Report, Verdict
 from consistency.patch import Patch
-from consistency.report.items import Item, Section, trimmed
+from consistency.report.items import Item, Section, function_names, is_routine, trimmed
 from consistency.report.markdown_table import ICONS, changes_table, group_of, member_name
 from consistency.report.markdown_text import bullets, code, details, fence, link, plain, sentence
 from consistency.report.text import clip, count, full_stop, series
@@ -15,6 +15,7 @@ EXCERPT_LINES = 12
 LONGEST_LINE = 200
 LONGEST_SENTENCE = 1000
 MOST_FILES = 20
+FINDINGS_IN_FULL = 3  # of a change with more, the routine ones are only named
 
 _WHY_SIBLINGS = "These files do the same job. When only one of them changes, callers get different behaviour from each."
 _WHY_CHECK = {
@@ -32,8 +33,8 @@ class GroupWriter:
         self.report = report
         self.blob_url = blob_url
         self.names = names_in(report)
-        self.ported = {finding.id: finding for finding in patch.ported}
-        self.left = {finding.id: finding for finding in patch.left}
+        self.ported = {finding.id for finding in patch.ported}
+        self.planned = {finding.id: finding for finding in (*patch.ported, *patch.left)}  # with the port's advice
 
     def blocks(self, section: Section, with_code: bool) -> Iterator[str]:
         yield f"### ⚠️ {plain(clip(section.title, 200))}{' Synchronization' if section.name else ''} Warning"
@@ -57,9 +58,11 @@ class GroupWriter:
 
     def place(self, label: str, path: str, line: int = 0, end_line: int = 0) -> str:
         """A link to the checked commit."""
+        return link(code(label), self._address(path, line, end_line))
+
+    def _address(self, path: str, line: int, end_line: int = 0) -> str | None:
         anchor = (f"#L{line}" if line > 0 else "") + (f"-L{end_line}" if end_line > line > 0 else "")
-        address = self.blob_url and f"{self.blob_url.rstrip('/')}/{quote(path, errors='surrogateescape')}{anchor}"
-        return link(code(label), address)
+        return self.blob_url and f"{self.blob_url.rstrip('/')}/{quote(path, errors='surrogateescape')}{anchor}"
 
     def _lead(self, items: Sequence[Item]) -> str:
         if len(items) == 1 and items[0].source_paths:
@@ -72,36 +75,58 @@ class GroupWriter:
         if not all(item.source_paths for item in items):
             return f"{count(len(items), 'thing')} to put right, in {lacking}."
         made = series(code(self.names[path]) for item in items for path in item.source_paths)
-        return f"{count(len(items), 'change')} in {made} must also be made in {lacking}."
+        return f"{count(len(items), 'change')} in {made} did not reach {lacking}."
 
     def _item(self, item: Item, with_code: bool) -> Iterator[str]:
-        yield f"##### {ICONS[item.severity]} {prose(item.title)} · {code(item.change)}"
-        yield bullets(self._finding(finding) for finding in sorted(item.findings, key=lambda f: (f.path, f.line)))
-        if with_code and (blocks := [block for edit in item.by_source() for block in self._evidence(edit)]):
-            yield details("The code, and why this applies", blocks)
+        yield f"{ICONS[item.severity]} **{prose(item.title)}** · {code(item.change)}"
+        findings = [self.planned.get(finding.id, finding) for edit in item.by_source() for finding in edit]
+        brief = [f for f in findings if len(findings) > FINDINGS_IN_FULL and is_routine(f) and not self._is_left(f)]
+        entries = [self._places(path, here) for path in item.paths if (here := [f for f in brief if f.path == path])]
+        entries += dict.fromkeys(prose(full_stop(finding.advice)) for finding in brief if finding.advice)
+        yield bullets(entries + [self._finding(f, item) for f in findings if f not in brief])
+        if with_code:
+            first, *others = item.by_source()
+            yield from self._evidence(first)
+            if blocks := [block for edit in others for block in self._evidence(edit)]:
+                yield details(f"{count(len(others), 'more edit')} of this change", blocks)
 
-    def _finding(self, finding: Finding) -> str:
-        where = self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line)
-        text = f"{where}: {prose(full_stop(finding.message))}"
-        planned = self.ported.get(finding.id) or self.left.get(finding.id) or finding
-        advice = prose(full_stop(planned.advice))
-        if finding.id not in self.ported and self.ported:
-            return f"{text} **Not in the patch.** {advice}".rstrip()
-        return f"{text} {advice}".rstrip()
+    def _is_left(self, finding: Finding) -> bool:
+        """Worth saying only if there is a patch."""
+        return bool(self.ported) and finding.id not in self.ported
+
+    def _places(self, path: str, findings: Sequence[Finding]) -> str:
+        links: dict[str, list[str]] = {}
+        for finding, name in zip(findings, function_names(findings), strict=True):
+            label = link(prose(name), self._address(path, finding.line))
+            links.setdefault(finding.check, []).append(label)
+        needs = [f"the {check} change in {series(places, MOST_FILES)}" for check, places in links.items()]
+        return f"{code(self.names[path])} needs {'; '.join(needs)}."
+
+    def _finding(self, finding: Finding, item: Item) -> str:
+        parts = [
+            self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line) + ":",
+            prose(full_stop(finding.message)),
+            "**Not in the patch.**" if self._is_left(finding) else "",
+            prose(full_stop(finding.advice)),
+            f"({code(finding.id)})" if len(item.findings) > 1 else "",
+        ]
+        return " ".join(filter(None, parts))
 
     def _evidence(self, findings: list[Finding]) -> Iterator[str]:
         first = findings[0]
         if first.source and first.changed:
             path, symbol, line, end_line = first.source
             where = self.place(f"{self.names[path]}:{line}", path, line, end_line)
-            yield f"**{code(symbol)}** at {where}" if symbol else where
+            yield f"Changed in {code(symbol)}, at {where}:" if symbol else f"Changed at {where}:"
             yield _excerpt(first.changed)
         for finding in findings:
-            if finding.place and (not finding.source or finding.verdict is Verdict.CONFLICT):
+            if finding.place and finding.verdict is Verdict.CONFLICT:
                 yield self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line) + " has:"
                 yield _excerpt(finding.place)
+            elif finding.place and not finding.source:
+                yield _excerpt(finding.place)
         if evidence := distinct_evidence(findings):
-            yield bullets(prose(full_stop(reason)) for reason in evidence)
+            yield " ".join(["*Why:*", *(prose(full_stop(reason)) for reason in evidence)])
 
     def _files(self, groups: Sequence[GroupSummary]) -> str:
         members = dict.fromkeys(member for group in groups for member in group.members)

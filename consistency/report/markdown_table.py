@@ -7,7 +7,8 @@ from consistency.report.items import Item
 from consistency.report.markdown_text import code, sentence, table
 from consistency.report.text import clip, series
 
-MOST_COLUMNS = 5  # beyond these a comment scrolls sideways
+HEADER_ROOM = 70  # characters for the siblings' columns; with more, a comment scrolls sideways
+COLUMN_PADDING = 6
 ICONS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️"}
 
 
@@ -27,14 +28,21 @@ def changes_table(report: Report, items: Sequence[Item], group: GroupSummary | N
     related: dict[tuple[str, str], list[Finding]] = {(item.group, item.change): [] for item in items}
     for finding in report.findings:
         related.get((finding.group, finding.change), []).append(finding)
-    members = group.members if group else ()
-    outside = {path for item in items for path in (*item.source_paths, *item.paths)} - {m.path for m in members}
-    if not group or outside or len(members) > MOST_COLUMNS:  # a companion file has no column of its own
+    members, heading = list(group.members if group else ()), "Change"
+    findings = [finding for item in items for finding in item.findings]
+    sources = [m for m in members if all(f.source and _holds(m, f.source.path, f.source.symbol) for f in findings)]
+    if len(sources) == 1 and not any(_holds(sources[0], f.path, f.symbol) for f in findings):
+        members.remove(sources[0])  # its column would only say "has it"
+        heading = f"Change in {code(member_name(sources[0], names[sources[0].path]))}"
+    labels = [member_name(member, names[member.path]) for member in members]
+    too_wide = sum(len(label) + COLUMN_PADDING for label in labels) > HEADER_ROOM
+    # A companion file has no column of its own.
+    if too_wide or not all(any(_holds(member, f.path, f.symbol) for member in members) for f in findings):
         rows = ([_label(item), _files(item.source_paths, names), _files(item.paths, names)] for item in items)
         return table(["Change", "Made in", "Needed in"], rows)
     skipped = {entry.path for entry in report.skipped}
     return table(
-        ["Change", *(code(member_name(member, names[member.path])) for member in members)],
+        [heading, *map(code, labels)],
         (
             [_label(item), *(_cell(related[item.group, item.change], m, m.path in skipped) for m in members)]
             for item in items

@@ -12,6 +12,8 @@ from consistency.report.text import one_line, split_code, visible
 _LIVE = re.compile(r"(?i)[@$]|://|www\.|#\d|(?<![a-z\d])gh-\d|:[\w+-]+:")
 _MARKUP = re.compile(r"[\\*\[\]<>&~#]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
+# GitHub's parser stops counting backticks at 80 in a span and 255 in a fence, so longer runs are broken up.
+_LONG_TICK_RUN = re.compile(r"`{64}(?=`)")
 _ENTITIES = str.maketrans({"`": "&#96;", "|": "&#124;"})
 
 
@@ -26,15 +28,15 @@ def sentence(text: str) -> str:
 
 
 def code(text: str) -> str:
-    text = one_line(text) or " "
+    text = _LONG_TICK_RUN.sub(r"\g<0>…", one_line(text)) or " "
     ticks = "`" * (_longest_tick_run(text) + 1)
     padding = " " if text.strip(" ") and (text[0] in "` " or text[-1] in "` ") else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
 def fence(text: str, language: str = "") -> str:
-    ticks = "`" * max(3, _longest_tick_run(text) + 1)
-    body = visible(text).removesuffix("\n")
+    body = _LONG_TICK_RUN.sub(r"\g<0>…", visible(text)).removesuffix("\n")
+    ticks = "`" * max(3, _longest_tick_run(body) + 1)
     return f"{ticks}{language}\n{body}\n{ticks}"
 
 

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from consistency.findings import Finding, Report, Severity
 from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
-from consistency.report.items import Item, note_items, open_items, sections_of, waiver_uses
-from consistency.report.terminal_code import print_code
+from consistency.report.items import Item, is_routine, note_items, open_items, sections_of, waiver_uses
+from consistency.report.terminal_code import print_code, print_gist
 from consistency.report.text import count, full_stop, one_line, series
 from consistency.report.wording import (
     distinct_evidence,
@@ -21,6 +21,8 @@ from consistency.report.wording import (
     waiver_origin,
     waiver_subject,
 )
+
+EDITS_IN_FULL = 2  # of a change with more, the routine ones get two lines each
 
 
 def print_report(
@@ -48,13 +50,16 @@ def print_item(console: Console, item: Item, names: dict[str, str]) -> None:
     if where := spread(item, names):
         say(console, where, indent=2)
     console.line()
-    for findings in item.by_source():
-        for finding in findings:
-            say(console, located(console, finding, finding.message), indent=2)
-        print_code(console, findings, names)
-        if evidence := distinct_evidence(findings):
-            say(console, " ".join(map(full_stop, evidence)), label="Why: ", indent=4)
-        _print_advice(console, findings, names)
+    edits = item.by_source()
+    brief = [edit for edit in edits[1:] if len(edits) > EDITS_IN_FULL and all(map(is_routine, edit))]
+    for findings in edits:
+        if findings not in brief:
+            _print_edit(console, findings, names)
+    if brief:
+        say(console, "The same change also needs:", indent=2)
+        for findings in brief:
+            print_gist(console, findings)
+        _print_advice(console, [finding for findings in brief for finding in findings], names)
         console.line()
 
 
@@ -63,9 +68,10 @@ def print_title(console: Console, item: Item, label: str, style: str) -> None:
     say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.change})", "dim")))
 
 
-def located(console: Console, finding: Finding, sentence: str) -> Text:
-    """`PATH:LINE: SENTENCE`, which editors and terminals can open."""
-    return Text.assemble((f"{one_line(finding.path)}:{finding.line}:", "bold"), " ", styled(console, sentence))
+def located(console: Console, finding: Finding) -> Text:
+    """Starts with `PATH:LINE:`, which editors and terminals can open."""
+    where = f"{one_line(finding.path)}:{finding.line}:"
+    return Text.assemble((where, "bold"), " ", styled(console, finding.message), (f" ({finding.id})", "dim"))
 
 
 def print_asides(console: Console, report: Report) -> None:
@@ -84,13 +90,23 @@ def print_asides(console: Console, report: Report) -> None:
         console.line()
 
 
+def _print_edit(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
+    for finding in findings:
+        say(console, located(console, finding), indent=2)
+    print_code(console, findings, names)
+    if evidence := distinct_evidence(findings):
+        say(console, " ".join(map(full_stop, evidence)), label="Why: ", indent=4)
+    _print_advice(console, findings, names)
+    console.line()
+
+
 def _print_advice(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
     advised: dict[tuple[bool, str], list[str]] = {}
     for finding in findings:
         if finding.advice:
             advised.setdefault((finding.fixable, finding.advice), []).append(f"`{names[finding.path]}`")
     for (fixable, advice), files in advised.items():
-        whose = f"In {series(files)}: " if len(files) < len(findings) else ""
+        whose = f"({series(files)}) " if len(set(files)) < len({finding.path for finding in findings}) else ""
         say(console, whose + full_stop(advice), label="Port: " if fixable else "To do: ", indent=4)
 
 

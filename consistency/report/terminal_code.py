@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.text import Text
 
 from consistency.findings import Excerpt, Finding, Verdict
-from consistency.report.console import glyph, has_width
-from consistency.report.items import trimmed
-from consistency.report.text import count, one_line
+from consistency.report.console import glyph, has_width, say, styled
+from consistency.report.items import function_names, trimmed
+from consistency.report.text import count, one_line, series
 
 CHANGED_LINES = 12
 PLACE_LINES = 7
@@ -27,18 +27,33 @@ def print_code(console: Console, findings: Sequence[Finding], names: dict[str, s
     first = findings[0]
     left: list[Text] = []
     if first.source and first.changed:
-        left = [_heading("changed in", names[first.source.path], first.source.symbol)]
+        left = [_heading("changed in", names[first.source.path])]
         left += _lines(first.changed, CHANGED_LINES)
     right: list[Text] = []
     for finding in findings:
         if finding.place:
-            right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), names[finding.path], finding.symbol))
+            right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), names[finding.path]))
             right += _lines(finding.place, PLACE_LINES)
-    room = console.width - INDENT if has_width(console) else LONGEST_LINE
+    room = _room(console)
     rows = _beside(console, left, right, room) if left and right and has_width(console) else None
     for row in rows or [_cropped(console, line, room) for line in left + right]:
         row.rstrip()
         console.print(Text.assemble(" " * INDENT, row), soft_wrap=True)
+
+
+def print_gist(console: Console, findings: Sequence[Finding]) -> None:
+    """One edit in two lines: its first line of code, and the places that lack it."""
+    changed = findings[0].changed
+    mark, _, code = next((line for line in changed if line.mark == "+"), changed[0])
+    functions = styled(console, series(function_names(findings)))
+    more = f" ({count(len(changed), 'line')})" if len(changed) > 1 else ""
+    row = Text.assemble(functions, "  ", (f"{mark} {one_line(code.strip())}", _MARK_STYLES[mark]), (more, "dim"))
+    console.print(Text.assemble(" " * INDENT, _cropped(console, row, _room(console))), soft_wrap=True)
+    say(console, Text(", ".join(f"{one_line(f.path)}:{f.line}" for f in findings), "dim"), indent=INDENT + 2)
+
+
+def _room(console: Console) -> int:
+    return console.width - INDENT if has_width(console) else LONGEST_LINE
 
 
 def _beside(console: Console, left: list[Text], right: list[Text], room: int) -> list[Text] | None:
@@ -56,8 +71,8 @@ def _beside(console: Console, left: list[Text], right: list[Text], room: int) ->
     return rows
 
 
-def _heading(label: str, name: str, symbol: str | None) -> Text:
-    return Text.assemble((f"{label} ", "dim"), one_line(f"{name}, {symbol}" if symbol else name))
+def _heading(label: str, name: str) -> Text:
+    return Text.assemble((f"{label} ", "dim"), one_line(name))
 
 
 def _lines(excerpt: Excerpt, most: int) -> list[Text]:

@@ -8,7 +8,7 @@ from rich.text import Text
 from consistency.findings import Report
 from consistency.patch import Patch
 from consistency.report.console import make_console, say, styled
-from consistency.report.items import Item, items_of
+from consistency.report.items import Item, function_names, items_of
 from consistency.report.terminal import located, print_asides, print_title
 from consistency.report.terminal_code import print_code
 from consistency.report.text import count, full_stop, one_line, series
@@ -32,7 +32,7 @@ def _print_ported(console: Console, item: Item, label: str) -> None:
     print_title(console, item, label, "bold green")
     for path in item.paths:
         findings = sorted((finding for finding in item.findings if finding.path == path), key=lambda f: f.line)
-        symbols = series((f"`{f.symbol.rpartition('.')[2]}`" if f.symbol else "the module" for f in findings), most=12)
+        symbols = series(function_names(findings), most=12)
         say(console, Text.assemble((f"{one_line(path)}:", "bold"), " ", styled(console, symbols)), indent=2)
         for remark in dict.fromkeys(finding.advice for finding in findings if finding.advice):
             say(console, full_stop(remark), label="Check: ", indent=4)
@@ -43,7 +43,7 @@ def _print_left(console: Console, item: Item, names: dict[str, str]) -> None:
     print_title(console, item, "left for you", "bold yellow")
     for findings in item.by_source():
         for finding in findings:
-            say(console, located(console, finding, finding.message), indent=2)
+            say(console, located(console, finding), indent=2)
             if finding.advice:
                 say(console, full_stop(finding.advice), label="To do: ", indent=4)
         print_code(console, findings, names)

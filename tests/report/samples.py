@@ -49,6 +49,13 @@ def missing(path="pool/two.py", **fields):
     return finding._replace(**fields)
 
 
+def one_change_in(*functions):
+    return [
+        missing(id=f"{n:08x}", symbol=f"Pool.{name}", line=n, source=Location("pool/one.py", f"Pool.{name}", n, n))
+        for n, name in enumerate(functions, 30)
+    ]
+
+
 def fault(**fields):
     message = "The docstring of `load` names `APP_CONFIG`, which nothing reads."
     finding = Finding("0000000d", "0000000d", "docstring", Severity.WARNING, "", message, "app/load.py", "load", 4)

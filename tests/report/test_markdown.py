@@ -2,7 +2,7 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
-from report.samples import DIFF, HEAD, fault, group, missing, note, patch_of, report_of
+from report.samples import DIFF, HEAD, fault, group, missing, note, one_change_in, patch_of, report_of
 
 from consistency.findings import Location, Severity, Skipped, Verdict, Waiver
 from consistency.patch import Patch
@@ -38,7 +38,7 @@ def test_the_comment_has_its_headings_and_makes_its_point_at_once():
     opening = "\n".join(comment.splitlines()[:10])
     for fact in ("1 change", "2 errors", "`bbbbbbbbbb`", "#7", "guard on `closed`", "`two.py` and `three.py`"):
         assert fact in opening
-    assert comment.count("\n##### ") == 1
+    assert comment.count("\n❌ **") == 1
     assert "(https://git.invalid/blob/b/pool/two.py#L21)" in comment
     assert "(https://git.invalid/blob/b/pool/one.py#L11-L12)" in comment
     assert re.search(r"- Modified: .*one.py.*\n- Not modified: .*two.py.*three.py", comment)
@@ -56,8 +56,29 @@ def test_the_comment_has_its_headings_and_makes_its_point_at_once():
 )
 def test_the_table_gives_each_siblings_state(third, cell):
     comment = render_markdown(report_of(missing(), *third), Patch())
-    assert "| Change | `one.py` | `two.py` | `three.py` |" in comment
-    assert f"| New guard on `closed` | ✅ has it | ❌ missing | {cell} |" in comment
+    assert "| Change in `one.py` | `two.py` | `three.py` |" in comment
+    assert f"| New guard on `closed` | ❌ missing | {cell} |" in comment
+
+
+def test_changes_in_both_directions_share_a_table():
+    back = missing("pool/one.py", change="0000000b", title="back", source=Location("pool/two.py", "Pool.put", 1, 2))
+    comment = render_markdown(report_of(missing(), back), Patch())
+    assert "| New guard on `closed` | ✅ has it | ❌ missing | nothing to do |" in comment
+    assert "| Back | ❌ missing | ✅ has it | nothing to do |" in comment
+
+
+def test_a_long_item_names_routine_places_and_spells_out_the_rest():
+    findings = one_change_in("get", "put", "close")
+    findings.append(missing("pool/three.py", message="It has no `get`.", advice="Place it yourself.", fixable=False))
+    comment = render_markdown(report_of(*findings), Patch())
+    assert "- `two.py` needs the guard change in `get`, `put` and `close`." in comment
+    assert "- `three.py:21`: It has no `get`. Place it yourself. (`00000003`)" in comment
+    assert "Consistency-Waive: 00000003 REASON\n" in fences(comment)
+
+
+def test_methods_of_several_classes_keep_their_class():
+    findings = [*one_change_in("get", "put", "close"), missing(symbol="Lock.get")]
+    assert "`Lock.get`, `Pool.get`, " in render_markdown(report_of(*findings), Patch())
 
 
 def test_a_skipped_sibling_is_not_shown_as_in_order():
@@ -71,15 +92,14 @@ def test_twins_in_one_file_are_told_apart():
     comment = render_markdown(report_of(finding, groups=(group("m.py::Pool", "m.py::AsyncPool"),)), Patch())
     assert "`Pool` has it" in comment
     assert "`AsyncPool` lacks it" in comment
-    assert "| `m.py::Pool` | `m.py::AsyncPool` |" in comment
-    assert "| ✅ has it | ❌ missing |" in comment
+    assert "| Change in `m.py::Pool` | `m.py::AsyncPool` |" in comment
 
 
 def test_a_pattern_gets_one_warning_that_names_only_the_files_at_fault():
     groups = tuple(group(f"lib/{name}.py", f"lib/aio/{name}.py") for name in ("fine", "lock"))
     finding = missing("lib/aio/lock.py", source=Location("lib/lock.py", "Pool.get", 1, 2))
     comment = render_markdown(report_of(finding, groups=groups), Patch())
-    assert "| Change | `lib/lock.py` | `aio/lock.py` |" in comment
+    assert "| Change in `lib/lock.py` | `aio/lock.py` |" in comment
     assert "fine.py" not in comment
 
 
@@ -158,7 +178,7 @@ def test_trouble_in_the_rules_is_never_under_a_green_heading():
         assert "- Drops `pools`." in comment
 
 
-@pytest.mark.parametrize("odd", [b"\r", b"\xe9", b"\x0c", "\ufeff".encode(), "\u202e".encode()])
+@pytest.mark.parametrize("odd", [b"\r", b"\xe9", b"\x0c", b"`" * 300, "\ufeff".encode(), "\u202e".encode()])
 def test_a_patch_that_would_not_survive_copying_gives_way_to_the_command(odd):
     patch = patch_of(missing(), diff=DIFF.replace(b"work()", b"work()" + odd))
     comment = render_markdown(report_of(missing()), patch, Setting(fix_command="consistency fix --base x"))
@@ -181,7 +201,7 @@ def test_shortening_keeps_items_and_the_patch_whole():
     seen = set()
     for limit in range(size - 1, 1800, -797):
         comment = render_markdown(report, patch, ON_GITHUB._replace(limit=limit))
-        items = re.findall(r"(?m)^##### .*`(\w{8})`$", comment)
+        items = re.findall(r"(?m)^❌ .*`(\w{8})`$", comment)
         assert len(comment.encode()) <= limit
         assert "(https://git.invalid/run)" in comment
         assert "30 changes did not reach" in comment

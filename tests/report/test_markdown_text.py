@@ -14,7 +14,7 @@ from consistency.report.text import one_line
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # What GitHub turns into a mention, a reference, a link, an emoji or a formula outside code.
-LIVE = re.compile(r"@|#\d|(?<![a-z\d])GH-\d|://|www\.|:\w+:|\$")
+LIVE = re.compile(r"@|#\d|(?<![A-Za-z\d])GH-\d|://|www\.|:\w+:|\$")
 PIECES = [
     *"`\\*_~|[]()<>!#-+=&:$ \n\r\t\x1b\x00\u202e\udcff",
     *[
@@ -82,11 +82,11 @@ def test_no_field_of_a_report_changes_the_shape_of_the_comment():
         setting = Setting(None, "https://git.invalid/blob/b", None, None, True, text, (text,), (text,))
         return render_markdown(report_full_of(text), Patch(), setting)
 
-    expected = structure(comment("x"))
-    assert expected[1] == []
+    narrow_and_wide = [structure(comment("x")), structure(comment("x" * 80))]  # long names get another table
+    assert [live for _, live in narrow_and_wide] == [[], []]
     for text in awkward_texts(60):
         for placed in (f"{text}x", f"x{text}"):
-            assert structure(comment(placed)) == expected, placed
+            assert structure(comment(placed)) in narrow_and_wide, placed
             comment(placed).encode()
 
 
@@ -100,6 +100,13 @@ def test_no_field_of_a_report_changes_the_shape_of_the_comment():
 )
 def test_ordinary_sentences_stay_readable(text, markdown):
     assert sentence(text) == markdown
+
+
+def test_delimiters_stay_short_enough_for_githubs_parser():
+    for wrap in (code, fence, sentence):
+        markdown = wrap("`" * 300 + "@team")
+        assert max(map(len, re.findall("`+", markdown))) < 80
+        assert structure(markdown)[1] == []
 
 
 def test_links_go_only_to_web_addresses():

@@ -2,7 +2,7 @@ import io
 import re
 
 import pytest
-from report.samples import fault, missing, note, patch_of, report_full_of, report_of
+from report.samples import fault, missing, note, one_change_in, patch_of, report_full_of, report_of
 
 from consistency.findings import ExcerptLine, Skipped, Waiver
 from consistency.patch import Patch
@@ -52,6 +52,13 @@ def test_the_place_stands_beside_the_change_when_there_is_room(monkeypatch, colu
     lines = printed(report_of(missing())).splitlines()
     assert any("raise Closed" in line and "self.idle.pop()" in line for line in lines) == beside
     assert all(len(line) <= columns for line in lines if "Consistency-Waive" not in line)
+
+
+def test_a_long_item_shows_one_edit_in_full_and_locates_the_others():
+    text = printed(report_of(*one_change_in("get", "put", "close")))
+    assert text.count("raise Closed") == 1
+    assert "`put`  + if self.closed: (2 lines)\n      pool/two.py:31\n" in text
+    assert "pool/two.py:32" in text
 
 
 def test_colour_needs_a_terminal_and_no_objection(monkeypatch):
