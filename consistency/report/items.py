@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from consistency.findings import Excerpt, ExcerptLine, Finding, GroupSummary, Report, Severity, Verdict, Waiver
+from consistency.findings import Finding, GroupSummary, Report, Severity, Verdict, Waiver
 from consistency.rules.model import DEFAULT_SEVERITIES
 
 _CHECK_ORDER = list(DEFAULT_SEVERITIES)
@@ -128,19 +128,6 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
     endings = {path: [path.split("/", cut)[-1] for cut in range(path.count("/"), -1, -1)] for path in paths}
     uses = Counter(ending for own in endings.values() for ending in own)
     return {path: next((ending for ending in own if uses[ending] == 1), path) for path, own in endings.items()}
-
-
-def trimmed(excerpt: Excerpt, most: int) -> tuple[Excerpt, int]:
-    """At most `most` lines from around the first marked one, without their common indent; and how many were cut."""
-    filled = [index for index, line in enumerate(excerpt) if line.mark != " " or line.text.strip()]
-    excerpt = excerpt[filled[0] : filled[-1] + 1] if filled else excerpt
-    marked = next((index for index, line in enumerate(excerpt) if line.mark != " "), 0)
-    start = max(0, min(marked - 2, len(excerpt) - most))
-    kept = excerpt[start : start + most]
-    texts = [line.text.rstrip().expandtabs(4) for line in kept]
-    indent = min((len(text) - len(text.lstrip(" ")) for text in texts if text), default=0)
-    lines = tuple(ExcerptLine(line.mark, line.number, text[indent:]) for line, text in zip(kept, texts, strict=True))
-    return lines, len(excerpt) - len(kept)
 
 
 def _as_title(name: str) -> str:

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from consistency.findings import Excerpt, Finding, GroupSummary, Report, Verdict
 from consistency.patch import Patch
-from consistency.report.items import Item, Section, function_names, is_routine, trimmed
+from consistency.report.excerpt import trimmed
+from consistency.report.items import Item, Section, function_names, is_routine
 from consistency.report.markdown_table import ICONS, changes_table, group_of, member_name
 from consistency.report.markdown_text import bullets, code, details, fence, link, plain, sentence
 from consistency.report.text import clip, count, full_stop, series
@@ -20,6 +21,8 @@ FINDINGS_IN_FULL = 3  # of a change with more, the routine ones are only named
 _WHY_SIBLINGS = "These files do the same job. When only one of them changes, callers get different behaviour from each."
 _WHY_CHECK = {
     "docstring": "People act on what a docstring says, and here the code does something else.",
+    "require": "The rules ask this of every member, so that callers can rely on it whichever one they use.",
+    "touch": "These files are meant to change together. One that is left behind goes out of date unnoticed.",
     "lifecycle": "A guard protects nothing unless its flag is set as the object's state changes.",
 }
 
@@ -45,7 +48,7 @@ class GroupWriter:
         yield self._lead(section.items)
         for group, items in compared.items():
             yield changes_table(self.report, items, group, self.names)
-        default = _WHY_SIBLINGS if section.name else _WHY_CHECK.get(section.items[0].checks[0], "")
+        default = _WHY_CHECK.get(section.items[0].checks[0], _WHY_SIBLINGS if section.name else "")
         if why := section.why or default:
             yield "#### Why this matters"
             yield prose(why)
@@ -67,15 +70,22 @@ class GroupWriter:
     def _lead(self, items: Sequence[Item]) -> str:
         if len(items) == 1 and items[0].source_paths:
             return f"{prose(full_stop(items[0].title))} {prose(spread(items[0], self.names))}"
+        lacking = [path for item in items for path in item.paths]
+        made = [path for item in items for path in item.source_paths]
         if len(items) == 1:
             only = items[0].findings
             text = only[0].message if len(only) == 1 else items[0].title
-            return f"In {series(code(self.names[path]) for path in items[0].paths)}: {prose(full_stop(text))}"
-        lacking = series(code(self.names[path]) for item in items for path in item.paths)
+            return (
+                prose(full_stop(text)) if lacking[0] in text else f"In {self._named(lacking)}: {prose(full_stop(text))}"
+            )
         if not all(item.source_paths for item in items):
-            return f"{count(len(items), 'thing')} to put right, in {lacking}."
-        made = series(code(self.names[path]) for item in items for path in item.source_paths)
-        return f"{count(len(items), 'change')} in {made} did not reach {lacking}."
+            return f"{count(len(items), 'thing')} to put right, in {self._named(lacking)}."
+        if set(made) & set(lacking):
+            return f"{count(len(items), 'change')} left the siblings in {self._named(made + lacking)} out of step."
+        return f"{count(len(items), 'change')} in {self._named(made)} did not reach {self._named(lacking)}."
+
+    def _named(self, paths: Sequence[str]) -> str:
+        return series(code(self.names[path]) for path in paths)
 
     def _item(self, item: Item, with_code: bool) -> Iterator[str]:
         yield f"{ICONS[item.severity]} **{prose(item.title)}** · {code(item.change)}"

@@ -54,7 +54,7 @@ def print_item(console: Console, item: Item, names: dict[str, str]) -> None:
     brief = [edit for edit in edits[1:] if len(edits) > EDITS_IN_FULL and all(map(is_routine, edit))]
     for findings in edits:
         if findings not in brief:
-            _print_edit(console, findings, names)
+            _print_edit(console, item, findings, names)
     if brief:
         say(console, "The same change also needs:", indent=2)
         for findings in brief:
@@ -68,10 +68,11 @@ def print_title(console: Console, item: Item, label: str, style: str) -> None:
     say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.change})", "dim")))
 
 
-def located(console: Console, finding: Finding) -> Text:
+def located(console: Console, finding: Finding, item: Item) -> Text:
     """Starts with `PATH:LINE:`, which editors and terminals can open."""
     where = f"{one_line(finding.path)}:{finding.line}:"
-    return Text.assemble((where, "bold"), " ", styled(console, finding.message), (f" ({finding.id})", "dim"))
+    own_id = f" ({finding.id})" if len(item.findings) > 1 else ""
+    return Text.assemble((where, "bold"), " ", styled(console, finding.message), (own_id, "dim"))
 
 
 def print_asides(console: Console, report: Report) -> None:
@@ -90,9 +91,9 @@ def print_asides(console: Console, report: Report) -> None:
         console.line()
 
 
-def _print_edit(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
+def _print_edit(console: Console, item: Item, findings: Sequence[Finding], names: dict[str, str]) -> None:
     for finding in findings:
-        say(console, located(console, finding), indent=2)
+        say(console, located(console, finding, item), indent=2)
     print_code(console, findings, names)
     if evidence := distinct_evidence(findings):
         say(console, " ".join(map(full_stop, evidence)), label="Why: ", indent=4)

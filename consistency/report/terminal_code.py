@@ -8,7 +8,8 @@ from rich.text import Text
 
 from consistency.findings import Excerpt, Finding, Verdict
 from consistency.report.console import glyph, has_width, say, styled
-from consistency.report.items import function_names, trimmed
+from consistency.report.excerpt import trimmed
+from consistency.report.items import function_names
 from consistency.report.text import count, one_line, series
 
 CHANGED_LINES = 12
@@ -32,7 +33,8 @@ def print_code(console: Console, findings: Sequence[Finding], names: dict[str, s
     right: list[Text] = []
     for finding in findings:
         if finding.place:
-            right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), names[finding.path]))
+            if finding.source:
+                right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), names[finding.path]))
             right += _lines(finding.place, PLACE_LINES)
     room = _room(console)
     rows = _beside(console, left, right, room) if left and right and has_width(console) else None
