@@ -1,9 +1,11 @@
 """A Rich console on which other people's text is inert, for every command that prints to people."""
 
 import os
+import re
 import sys
 from typing import IO, Any, cast
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -79,10 +81,8 @@ def say(console: Console, sentence: str | Text, *, label: str = "", indent: int 
 
 def _wrapped(text: Text, width: int) -> list[Text]:
     """A word is never split, so that a path can be clicked."""
-    lines: list[Text] = []
-    for word in text.split(" ", include_separator=True):
-        if lines and lines[-1].cell_len + len(word.plain.rstrip()) <= width:
-            lines[-1].append_text(word)
-        else:
-            lines.append(Text.assemble(word))
-    return lines
+    breaks = [0]
+    for word in re.finditer(r"\S+", text.plain):
+        if word.start() > breaks[-1] and cell_len(text.plain[breaks[-1] : word.end()]) > width:
+            breaks.append(word.start())
+    return list(text.divide(breaks[1:]))
