@@ -4,10 +4,13 @@ import os
 import posixpath
 from typing import NamedTuple
 
+from consistency.checks import require
 from consistency.errors import InputError
 from consistency.git.comparison import Comparison
 from consistency.git.trees import CommitTree, Tree
+from consistency.outline.project import Project
 from consistency.rules import patterns
+from consistency.rules.groups import groups_in_tree
 from consistency.rules.load import DEFAULT_PATHS, load_rules, parse_rules
 from consistency.rules.loosening import loosened
 from consistency.rules.model import MemberRule, Rules, RulesError
@@ -100,6 +103,8 @@ def _with_edit(chosen: ChosenRules, comparison: Comparison, names: tuple[str, ..
         return chosen._replace(loosened=(f"`{chosen.rules.path}` is deleted, so nothing will be checked.",))
     try:
         new = parse_rules(after[1], after[0], (comparison.head,))
+        if unmet := require.mistakes(Project(comparison.head), new, groups_in_tree(new, comparison.head)):
+            raise RulesError(new.path, unmet)
     except RulesError as error:
         return chosen._replace(mistakes=tuple(str(error).splitlines()))
     try:

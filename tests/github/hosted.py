@@ -109,7 +109,7 @@ class Hosted:
 
     def waive_line(self, reason="B takes any size"):
         """The line that the comment offers for the whole group."""
-        return re.findall(r"(?m)^/consistency waive \S+ REASON$", self.report)[-1].replace("REASON", reason)
+        return re.findall(r"(?m)^/consistency waive \S+ REASON$", self.report)[0].replace("REASON", reason)
 
     def pull_event(self):
         return {"action": "synchronize", "number": 1, "pull_request": self.hub.pull(1)}
