@@ -1,9 +1,12 @@
 """Options that several commands share, and the objects they name."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from consistency.cli.output import complain
 from consistency.git.comparison import Comparison, compare
 from consistency.git.repository import Repository
+from consistency.git.trees import CommitTree, IndexTree
 from consistency.rules.load import load_rules, rules_for_files
 from consistency.rules.model import Rules
 
@@ -28,6 +31,11 @@ def add_change(parser: ArgumentParser) -> None:
     add_rules(parser)
     parser.add_argument("--base", metavar="REV", help="start at the merge base with this (default: the default branch)")
     add_head(parser)
+    parser.add_argument(
+        "--pre-commit",
+        action="store_true",
+        help="as a hook: the commit being made, else the range that pre-commit names, else the branch",
+    )
 
 
 def add_fail_on(parser: ArgumentParser, default: str = "error") -> None:
@@ -39,10 +47,37 @@ def add_fail_on(parser: ArgumentParser, default: str = "error") -> None:
     )
 
 
+def positive_number(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"`{text}` is not a whole number above 0")
+    return int(text)
+
+
 def open_change(repository: Repository, options: Namespace) -> tuple[Comparison, Rules]:
     """What the options of `add_change` name."""
-    comparison = compare(repository, options.base, options.head, options.staged)
+    comparison = _as_hook(repository, options) if getattr(options, "pre_commit", False) else None
+    comparison = comparison or compare(repository, options.base, options.head, options.staged)
     if options.files:
         directory = options.directory if repository.has_work_tree else repository.root
         return comparison, rules_for_files(options.files, directory, (comparison.head, comparison.base))
     return comparison, load_rules(options.rules, comparison.head, comparison.base)
+
+
+def _as_hook(repository: Repository, options: Namespace) -> Comparison | None:
+    """Fills in the options that the user left open. Returns a comparison where no options could name it."""
+    if options.head or options.staged:
+        return None
+    start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if start and end:  # a push, or `pre-commit run --from-ref`
+        options.base, options.head = options.base or start, end
+        return None
+    # Git sets this while it commits. By hand or in CI the index is often unchanged, and must not pass as checked.
+    options.staged = "GIT_INDEX_FILE" in os.environ
+    if not repository.find_commit("HEAD"):
+        return Comparison(CommitTree(repository, repository.empty_tree()), IndexTree(repository))
+    if options.staged and not options.base:
+        options.base = "HEAD"
+        if repository.find_commit("MERGE_HEAD"):
+            complain("A merge is not checked: its changes were made in other commits.")
+            return compare(repository, "HEAD", "HEAD")
+    return None

@@ -19,6 +19,7 @@ class Comparison:
         self.head = head
         self.tip = tip or head.commit
         self._line_counts: dict[tuple[Tree, str], Counter[bytes]] = {}
+        self._renames: dict[str, str | None] = {}
 
     @cached_property
     def touched(self) -> frozenset[str]:
@@ -56,22 +57,28 @@ class Comparison:
 
     def _renamed(self, path: str, here: Tree, there: Tree) -> str | None:
         # Git's own detection cannot see a file that was moved and not yet added.
-        best = self._most_alike(path, here, there)
-        return best if best and self._most_alike(best, there, here) == path else None
+        if path not in self._renames:
+            best = self._most_alike(path, here, there)
+            self._renames[path] = best if best and self._most_alike(best, there, here) == path else None
+        return self._renames[path]
 
     def _most_alike(self, path: str, here: Tree, there: Tree) -> str | None:
         suffix = os.path.splitext(path)[1]
         candidates = [p for p in self.touched if p not in here and os.path.splitext(p)[1] == suffix]
         if not candidates:
             return None
+        object_id = here.entries[path][1]
+        identical = [p for p in candidates if object_id and there.entries[p][1] == object_id]  # spares reading the rest
         lines = self._lines(here, path)
+        parts = set(path.split("/"))
 
-        def likeness(other: str) -> tuple[float, bool, str]:
+        def likeness(other: str) -> tuple[float, bool, float, str]:
             theirs = self._lines(there, other)
             shared = (lines & theirs).total() / max(lines.total(), theirs.total(), 1)
-            return shared, os.path.basename(other) == os.path.basename(path), other
+            nearness = len(parts.intersection(other.split("/"))) / len(parts.union(other.split("/")))
+            return shared, os.path.basename(other) == os.path.basename(path), nearness, other
 
-        shared, _, best = max(map(likeness, candidates))
+        shared, *_, best = max(map(likeness, identical or candidates))
         return best if shared >= RENAME_LIKENESS else None
 
     def _lines(self, tree: Tree, path: str) -> Counter[bytes]:

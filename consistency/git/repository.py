@@ -10,6 +10,7 @@ from consistency.errors import InputError, UnreadableError
 
 MAX_FILE_BYTES = 16 * 2**20
 TOO_LARGE = f"is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB; split it, or take it out of the rules"
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE")
 
 
 class GitError(InputError):
@@ -24,7 +25,12 @@ class Repository:
             raise InputError(f"`{directory}` is not a directory. Give `-C` a directory inside a git repository.")
         self.root = os.path.realpath(directory)
         self._reader: subprocess.Popen[bytes] | None = None
+        # Git will be run from the root, where a relative value would mean something else.
+        located = {name: os.path.join(self.root, os.environ[name]) for name in _LOCATIONS if os.environ.get(name)}
+        self._environment = {**os.environ, **located}
         try:
+            if located.keys() == {"GIT_DIR"}:
+                self._drop_needless_git_dir()
             answer = self.text("rev-parse", "--is-inside-work-tree", "--show-cdup").split("\n")
         except GitError as error:
             raise InputError(
@@ -33,6 +39,14 @@ class Repository:
         self.has_work_tree = answer[0] == "true"
         if self.has_work_tree and len(answer) > 1:
             self.root = os.path.normpath(os.path.join(self.root, answer[1]))
+
+    def _drop_needless_git_dir(self) -> None:
+        """Hooks in a linked worktree get `GIT_DIR`, which makes git take a subdirectory for the root."""
+        named = self._environment.pop("GIT_DIR")
+        with suppress(GitError, OSError):
+            if os.path.samefile(self.text("rev-parse", "--absolute-git-dir"), named):
+                return
+        self._environment["GIT_DIR"] = named
 
     def __enter__(self) -> Self:
         return self
@@ -50,10 +64,9 @@ class Repository:
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """Git's output. `env` adds to the environment."""
+        environment = {**self._environment, **(env or {})}
         try:
-            done = subprocess.run(
-                ["git", "-C", self.root, *args], input=stdin, capture_output=True, env=env and {**os.environ, **env}
-            )
+            done = subprocess.run(["git", "-C", self.root, *args], input=stdin, capture_output=True, env=environment)
         except FileNotFoundError:
             raise InputError("`git` is not on the PATH. Install git and try again.") from None
         if done.returncode:
@@ -77,7 +90,14 @@ class Repository:
         for name in ("refs/remotes/origin/HEAD", "main", "master", "origin/main", "origin/master"):
             if self.find_commit(name):
                 return name
-        raise InputError("Found no default branch (`origin/HEAD`, `main` or `master`). Name one with `--base REV`.")
+        fetch = " This clone is shallow: it may need `git fetch --unshallow origin BRANCH`." * self.is_shallow()
+        raise InputError(
+            f"Found no default branch (`origin/HEAD`, `main` or `master`). Name one with `--base REV`.{fetch}"
+        )
+
+    def empty_tree(self) -> str:
+        """Its id, which stands in for the parent of a first commit."""
+        return self.text("hash-object", "-t", "tree", "--stdin")
 
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
@@ -112,6 +132,7 @@ class Repository:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
+                env=self._environment,
             )
         requests, replies = self._reader.stdin, self._reader.stdout
         assert requests and replies

@@ -59,6 +59,12 @@ class CommitTree(Tree):
 
 class IndexTree(Tree):
     def _list(self) -> dict[str, Entry]:
+        entries = self._stages()
+        for path in self._records("diff-files", "-z", "--name-only", "--diff-filter=A", "--ignore-submodules"):
+            del entries[path]  # after `git add --intent-to-add`: no commit would hold it
+        return entries
+
+    def _stages(self) -> dict[str, Entry]:
         entries = {}
         for record in self._records("ls-files", "-z", "--stage"):
             about, _, path = record.partition("\t")
@@ -81,7 +87,7 @@ class WorkTree(IndexTree):
         super().__init__(repository)
 
     def _list(self) -> dict[str, Entry]:
-        entries = super()._list()
+        entries = self._stages()
         for path in self._records("ls-files", "-z", "--modified", "--others", "--exclude-standard"):
             mode = entries.pop(path, (REGULAR, ""))[0]
             on_disk = self._on_disk(path)

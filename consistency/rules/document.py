@@ -25,6 +25,9 @@ def read_document(data: bytes, path: str, mistakes: list[tuple[int, str]]) -> No
     if len(data) > MAX_BYTES:
         raise RulesError(path, [(1, f"The file is larger than the limit of {MAX_BYTES // 2**20} MiB.")])
     text = _decode(data, path).replace("\f", "")
+    if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise RulesError(path, [(line, f"YAML does not allow the character U+{ord(control[0]):04X}. Remove it.")])
     failures = []
     # YAML forbids tabs in indentation, but editors write them: take the first width that parses.
     for width in (2, 4, 8) if "\t" in text else (2,):
@@ -48,15 +51,14 @@ def _expand_tabs(text: str, width: int) -> str:
 
 def _decode(data: bytes, path: str) -> str:
     try:
-        if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-            return data.decode("utf-16")
-        if b"coding" in data:
-            from importlib.util import decode_source
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    from importlib.util import decode_source
 
-            return decode_source(data)
-        return data.decode("utf-8-sig")
-    except (UnicodeError, SyntaxError, LookupError) as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+    try:
+        return decode_source(data)  # by a `coding` line
+    except (UnicodeError, SyntaxError, LookupError):
         raise RulesError(path, [(line, "The file is not UTF-8 text. Save it as UTF-8.")]) from None
 
 

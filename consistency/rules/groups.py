@@ -65,8 +65,9 @@ def unmatched_members(rules: Rules, trees: Sequence[Tree]) -> list[tuple[int, st
     mistakes = [(line, _no_match(text, paths)) for line, text in wanted if not any(patterns.find(text, paths))]
     failed = {line for line, _ in mistakes}
     for group in rules.groups:
-        intact = len(group.members) > 1 and not any(member.line in failed for member in group.members)
-        if intact and len(set(map(str, group.members))) > 1 and not any(_instances(group, paths, lambda p: (p, p))):
+        several = len(set(map(str, group.members))) > 1 or any(patterns.has_wildcard(m.pattern) for m in group.members)
+        intact = several and not any(member.line in failed for member in group.members)
+        if intact and not any(_instances(group, paths, lambda p: (p, p))):
             mistakes.append((group.line, f"The patterns of `{group.name}` pair no two files. Check them for a typo."))
     return mistakes
 
@@ -96,7 +97,8 @@ def _instances(rule: GroupRule, paths: list[str], follow: Follow) -> Iterator[Gr
     found: dict[Values, list[tuple[int, str]]] = defaultdict(list)
     for position, member_rule in enumerate(rule.members):
         for path, values in patterns.find(member_rule.pattern, paths):
-            found[tuple(sorted(values.items()))].append((position, path))
+            if not patterns.matches_any(rule.exclude, path):
+                found[tuple(sorted(values.items()))].append((position, path))
     in_every_instance = found.pop((), [])
     seen = set()
     for key, matches in sorted(found.items()) or [((), [])]:
@@ -107,7 +109,7 @@ def _instances(rule: GroupRule, paths: list[str], follow: Follow) -> Iterator[Gr
         if len(members) > 1 and frozenset(members) not in seen:
             seen.add(frozenset(members))
             own_files = {member.path for member in members.values()}
-            yield Group(rule, tuple(_without(member, own_files) for member in members.values()))
+            yield Group(rule, tuple(_without(member, own_files, rule.exclude) for member in members.values()))
 
 
 def _member(rule: MemberRule, at: tuple[str | None, str | None], values: dict[str, str], paths: list[str]) -> Member:
@@ -116,6 +118,7 @@ def _member(rule: MemberRule, at: tuple[str | None, str | None], values: dict[st
     return Member(*at, rule, selector, tuple(sorted(companions)))
 
 
-def _without(member: Member, members: set[str]) -> Member:
+def _without(member: Member, members: set[str], exclude: Sequence[str]) -> Member:
     """A member is never another member's companion, whatever the glob matches."""
-    return member._replace(companions=tuple(path for path in member.companions if path not in members))
+    kept = (path for path in member.companions if path not in members and not patterns.matches_any(exclude, path))
+    return member._replace(companions=tuple(kept))

@@ -22,14 +22,14 @@ def load_rules(path: str | None, head: Tree, *others: Tree) -> Rules:
     """From a file on disk, else from `head`. Each member must exist in one of the trees."""
     trees = (head, *others)
     if path is not None:
-        return parse_rules(_read_file(path), path, trees)
+        return parse_rules(read_rules_file(path), path, trees)
     for name in DEFAULT_PATHS:
         if head.is_regular(name):
             return parse_rules(head.read(name), name, trees)
     if head.repository.has_work_tree:  # new or ignored rules, tried on a commit or on the index
         for name in DEFAULT_PATHS:
             if os.path.isfile(on_disk := os.path.join(head.repository.root, name)):
-                return parse_rules(_read_file(on_disk), name, trees)
+                return parse_rules(read_rules_file(on_disk), name, trees)
     where = "the repository's root" if isinstance(head, WorkTree) else "the root of the head"
     raise InputError(
         f"Found no `rules.yaml` or `.github/rules.yaml` at {where}. Run `consistency init` to write one, "
@@ -75,18 +75,22 @@ def rules_for_files(names: Sequence[str], directory: str, trees: Sequence[Tree])
     return rules
 
 
-def _read_file(path: str) -> bytes:
+def read_rules_file(path: str, option: str = "--rules") -> bytes:
     try:
         with open(path, "rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"Cannot read the rules file `{path}`: {error.strerror}. Check `--rules`.") from None
+        raise InputError(f"Cannot read the rules file `{path}`: {error.strerror}. Check `{option}`.") from None
 
 
 def _group(node: Node, mistakes: Mistakes) -> GroupRule:
     keys = _mapping(node)
     name = _text(keys.get("name"))
     members = tuple(member for item in _items(keys.get("files")) if (member := _member(item, mistakes)).pattern)
+    # Sizes count rejected entries too, and those have been reported.
+    is_alone = len(members) == 1 and keys["files"].size == 1 + _items(keys["files"])[0].size
+    if is_alone and not patterns.has_wildcard(members[0].pattern):
+        mistakes.append((members[0].line, "A group needs two or more files. Add the sibling."))
     _check_members(members, mistakes)
     return GroupRule(
         name,
@@ -99,6 +103,7 @@ def _group(node: Node, mistakes: Mistakes) -> GroupRule:
         require=tuple(map(_requirement, _items(keys.get("require")))),
         leader=_leader(keys["leader"], members, mistakes) if "leader" in keys else None,
         line=node.line,
+        exclude=_patterns(keys.get("exclude"), mistakes),
     )
 
 
@@ -107,13 +112,17 @@ def _member(node: Node, mistakes: Mistakes) -> MemberRule:
     path, separator, selector = _text(keys.get("path", node)).partition("::")
     if separator and not (selector and path.endswith((".py", ".pyi"))):
         mistakes.append((node.line, "`::` goes between a Python file and a class or function: `main.py::Memory`."))
-    companions = tuple(_pattern(_text(item), item.line, mistakes) for item in _items(keys.get("with")))
+    companions = _patterns(keys.get("with"), mistakes)
     return MemberRule(path and _pattern(path, node.line, mistakes), selector or None, companions, node.line)
+
+
+def _patterns(node: Node | None, mistakes: Mistakes) -> tuple[str, ...]:
+    return tuple(filter(None, (_pattern(_text(item), item.line, mistakes) for item in _items(node))))
 
 
 def _pattern(text: str, line: int, mistakes: Mistakes) -> str:
     pattern = posixpath.normpath(text.replace("\\", "/"))
-    if pattern.startswith(("/", "../")):
+    if f"{pattern}/".startswith(("/", "../")):
         mistakes.append((line, f"`{text}` is outside the repository. Give a path from its root."))
         return ""
     if patterns.wildcard_count(pattern) > patterns.MAX_WILDCARDS:
@@ -123,8 +132,6 @@ def _pattern(text: str, line: int, mistakes: Mistakes) -> str:
 
 
 def _check_members(members: tuple[MemberRule, ...], mistakes: Mistakes) -> None:
-    if len(members) == 1 and not {"*", "?"} & set(members[0].pattern.replace("**}", "}")):
-        mistakes.append((members[0].line, "A group needs two or more files. Add the sibling."))
     names = frozenset().union(*(patterns.placeholders(str(member)) for member in members))
     seen = set()
     for member in members:
@@ -154,9 +161,9 @@ def _requirement(node: Node) -> Requirement:
 
 def _file_rule(node: Node | None, mistakes: Mistakes) -> FileRule:
     keys = _mapping(node)
-    files = (_pattern(_text(item), item.line, mistakes) for item in _items(keys.get("files")))
+    files = _patterns(keys.get("files"), mistakes)
     severity = Severity(_text(keys.get("severity")) or Severity.WARNING)
-    return FileRule(tuple(filter(None, files)), _texts(keys.get("external")), severity, node.line if node else 0)
+    return FileRule(files, _texts(keys.get("external")), severity, node.line if node else 0)
 
 
 def _mapping(node: Node | None) -> dict[str, Node]:

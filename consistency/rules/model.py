@@ -48,6 +48,7 @@ class GroupRule(NamedTuple):
     require: tuple[Requirement, ...] = ()
     leader: MemberRule | None = None
     line: int = 0
+    exclude: tuple[str, ...] = ()  # globs of files that are neither members nor companions
 
     def severity(self, check: str) -> Severity:
         return self.checks.get(check, DEFAULT_SEVERITIES[check])

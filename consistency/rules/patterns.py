@@ -20,6 +20,11 @@ def wildcard_count(pattern: str) -> int:
     return len(_SPECIAL.findall(pattern))
 
 
+def has_wildcard(pattern: str) -> bool:
+    """Whether it can match several files even with its placeholders filled."""
+    return not is_literal(_PLACEHOLDER.sub("", pattern))
+
+
 def is_literal(pattern: str) -> bool:
     return not _SPECIAL.search(pattern)
 

@@ -50,6 +50,7 @@ _GROUP = _mapping(
         "title": _text("Heads the warning."),
         "why": _text("Tells a contributor why these files must agree."),
         "files": _list("The members.", {"anyOf": [_PATH, _MEMBER_WITH_COMPANIONS]}, 1),
+        "exclude": _list("Files that the patterns in `files` and `with` skip.", _GLOB),
         "leader": _text("The entry of `files` whose changes bind the others, but not the reverse."),
         "checks": _mapping("Severities that differ from the defaults.", dict.fromkeys(DEFAULT_SEVERITIES, _SEVERITY)),
         "aliases": _list("Names that mean the same.", _list("Names of one thing.", _text("A name."), 2)),

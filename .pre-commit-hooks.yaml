@@ -1,0 +1,10 @@
+- id: consistency
+  name: consistency
+  description: Finds the guard or flag that a change gave to only one of several sibling files.
+  entry: consistency check --pre-commit
+  language: python
+  # The rules name the files, and a deleted one counts too.
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"

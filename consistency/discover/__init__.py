@@ -1,0 +1,1 @@
+"""Finds the sibling groups of a repository that has no rules yet."""

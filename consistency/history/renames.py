@@ -1,0 +1,63 @@
+"""The rules name today's paths. This restates them for the commits before a member was renamed."""
+
+from collections.abc import Sequence
+
+from consistency.git.comparison import Comparison
+from consistency.git.repository import Repository
+from consistency.history.commits import Commit, Cursor
+from consistency.rules import patterns
+from consistency.rules.groups import Group, groups_in_change
+from consistency.rules.model import GroupRule, MemberRule, Rules
+
+
+def rules_by_commit(repository: Repository, rules: Rules, commits: Sequence[Commit]) -> dict[str, Rules]:
+    """`commits` run from the oldest to the one that `rules` fit."""
+    found = {}
+    cursor = Cursor(repository, commits[-1].id)
+    for commit in reversed(commits):
+        found[commit.id] = rules
+        added = [change.path for change in commit.changes if not change.old]
+        if any(not change.new for change in commit.changes) and names_any(rules, added):
+            rules = rules_at_base(rules, cursor.comparison(commit))
+        cursor.backwards(commit)
+    return found
+
+
+def names_any(rules: Rules, paths: Sequence[str]) -> bool:
+    """Whether one of the paths could be a member or a companion."""
+    globs = {
+        glob for group in rules.groups for member in group.members for glob in (member.pattern, *member.companions)
+    }
+    ordered = sorted(paths)
+    return any(any(patterns.find(glob, ordered)) for glob in globs)
+
+
+def rules_at_base(rules: Rules, comparison: Comparison) -> Rules:
+    groups = [_with_old_names(rule, comparison) for rule in rules.groups]
+    # Files that moved into a pattern get a group of their own, under the same name.
+    for group in groups_in_change(rules._replace(groups=tuple(filter(_has_patterns, rules.groups))), comparison):
+        if any(member.old_path not in (None, member.path) for member in group.members):
+            groups.append(_with_old_names(_spelled_out(group), comparison))
+    return rules._replace(groups=tuple(groups))
+
+
+def _has_patterns(rule: GroupRule) -> bool:
+    return not all(patterns.is_literal(member.pattern) for member in rule.members)
+
+
+def _spelled_out(group: Group) -> GroupRule:
+    members = [MemberRule(m.path, m.selector, m.companions, m.rule.line) for m in group.members]
+    leaders = (new for old, new in zip(group.members, members, strict=True) if old.rule == group.rule.leader)
+    # A leader that is not among them must go on binding nobody else.
+    return group.rule._replace(members=tuple(members), leader=next(leaders, group.rule.leader))
+
+
+def _with_old_names(rule: GroupRule, comparison: Comparison) -> GroupRule:
+    added = sorted(path for path in comparison.touched if path not in comparison.base)
+
+    def restate(member: MemberRule) -> MemberRule:
+        moved = (comparison.follow(path)[0] for glob in member.companions for path, _ in patterns.find(glob, added))
+        companions = tuple(dict.fromkeys([*member.companions, *filter(None, moved)]))
+        return member._replace(pattern=comparison.follow(member.pattern)[0] or member.pattern, companions=companions)
+
+    return rule._replace(members=tuple(map(restate, rule.members)), leader=rule.leader and restate(rule.leader))

@@ -1,0 +1,86 @@
+"""Sums a replay up: how often each group and check spoke, and what an edit to the rules changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import median
+from typing import NamedTuple
+
+from consistency.findings import Finding, Report
+from consistency.history.commits import Commit
+from consistency.history.later import is_portable
+from consistency.history.replay import Replay, Step
+
+DAY = 86_400
+
+
+class Row(NamedTuple):
+    group: str  # empty for a check outside any group
+    check: str
+    commits: int  # with an open finding
+    changes: int
+    findings: int
+    ported: int | None  # changes; None for a check whose ports cannot be recognised
+    median_days: float | None  # until the port
+
+
+class Shift(NamedTuple):
+    """What the edit to the rules does to one commit."""
+
+    added: list[Finding]
+    silenced: list[Finding]
+    regraded: list[tuple[Finding, Finding]]  # before and after
+
+
+def days_between(commit: Commit, port: Commit) -> float:
+    return max(port.time - commit.time, 0) / DAY
+
+
+def open_findings(report: Report | None) -> list[Finding]:
+    return [finding for finding in report.findings if finding.is_open] if report else []
+
+
+def commits_touching(replay: Replay) -> dict[str, int]:
+    """By group, the commits that changed one of its members."""
+    commits: dict[str, set[str]] = defaultdict(set)
+    for step in replay.steps:
+        for group in step.report.groups:
+            if any(member.modified for member in group.members):
+                commits[group.name].add(step.commit.id)
+    return {name: len(ids) for name, ids in commits.items()}
+
+
+def rows(replay: Replay) -> Iterator[Row]:
+    """A change counts as ported once any sibling that lacked it got it."""
+    cells: dict[tuple[str, str], list[tuple[Commit, Finding]]] = defaultdict(list)
+    for step in replay.steps:
+        for finding in open_findings(step.report):
+            cells[finding.group, finding.check].append((step.commit, finding))
+    for (group, check), found in sorted(cells.items()):
+        delays: dict[tuple[str, str], list[float]] = defaultdict(list)
+        for commit, finding in found:
+            port = replay.port_of(commit, finding)
+            delays[commit.id, finding.change] += [days_between(commit, port)] if port else []
+        ported = [min(days) for days in delays.values() if days]
+        yield Row(
+            group,
+            check,
+            commits=len({commit.id for commit, _ in found}),
+            changes=len(delays),
+            findings=len(found),
+            ported=len(ported) if any(is_portable(finding) for _, finding in found) else None,
+            median_days=median(ported) if ported else None,
+        )
+
+
+def shift(step: Step) -> Shift:
+    before, after = ({_identity(f): f for f in open_findings(report)} for report in (step.former, step.report))
+    return Shift(
+        [finding for key, finding in after.items() if key not in before],
+        [finding for key, finding in before.items() if key not in after],
+        [(before[key], now) for key, now in after.items() if key in before and before[key].severity != now.severity],
+    )
+
+
+def _identity(finding: Finding) -> object:
+    """Not its id, which renaming a group may alter."""
+    return finding.check, finding.path, finding.symbol, finding.line, finding.source, finding.message

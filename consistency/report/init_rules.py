@@ -1,0 +1,125 @@
+"""The rules.yaml that `init` writes, and what it says about it."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
+
+from consistency.discover.links import Link
+from consistency.discover.search import Discovery, Proposal
+from consistency.report.text import count
+
+MAX_WEAK = 8
+MAX_NAMED = 6  # instances of a pattern that its comment lists
+WIDTH = 116
+
+_HEADER = """\
+# Sibling files that must change together, proposed by `consistency init`. Delete the groups that are not real.
+# `consistency replay` shows what these rules would have said, and `consistency rules` what they mean.
+# The figures say what the members share: functions, the smaller one's statements, the quieter one's commits.
+# A group can also take:
+#     title: Policy Worker          # heads the warning
+#     why: Callers expect the same errors from every back end.
+#     checks: {code: note}          # guard, flag, signature, code: error, warning, note or off
+#     ignore: ["*.__repr__"]        # functions
+#     aliases: [[close, shutdown]]  # names that mean the same
+version: 1
+groups:"""
+_PLAIN = re.compile(r"[A-Za-z_][\w./-]*", re.ASCII)
+_YAML_WORDS = frozenset(("null", "true", "false", "yes", "no", "on", "off", "y", "n"))
+
+
+def render_rules(found: Discovery, limit: int) -> str:
+    """At most `limit` groups are switched on."""
+    blocks = ["\n".join([*_comment(_evidence(group)), *_entry(group)]) for group in found.strong[:limit]]
+    if more := len(found.strong[limit:]):
+        blocks.append(
+            f"  # {count(more, 'smaller group')} not shown: `consistency init --print --limit {limit + more}`"
+        )
+    if found.weak:
+        blocks.append("  # Weaker candidates. To switch one on, remove the `# ` that starts its lines.")
+    for group in found.weak[:MAX_WEAK]:
+        blocks.append("\n".join(f"  # {line[2:]}" for line in [*_comment(_evidence(group)), *_entry(group)]))
+    return f"{_HEADER}\n" + "\n\n".join(blocks) + "\n"
+
+
+def render_search(found: Discovery) -> str:
+    """What was looked at."""
+    reasons = ", ".join(f"{number:,} {reason}" for reason, number in sorted(found.left_out.items()))
+    lines = [f"Read {count(found.read, 'Python file')}" + (f", and left out {reasons}." if reasons else ".")]
+    lines += [f"Skipped {skipped.path}: {skipped.reason}." for skipped in found.skipped[:MAX_NAMED]]
+    if more := len(found.skipped[MAX_NAMED:]):
+        lines.append(f"Skipped {more:,} more that cannot be read.")
+    return "\n".join(lines)
+
+
+def render_groups(groups: Sequence[Proposal]) -> str:
+    width = max((len(group.name) for group in groups), default=0)
+    return "\n".join(f"  {group.name:{width}}  {', '.join(_short_names(group.members))}" for group in groups)
+
+
+def _entry(group: Proposal) -> Iterator[str]:
+    yield f"  - name: {_scalar(group.name)}"
+    yield "    files:"
+    for position, member in enumerate(group.members):
+        if group.companions and (companions := group.companions[position]):
+            yield f"      - path: {_scalar(member)}"
+            yield "        with:  # only this member imports these, and they hold code that its siblings have"
+            yield from (f"          - {_scalar(path)}" for path in companions)
+        else:
+            yield f"      - {_scalar(member)}"
+    if group.exclude:
+        yield "    exclude:  # these fit the pattern, but share little or are grouped elsewhere"
+        yield from (f"      - {_scalar(glob)}" for glob in group.exclude)
+
+
+def _evidence(group: Proposal) -> Iterator[str]:
+    strongest, weakest = group.links[0], group.links[-1]
+    if group.instances:
+        names = [files[0].rpartition("/")[2] for files in group.instances]
+        listed = ", ".join(names[:MAX_NAMED]) + ", ..." * (len(names) > MAX_NAMED)
+        yield f"{len(names):,} {'pairs' if len(group.members) == 2 else 'sets'} today: {listed}"
+        which = "all" if len(group.links) == len(names) else f"the closest {len(group.links):,}"
+        yield f"In {which}: {_shared(group.links)}"
+    elif len(group.links) == 1:
+        yield f"In common: {_shared(group.links)}"
+    else:
+        yield f"Closest, {_pair(strongest)}: {_shared([strongest])}"
+        yield f"Farthest, {_pair(weakest)}: {_shared([weakest])}"
+    if strongest.is_aside:
+        yield "Examples, scripts and deprecated code are often copies with no duty to stay alike."
+
+
+def _shared(links: Sequence[Link]) -> str:
+    statements = sum(link.statements for link in links)
+    smaller = sum(min(link.first.size, link.second.size) for link in links)
+    facts = [f"{statements:,} of {smaller:,} statements"]
+    if functions := sum(link.functions for link in links):
+        facts.insert(0, count(functions, "function"))
+    if commits := sum(link.commits for link in links):
+        facts.append(f"{sum(link.together for link in links):,} of {count(commits, 'commit')}")
+    variants = {link.variants for link in links}
+    naming = f" The names differ only by {' and '.join(f'`{word}`' for word in links[0].variants)}."
+    return f"{', '.join(facts)}.{naming if len(variants) == 1 and links[0].variants else ''}"
+
+
+def _pair(link: Link) -> str:
+    return " and ".join(_short_names([link.first.name, link.second.name]))
+
+
+def _short_names(members: Sequence[str]) -> list[str]:
+    """Without as many folders as leaves them distinct."""
+    parts = [member.split("/") for member in members]
+    for depth in range(1, max(map(len, parts))):
+        if len(set(short := ["/".join(part[-depth:]) for part in parts])) == len(members):
+            return short
+    return list(members)
+
+
+def _comment(sentences: Iterator[str]) -> list[str]:
+    lines = (line for text in sentences for line in wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False))
+    return [f"  # {line}" for line in lines]
+
+
+def _scalar(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) and text.lower() not in _YAML_WORDS else json.dumps(text, ensure_ascii=False)

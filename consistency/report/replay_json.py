@@ -1,0 +1,49 @@
+"""The JSON of `replay`. Its keys are a contract: add to them, never change them."""
+
+import json
+
+from consistency.findings import Finding
+from consistency.history.commits import Commit
+from consistency.history.replay import Replay, Step
+from consistency.history.tally import commits_touching, days_between, open_findings, rows, shift
+from consistency.report.as_json import SCHEMA_VERSION, finding_object
+from consistency.report.replay_text import moment
+
+
+def render_replay_json(replay: Replay) -> str:
+    document = {
+        "schema": SCHEMA_VERSION,
+        "base": replay.commits[0].parent if replay.commits else None,
+        "head": replay.commits[-1].id if replay.commits else None,
+        "replayed": len(replay.commits),
+        "flagged": sum(bool(open_findings(step.report)) for step in replay.steps),
+        "groups": [{"name": name, "commits": total} for name, total in sorted(commits_touching(replay).items())],
+        "summary": [
+            row._asdict() | {"group": row.group or None, "median_days": row.median_days and round(row.median_days, 2)}
+            for row in rows(replay)
+        ],
+        "commits": [_step_object(replay, step) for step in replay.steps],
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _step_object(replay: Replay, step: Step) -> dict[str, object]:
+    def described(finding: Finding) -> dict[str, object]:
+        port = replay.port_of(step.commit, finding)
+        ported = port and _commit_object(port) | {"days": round(days_between(step.commit, port), 2)}
+        return finding_object(finding) | {"ported": ported}
+
+    found = _commit_object(step.commit) | {
+        "findings": list(map(described, step.report.findings)),
+        "skipped": [skipped._asdict() for skipped in step.report.skipped],
+    }
+    if replay.is_against:
+        added, silenced, regraded = shift(step)
+        found["added"] = list(map(described, added))
+        found["silenced"] = list(map(described, silenced))
+        found["regraded"] = [described(now) | {"was": before.severity.value} for before, now in regraded]
+    return found
+
+
+def _commit_object(commit: Commit) -> dict[str, object]:
+    return {"commit": commit.id, "date": moment(commit).isoformat(), "subject": commit.subject}

@@ -1,0 +1,146 @@
+"""`replay` for a person: the commits, then the sums, which stay on the screen."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from consistency.findings import Finding, Report
+from consistency.history.commits import Commit
+from consistency.history.later import is_portable
+from consistency.history.replay import Replay, Step
+from consistency.history.tally import commits_touching, days_between, open_findings, rows, shift
+from consistency.report.console import SEVERITY_STYLES, has_width, make_console, say, styled
+from consistency.report.items import items_of
+from consistency.report.replay_text import duration, moment
+from consistency.report.terminal import print_item
+from consistency.report.text import count, one_line, series
+from consistency.report.wording import names_in, spread
+
+MAX_ITEMS = 5  # for one commit
+
+
+def print_replay(replay: Replay, full: bool = False) -> None:
+    """`full` shows every finding with its code, as `check` does."""
+    console = make_console()
+    shown = [step for step in replay.steps if _print_step(console, replay, step, full)]
+    _print_table(console, replay)
+    for sentence in _sums(replay) + (_sums_against(replay) if replay.is_against else []):
+        say(console, sentence)
+    if shown and not full:
+        command = f"consistency replay {shown[-1].commit.id[:10]} --last 1 --full"
+        say(console, f"`--full` shows the code. For one commit: `{command}`", style="dim")
+
+
+def _print_step(console: Console, replay: Replay, step: Step, full: bool) -> bool:
+    """Whether there was something to say."""
+    parts = [("", open_findings(step.report))]
+    if replay.is_against:
+        added, silenced, regraded = shift(step)
+        parts = [("added ", added), ("silenced ", silenced), ("now ", [now for _, now in regraded])]
+    if not step.report.skipped and not any(findings for _, findings in parts):
+        return False
+    commit = step.commit
+    heading = (commit.id[:10], "yellow"), f" {moment(commit):%Y-%m-%d} ", (one_line(commit.subject), "bold")
+    say(console, Text.assemble(*heading))
+    for label, findings in parts:
+        _print_findings(console, replay, commit, label, findings, full)
+    for path, reason in step.report.skipped:
+        say(console, Text.assemble(f"{one_line(path)}: ", styled(console, reason)), label="Not checked: ", indent=2)
+    console.line()
+    return True
+
+
+def _print_findings(
+    console: Console, replay: Replay, commit: Commit, label: str, findings: Sequence[Finding], full: bool
+) -> None:
+    names = names_in(Report(None, None, tuple(findings)))
+    items = items_of(findings)
+    items.sort(key=lambda item: not any(replay.port_of(commit, finding) for finding in item.findings))
+    for item in items if full else items[:MAX_ITEMS]:
+        if full:
+            say(console, label.strip().capitalize() + ":" * bool(label), style="bold")
+            print_item(console, item, names)
+        else:
+            kind = f"{item.severity}[{', '.join(item.checks)}]", SEVERITY_STYLES[item.severity]
+            group = f" ({one_line(item.group)})" if item.group else "", "dim"
+            say(console, Text.assemble((label, "bold"), kind, " ", styled(console, item.title), group), indent=2)
+            say(console, spread(item, names) or item.findings[0].message, indent=4)
+        ports: dict[str, tuple[Commit, list[str]]] = {}
+        for finding in item.findings:
+            if port := replay.port_of(commit, finding):
+                ports.setdefault(port.id, (port, []))[1].append(f"`{names[finding.path]}`")
+        for port, paths in ports.values():
+            delay = duration(days_between(commit, port))
+            say(console, f"Ported to {series(paths)} {delay} later, in {port.id[:10]}.", indent=4, style="green")
+    if not full and (more := len(items[MAX_ITEMS:])):
+        say(console, f"{label}{more} more", indent=2, style="dim")
+
+
+def _print_table(console: Console, replay: Replay) -> None:
+    touching = commits_touching(replay)
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    table.add_column("group", overflow="fold")
+    table.add_column("check")
+    for heading in ("commits", "changes", "ported later", "median delay"):
+        table.add_column(heading, justify="right")
+    found = list(rows(replay))
+    for row in found:
+        table.add_row(
+            Text(one_line(row.group) or "-"),
+            row.check,
+            f"{row.commits} of {touching[row.group]}"
+            if row.commits <= touching.get(row.group, 0)
+            else str(row.commits),
+            str(row.changes),
+            "-" if row.ported is None else str(row.ported),
+            "-" if row.median_days is None else duration(row.median_days),
+        )
+    for name in sorted(touching.keys() - {row.group for row in found}):
+        table.add_row(Text(one_line(name)), "-", f"0 of {touching[name]}", "0", "-", "-")
+    if table.rows:
+        if not has_width(console):
+            console.width *= 10  # a pipe has no edge to fold at
+        console.print(table)
+        console.line()
+
+
+def _sums(replay: Replay) -> list[str]:
+    total = count(len(replay.commits), "commit")
+    if not replay.commits:
+        return ["There is no commit with a parent in that range, so nothing was replayed."]
+    if not replay.steps:
+        return [f"Replayed {total}; none changed a file that the rules cover. Go further back with `--last N`."]
+    flagged = [step for step in replay.steps if open_findings(step.report)]
+    failed = sum(step.report._replace(skipped=()).exit_code("error") for step in flagged)
+    sums = [
+        f"Replayed {total}. The rules cover {len(replay.steps)}, and would have spoken on {len(flagged)}"
+        + (f", with an error on {failed}." if flagged else ".")
+    ]
+    changes: dict[tuple[str, str, str], bool] = {}
+    for step in flagged:
+        for finding in filter(is_portable, open_findings(step.report)):
+            key = step.commit.id, finding.group, finding.change
+            changes[key] = changes.get(key) or replay.port_of(step.commit, finding) is not None
+    if changes:
+        sums.append(f"Ported later in this range: {sum(changes.values())} of {count(len(changes), 'change')}.")
+    if waived := sum(finding.waiver is not None for step in replay.steps for finding in step.report.findings):
+        sums.append(f"Waived, and not counted: {count(waived, 'finding')}.")
+    if incomplete := sum(bool(step.report.skipped) for step in replay.steps):
+        sums.append(f"Not fully checked: {count(incomplete, 'commit')}.")
+    return sums
+
+
+def _sums_against(replay: Replay) -> list[str]:
+    shifts = [(step.commit, shift(step)) for step in replay.steps]
+    added, silenced, regraded = (sum(len(found[part]) for _, found in shifts) for part in range(3))
+    if not (added or silenced or regraded):
+        return ["Against the old rules, the edit makes no difference on these commits."]
+    sums = [
+        f"Against the old rules, the edit adds {count(added, 'finding')}, silences {silenced} "
+        f"and changes the severity of {regraded}."
+    ]
+    if needed := sum(bool(replay.port_of(commit, f)) for commit, found in shifts for f in found.silenced):
+        sums.append(f"Take care: {needed} of the silenced turned out to need a port.")
+    return sums
