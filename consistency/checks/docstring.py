@@ -1,0 +1,156 @@
+"""The `docstring` check: a docstring names a variable, an option or a helper that the code does not have."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from difflib import SequenceMatcher, get_close_matches
+
+from consistency.checks.backing import is_backed, private_names, read_instead
+from consistency.checks.claims import NAME, Claim, claims_in, docstrings
+from consistency.checks.context import Context
+from consistency.checks.corpus import Corpus
+from consistency.checks.faults import Fault, Skipping, introduced, listed
+from consistency.checks.ownership import (
+    is_about_others,
+    is_external_variable,
+    is_history,
+    is_listed,
+    runs_other_program,
+)
+from consistency.findings import Finding, Severity
+from consistency.outline.module import Module
+from consistency.outline.project import Project
+from consistency.rules.groups import Group
+from consistency.rules.model import FileRule, Rules
+from consistency.rules.patterns import matches_any
+
+MAX_INSTEAD = 3
+
+_SAYS = {
+    "variable": "the environment variable `{}`, which no code reads",
+    "setting": "`{}`, which no code reads or defines",
+    "option": "the option `{}`, which no code accepts",
+    "helper": "`{}`, which the code does not have",
+}
+
+
+def run(context: Context) -> Iterator[Finding]:
+    rule, comparison = context.rules.docstrings, context.comparison
+    if rule.severity is Severity.OFF:
+        return
+    new = Corpus(comparison.head)
+    old = Corpus(comparison.base, new)
+    covered = _covered(context.new, rule)
+    removed = _words_removed(context, old, new)
+    lost = {word for word in removed if NAME.fullmatch(word.rstrip("_"))}
+    paths = [p for p in covered if p in comparison.touched or (lost and any(word in new.text(p) for word in lost))]
+    prefixes = tuple(word for word in lost if word.endswith("_"))
+
+    def is_affected(claim: Claim) -> bool:
+        module, text = claim.scope.module, claim.docstring.text
+        is_new = module.source.text.count(text) > old.text(module.path).replace("\r\n", "\n").count(text)
+        spellings = {claim.name, claim.name.lower(), claim.name.lstrip("-").replace("-", "_")}
+        return is_new or bool(spellings & removed) or claim.name.startswith(prefixes)
+
+    def was_ours(claim: Claim) -> bool:
+        """Code that the change removed was this program's, whatever else the docstring mentions."""
+        return claim.name in lost and _was_defined(claim, context, old)
+
+    now = []
+    for path in paths:
+        with context.skipping_unreadable(path):
+            claims = filter(is_affected, _claims(context.new.module(path)))
+            now += _faults(claims, context.new, new, rule, was_ours)
+
+    def before() -> Iterator[Fault]:
+        names = {fault.gist[0] for fault in now}
+        for path in dict.fromkeys([*(fault.scope.module.path for fault in now), *sorted(comparison.touched)]):
+            mentions = path.endswith(".py") and any(name in old.text(path) for name in names)
+            if mentions and (module := context.old.find_module(path)):
+                yield from _faults((c for c in _claims(module) if c.name in names), context.old, old, rule)
+
+    for fault in introduced(context, now, before):
+        yield fault.finding("docstring", rule.severity)
+
+
+def standing(project: Project, rules: Rules, groups: list[Group], skipping: Skipping) -> Iterator[Finding]:
+    rule, corpus = rules.docstrings, Corpus(project.tree)
+    for path in _covered(project, rule) if rule.severity is not Severity.OFF else ():
+        with skipping(path):
+            for fault in _faults(_claims(project.module(path)), project, corpus, rule):
+                yield fault.finding("docstring", rule.severity)
+
+
+def _covered(project: Project, rule: FileRule) -> list[str]:
+    python = (path for path in project.tree.entries if path.endswith((".py", ".pyi")))
+    return [path for path in python if matches_any(rule.files, path) and project.tree.is_regular(path)]
+
+
+def _claims(module: Module) -> Iterator[Claim]:
+    for scope, docstring in docstrings(module):
+        yield from claims_in(scope, docstring)
+
+
+def _words_removed(context: Context, old: Corpus, new: Corpus) -> set[str]:
+    """Those that some file's code had and no longer has."""
+    words = re.compile(r"--[\w-]+|\w+")
+    removed: set[str] = set()
+    for path in context.comparison.touched.intersection(old.code_files):
+        # A line that stays may have been commented out, so it is the code that is compared.
+        if not set(old.text(path).splitlines()) <= set(new.text(path).splitlines()):
+            removed |= set(words.findall(old.code(path))) - set(words.findall(new.code(path)))
+    return removed
+
+
+def _was_defined(claim: Claim, context: Context, old: Corpus) -> bool:
+    definition = rf"""def {claim.name}\(|(?:add_argument|option|get|getenv|environ)[(\[][^)\]]*["']{claim.name}["']"""
+    return any(re.search(definition, old.text(path)) for path in context.comparison.touched if path.endswith(".py"))
+
+
+def _faults(
+    claims: Iterable[Claim],
+    project: Project,
+    corpus: Corpus,
+    rule: FileRule,
+    was_ours: Callable[[Claim], bool] = lambda claim: False,
+) -> Iterator[Fault]:
+    reported = set()
+    for claim in claims:
+        if (claim.scope, claim.name) in reported or is_listed(claim.name, rule.external) or is_history(claim):
+            continue
+        if claim.kind in ("variable", "setting") and is_external_variable(claim.name, rule.external, corpus):
+            continue
+        if runs_other_program(claim, corpus):
+            continue
+        if not is_backed(claim, corpus) and (was_ours(claim) or not is_about_others(claim, corpus)):
+            reported.add((claim.scope, claim.name))
+            yield _fault(claim, project)
+
+
+def _fault(claim: Claim, project: Project) -> Fault:
+    subject = f"`{claim.scope.symbol}`" if claim.scope.symbol else "the module"
+    instead = _instead(claim, project)
+    return Fault(
+        (claim.name,),
+        claim.scope,
+        claim.line,
+        title=f"Docstring names `{claim.name}`",
+        message=f"The docstring of {subject} names {_SAYS[claim.kind].format(claim.name)}.{instead}",
+        evidence=(f"`{claim.name}` is not in this code, in what it calls, or in the repository's other code.",),
+        advice="Correct the docstring. If the name belongs to other software, list it under `docstrings.external`.",
+    )
+
+
+def _instead(claim: Claim, project: Project) -> str:
+    if claim.kind == "helper":
+        close = get_close_matches(claim.name, private_names(claim, project), n=1)
+        return f" The nearest name is `{close[0]}`." if close else ""
+    reads = {name: scope for name, scope in read_instead(claim, project).items() if name not in claim.docstring.text}
+    spelling = claim.name.lower().replace("-", "_")
+    names = sorted(reads, key=lambda name: -SequenceMatcher(None, spelling, name.lower().replace("-", "_")).ratio())
+    if claim.kind == "option":  # an option is far more often mistaken for another than for a variable
+        names = [name for name in names if name.startswith("--") or reads[name] is claim.scope]
+    if not names:
+        return ""
+    reader = reads[names[0]]
+    shown = [name for name in names if reads[name] is reader][:MAX_INSTEAD]
+    return f" {f'`{reader.symbol}`' if reader.symbol else 'The module'} reads {listed(shown)} instead."

@@ -1,0 +1,93 @@
+"""Chooses the code with which `fix` fills a gap in a contract."""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from consistency.checks.compliance import Proof
+from consistency.checks.contracts import Duty
+from consistency.checks.flag_faults import looks_like_reset
+from consistency.outline.guards import guard_helper, is_guard
+from consistency.rules.groups import Group
+
+
+class Donation(NamedTuple):
+    proof: Proof | None  # what to copy
+    remark: str  # what to check afterwards, or why nothing is copied
+
+
+def donation(gap: Duty, duties: list[Duty], group: Group) -> Donation:
+    """From the same function of a sibling; if none complies, from the entry's most similar function."""
+    flag = gap.entry.flag
+    if gap.entry.kind == "guard":
+        if gap.inspector.late_guard(gap.function):
+            return Donation(None, "")
+        if not _gets_flag(gap, duties):
+            return Donation(None, f"No guard is copied, since nothing in this class sets `{flag}`.")
+    offers = [(duty, proof) for duty in duties if duty.entry == gap.entry and (proof := _portable(duty, gap))]
+    offers.sort(key=lambda offer: (not group.binds(offer[0].member), offer[0].member != gap.member))
+    if twins := [proof for duty, proof in offers if duty.is_twin(gap)]:
+        return Donation(twins[0], "")
+    if gap.entry.kind == "sets" and len({proof.statements[0].key for _, proof in offers}) > 1:
+        offers = [(duty, proof) for duty, proof in offers if _same_transition(duty, gap)]
+    if not offers:
+        return Donation(None, "No other function shows what to write.")
+    duty, proof = max(offers, key=lambda offer: _likeness(offer[0], gap))
+    return Donation(proof, f"The port copies from `{duty.function.symbol}`: check that it names the right state.")
+
+
+def _portable(donor: Duty, gap: Duty) -> Proof | None:
+    """The donor's own statements if they would work in the target, else those of the helper behind them."""
+    proof = donor.proof
+    while proof and not _stands_alone(proof, donor, gap):
+        proof = proof.through
+    return proof
+
+
+def _stands_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
+    statement, project = proof.statements[-1], gap.inspector.project
+    own = {parameter.name for parameter in gap.function.parameters}
+    bound = {name for copied in proof.statements for name in copied.writes}
+    if any(word in proof.scope.bound - bound - own for s in proof.statements for word in s.words if "." not in word):
+        return False
+    if gap.entry.kind == "sets":
+        return proof.through is None and statement.kind in ("assign", "call")
+    if statement.kind == "decorator":
+        return True
+    if statement.kind != "call":
+        exits = any(inner.kind == "return" for copied in proof.statements for inner in copied.walk())
+        # What an early exit returns suits its own function only.
+        return all(is_guard(s) or s.kind == "assign" for s in proof.statements) and (not exits or _is_twin(proof, gap))
+    if proof.through is None:
+        return True
+    helper = guard_helper(statement, proof.scope, project, donor.cls)
+    if helper is None or helper.owner is None:
+        return helper is not None
+    theirs = project.method(gap.cls, helper.name) if gap.cls else None
+    return bool(theirs and gap.inspector.guard(theirs))
+
+
+def _is_twin(proof: Proof, gap: Duty) -> bool:
+    return proof.scope.name == gap.function.name
+
+
+def _gets_flag(gap: Duty, duties: list[Duty]) -> bool:
+    """Whether the target has the flag, or is about to get it from a `sets` entry."""
+    if gap.cls is None:
+        return True
+    lineage = gap.inspector.project.lineage(gap.cls)
+    if any(flag in cls.identifiers for cls in lineage for flag in gap.inspector.flags):
+        return True
+    return any(d.cls is gap.cls and d.entry.kind == "sets" and d.entry.flag == gap.entry.flag for d in duties)
+
+
+def _same_transition(donor: Duty, gap: Duty) -> bool:
+    """An entry's functions set different states, so the donor must be of the gap's own kind."""
+    if set(donor.globs) & set(gap.globs):
+        return True
+    names = donor.function.name, gap.function.name
+    return all(name == "__init__" or looks_like_reset(name) for name in names)
+
+
+def _likeness(donor: Duty, gap: Duty) -> tuple[bool, bool, float]:
+    names = donor.function.name, gap.function.name
+    return bool(set(donor.globs) & set(gap.globs)), donor.member == gap.member, SequenceMatcher(None, *names).ratio()

@@ -1,0 +1,144 @@
+"""Whether a docstring speaks of this program, or of other software, or of the past."""
+
+import posixpath
+import re
+import sys
+from fnmatch import fnmatchcase
+
+from consistency.checks.claims import Claim
+from consistency.checks.corpus import Corpus
+
+# Variables that the system, interpreters, CI services and common libraries read for themselves.
+_WELL_KNOWN = re.compile(
+    r"PATH|HOME|USER(?:NAME|PROFILE)?|LOGNAME|SHELL|PWD|LANG(?:UAGE)?|TERM|COLORTERM|TZ|EDITOR|VISUAL|PAGER|BROWSER|DISPLAY"
+    r"|HOSTNAME|TMP(?:DIR)?|TEMP|(?:LOCAL)?APPDATA|COLUMNS|LINES|CI|CC|CXX|\w*FLAGS|(?:NO|FORCE)_COLOR|VIRTUAL_ENV"
+    r"|(?:HTTPS?|NO|ALL)_PROXY|SOURCE_DATE_EPOCH|(?:LOCAL_|NODE_|GROUP_)?(?:RANK|WORLD_SIZE)|MASTER_(?:ADDR|PORT)"
+    r"|PYTHON\w+|\w+_CA_BUNDLE|JAVA_HOME|KUBECONFIG|[A-Z]+_VISIBLE_DEVICES"
+)
+_WELL_KNOWN_PREFIXES = frozenset(
+    "LC LD DYLD XDG SSL SSH GIT GITHUB GITLAB RUNNER DOCKER KUBERNETES AWS AZURE GOOGLE GCP PIP UV CONDA PYTEST OTEL "  # noqa: SIM905
+    "OMP MKL OPENBLAS MPI OMPI PMI SLURM CUDA CUDNN CUBLAS NVIDIA NVTE NCCL GLOO UCX ROCM HIP HCCL TORCH PYTORCH "
+    "TRITON TF XLA JAX HF HUGGINGFACE TRANSFORMERS TOKENIZERS ACCELERATE WANDB MLFLOW RAY VLLM OPENAI ANTHROPIC GRPC "
+    "DJANGO FLASK".split()
+)
+_OTHER_PROGRAMS = frozenset(
+    "git docker kubectl pip uv conda pytest ruff mypy ssh curl rsync tar make srun sbatch slurm mpirun torchrun nsys "  # noqa: SIM905
+    "upstream".split()
+)
+_PAST_OR_ABSENT = re.compile(
+    r"(?i)\b(?:former(?:ly)?|previous(?:ly)?|used\s+to(?=\s+(?:be|have|live|inline|call|read))|no\s+longer|replace[sd]|removed|renamed"
+    r"|deprecated|legacy|(?:the|an)\s+old|originally|regression|instead\s+of|rather\s+than|unlike|todo|planned|future"
+    r"|(?:ported|adapted|copied)\s+from|(?:does|do)\s+not\s+(?:read|use|support|exist)|there\s+is\s+no|ignore[sd])\b"
+)
+_OPEN_PARSER = re.compile(
+    r"parse_known_args|REMAINDER|ignore_unknown_options|\w(?<!\bArgument)(?<!\bOption)Parser\(|\(parser\)"
+)
+_PARSER = re.compile(r"(?<!Config)(?<!ML)Parser\(|add_argument\(|\bclick\.|\btyper\b|\btyro\b|\bfire\.|sys\.argv")
+
+
+def is_external_variable(name: str, external: tuple[str, ...], corpus: Corpus) -> bool:
+    prefix = name.partition("_")[0]
+    if _WELL_KNOWN.fullmatch(name) or is_listed(name, external):
+        return True
+    return prefix in _WELL_KNOWN_PREFIXES and f"{prefix.lower()}/__init__.py" not in corpus.tree
+
+
+def is_listed(name: str, external: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in external)
+
+
+def is_history(claim: Claim) -> bool:
+    """Whether its own sentence says that the thing is gone, not there yet, or someone else's original."""
+    sentence = re.split(r"[.;]\s", claim.before)[-1] + claim.name + re.split(r"[.;]\s", claim.after)[0]
+    return bool(_PAST_OR_ABSENT.search(sentence))
+
+
+def runs_other_program(claim: Claim, corpus: Corpus) -> bool:
+    """Whether it stands in an example of a command that is not the repository's."""
+    in_command = claim.command and (claim.kind == "option" or _is_exported(claim))
+    return bool(in_command and not claim.before.rstrip().endswith("export") and not _own_program(claim, corpus))
+
+
+def is_about_others(claim: Claim, corpus: Corpus) -> bool:
+    if claim.kind in ("variable", "setting"):
+        if any(claim.name.lower().startswith(f"{package}_") for package in corpus.dependencies):
+            return True
+        if _is_exported(claim):  # examples tune the libraries below the program, unless the name is of its own family
+            family = claim.name.partition("_")[0]
+            return not corpus.has(f"{family}_", (rf"""["']{family}_""", "environ|getenv"), claim.scope.module.path)
+        return _names_others(claim.paragraph, corpus) if claim.kind == "setting" else _is_read_by_others(claim, corpus)
+    if claim.kind == "option":
+        if claim.command:
+            program = _own_program(claim, corpus)
+            return not (program and _lists_its_options(program, corpus))
+        if _PARSER.search(corpus.code(claim.scope.module.path)):
+            return not _lists_its_options(claim.scope.module.path, corpus) or _names_others(claim.paragraph, corpus)
+        return _names_others(claim.docstring.text, corpus)
+    return _is_foreign_helper(claim, corpus)
+
+
+def _is_exported(claim: Claim) -> bool:
+    return claim.after.startswith("=") and bool(claim.command or claim.before.rstrip().endswith("export"))
+
+
+def _is_read_by_others(claim: Claim, corpus: Corpus) -> bool:
+    """As in "Ray's `X` variable" and "`X`, which Ray reads"."""
+    nearby = re.findall(r"(\S+)'s\s+\S*\Z", claim.before[-60:])
+    nearby += re.findall(
+        r"(?:(?:read|set|used|honou?red)\s+by|which|that)\s+(\S+)", re.split(r"[.;]\s", claim.after)[0]
+    )
+    return _names_others(" ".join(nearby), corpus)
+
+
+def _is_foreign_helper(claim: Claim, corpus: Corpus) -> bool:
+    qualifier = re.search(r"([\w./]*?)(?:\.|::)?\Z", claim.before[-120:])
+    owner = qualifier[1] if qualifier else ""
+    first, last = owner.partition(".")[0], owner.rpartition(".")[2]
+    if owner.endswith(".py"):
+        return not any(f"/{path}".endswith(f"/{owner}") for path in corpus.python_files)
+    if first in corpus.borrowed_names or first in sys.stdlib_module_names:
+        return True
+    if last[:1].isupper():
+        return not any(
+            re.search(rf"\bclass {last}\b", corpus.text(path)) for path in corpus.python_with(f"class {last}")
+        )
+    return _names_others(claim.docstring.text, corpus) and first not in ("self", "cls")
+
+
+def _names_others(text: str, corpus: Corpus) -> bool:
+    """Whether it names a package that the repository imports, or a well-known program."""
+    lowered = text.lower()
+    words = {*re.findall(r"\w+", lowered), *re.findall(r"\w+", lowered.replace("-", "_"))}
+    if words & _OTHER_PROGRAMS:
+        return True
+    for package in words & corpus.dependencies:
+        # Many packages are named after plain words, so it must be written as a name.
+        spellings = re.finditer(rf"(?i)\b{package.replace('_', '[-_]')}\b('s|\.\w|`)?", text)
+        if any(found[1] or not found[0].islower() or not package.isalpha() for found in spellings):
+            return True
+    return False
+
+
+def _own_program(claim: Claim, corpus: Corpus) -> str | None:
+    """The repository's Python file that the example runs."""
+    words = (claim.command or "").split()
+    here = claim.scope.module.path
+    for position, word in enumerate(words):
+        if word.endswith(".py"):
+            endings = [word.removeprefix("./"), posixpath.basename(word)]
+        elif position and words[position - 1] == "-m":
+            endings = [f"{word.replace('.', '/')}{ending}" for ending in (".py", "/__main__.py")]
+        elif not position and word.replace("-", "_") in here.removesuffix(".py").split("/"):
+            return here
+        else:
+            continue
+        if "pytest" in words[:position]:
+            return None
+        return next((p for end in endings for p in (here, *corpus.python_files) if f"/{p}".endswith(f"/{end}")), None)
+    return None
+
+
+def _lists_its_options(path: str, corpus: Corpus) -> bool:
+    """A program that borrows its parser, or passes options on, has more of them than the repository shows."""
+    code = corpus.code(path)
+    return bool(_PARSER.search(code)) and not _OPEN_PARSER.search(code)

@@ -1,0 +1,98 @@
+"""Which files a change can affect without editing them: a base class or a helper may live anywhere.
+
+Every run asks this, so it looks at text alone and imports no parser. It may say too much: the checks decide.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from consistency.errors import UnreadableError
+from consistency.findings import Severity
+from consistency.git.comparison import Comparison
+from consistency.git.trees import Tree
+from consistency.rules.groups import Group
+from consistency.rules.model import GroupRule, Rules, names_function
+
+_TEST = r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest)\.py$"
+_STATE_WRITE = r"""(?:\w\.|^\s*)(\w+)(?:: *[\w.]+)? = (?:(?:True|False|\w[\w.]*\.[A-Z][A-Z_\d]*)\b|["'])"""
+_CONSTRUCTION = r"class |.*\.__init__\(|self\.\w+\("
+
+
+def groups_reached(comparison: Comparison, rules: Rules, groups: Iterable[Group]) -> list[Group]:
+    """Of groups with no changed member, those whose `lifecycle` or `require` result may have changed all the same."""
+    groups = list(groups)
+    lost = flags_lost(comparison) if groups else set()
+    contracts = {rule.name for rule in rules.groups if rule.require and _reaches_contract(comparison, rules, rule)}
+    return [
+        group
+        for group in groups
+        if group.rule.name in contracts
+        or (
+            group.rule.severity("lifecycle") is not Severity.OFF
+            and any(m.is_python and tests_any(comparison.head, m.path, lost) for m in group.members)
+        )
+    ]
+
+
+def flags_lost(comparison: Comparison) -> set[str]:
+    """Attributes for which the change removed or moved a write, or a step on a constructor's way to one."""
+    lost: set[str] = set()
+    for path in comparison.touched:
+        if not path.endswith(".py") or path not in comparison.base or is_test(path):
+            continue
+        old = text_of(comparison.base, path)
+        before, after = set(old.split("def ")), set(text_of(comparison.head, path).split("def "))
+        for function, line in _lines(before - after) - _lines(after - before):
+            if " = " in line and (written := re.search(_STATE_WRITE, line)):
+                lost.add(written[1])
+            elif (function == "__init__" or line.startswith("class ")) and re.match(_CONSTRUCTION, line):
+                lost.update(re.findall(_STATE_WRITE, old, re.MULTILINE))
+    return lost
+
+
+def tests_any(tree: Tree, path: str, flags: set[str]) -> bool:
+    """Whether the file seems to have a condition on one of these attributes of `self`."""
+    text = text_of(tree, path) if flags else ""
+    present = "|".join(flag for flag in flags if f"self.{flag}" in text)
+    return bool(present and re.search(rf"\b(?:if|elif|assert|not|and|or)[\s(]+self\.(?:{present})\b", text))
+
+
+def text_of(tree: Tree, path: str | None) -> str:
+    """For searching: empty if there is no such file or it cannot be read."""
+    try:
+        return tree.read(path).decode(errors="replace") if path and tree.is_regular(path) else ""
+    except UnreadableError:
+        return ""
+
+
+def is_test(path: str) -> bool:
+    return bool(re.search(_TEST, path))
+
+
+def _lines(functions: Iterable[str]) -> set[tuple[str, str]]:
+    return {(text.partition("(")[0], line.strip()) for text in functions for line in text.splitlines()}
+
+
+def _reaches_contract(comparison: Comparison, rules: Rules, rule: GroupRule) -> bool:
+    if rules.path in comparison.touched or rules.path not in comparison.head:  # new rules may hold a typo
+        return True
+    flags = {name for entry in rule.require for name in same_names(rule, entry.flag)}
+    globs = {name for entry in rule.require for glob in entry.functions for name in same_names(rule, glob)}
+    globs = {glob.rpartition(".")[2] for glob in globs} - {"__init__"}
+    return any(
+        any(flag in text for flag in flags)
+        or any(names_function(glob, name) for name in re.findall(r"def (\w+)", text) for glob in globs)
+        for text in _changed_python(comparison)
+    )
+
+
+def same_names(rule: GroupRule, name: str) -> tuple[str, ...]:
+    """The name, then those that the group's `aliases` give the same meaning."""
+    return tuple(dict.fromkeys([name, *(other for names in rule.aliases if name in names for other in names)]))
+
+
+def _changed_python(comparison: Comparison) -> Iterator[str]:
+    for path in comparison.touched:
+        if path.endswith(".py") and not is_test(path):
+            yield text_of(comparison.base, path)
+            yield text_of(comparison.head, path)

@@ -1,0 +1,118 @@
+"""The `require` check: a group's contract holds in every member that has the function."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from consistency.checks.context import Context
+from consistency.checks.contracts import Duty, duties
+from consistency.checks.donors import Donation, donation
+from consistency.checks.faults import Fault, Skipping, introduced, listed
+from consistency.errors import UnreadableError, did_you_mean
+from consistency.findings import Finding, Severity
+from consistency.outline.project import Project
+from consistency.rules.groups import Group, groups_in_change
+from consistency.rules.model import Rules, RulesError
+
+
+def run(context: Context) -> Iterator[Finding]:
+    groups = _with_contracts(context.groups)
+    if mistakes(context.new, context.rules, groups):
+        # A pattern's other groups may have the function.
+        _validate(
+            context.new, context.rules, _with_contracts(groups_in_change(context.rules, context.comparison)), groups
+        )
+    for group in groups:
+        owed = list(duties(group, context.new, context.skipping_unreadable))
+        gaps = _gaps(owed, context.new)
+
+        def before(group: Group = group) -> list[Fault]:
+            return list(_gaps(list(duties(group, context.old, _ignoring_unreadable, at_base=True)), context.old))
+
+        for fault in introduced(context, gaps, before):
+            with context.skipping_unreadable(fault.scope.module.path):
+                given = donation(gaps[fault], owed, group)
+                finding = _finding(fault, group, given)
+                if given.proof:
+                    context.ports.offer_copy(finding.id, given.proof.scope, given.proof.statements, fault.scope)
+                yield finding
+
+
+def standing(project: Project, rules: Rules, groups: list[Group], skipping: Skipping) -> Iterator[Finding]:
+    groups = _with_contracts(groups)
+    _validate(project, rules, groups, groups)
+    for group in groups:
+        for fault in _gaps(list(duties(group, project, skipping)), project):
+            yield _finding(fault, group, Donation(None, ""))
+
+
+def mistakes(project: Project, rules: Rules, groups: list[Group]) -> list[tuple[int, str]]:
+    """The line and message for each name in a `require` entry that matches no function of any member."""
+    found = []
+    for rule in (rule for rule in rules.groups if rule.require):
+        instances = [group for group in groups if group.rule.name == rule.name]
+        unmatched = {(entry, glob): None for entry in rule.require for glob in entry.functions if instances}
+        with suppress(UnreadableError, RecursionError):  # a member that cannot be read may hold the function
+            for duty in (duty for group in instances for duty in duties(group, project, _raising)):
+                for glob in duty.globs:
+                    unmatched.pop((duty.entry, glob), None)
+            for entry, glob in unmatched:
+                paths = {member.new_path for group in instances for member in group.members if member.is_python}
+                names = {function.name for path in paths if path for function in project.module(path).functions}
+                cure = did_you_mean(glob, sorted(names)) or " Correct the name, or take it out."
+                found.append((entry.line, f"`{glob}` under `require` matches no function in `{rule.name}`.{cure}"))
+    return found
+
+
+def _validate(project: Project, rules: Rules, groups: list[Group], in_view: list[Group]) -> None:
+    names = {group.rule.name for group in in_view}
+    if found := mistakes(project, rules, [group for group in groups if group.rule.name in names]):
+        raise RulesError(rules.path, found)
+
+
+def _with_contracts(groups: list[Group]) -> list[Group]:
+    return [group for group in groups if group.rule.require and group.rule.severity("require") is not Severity.OFF]
+
+
+def _gaps(owed: list[Duty], project: Project) -> dict[Fault, Duty]:
+    """One for each function, however many members inherit it."""
+    broken = {(duty.function, duty.entry.kind, duty.entry.flag): duty for duty in owed if duty.is_broken}
+    return {_fault(duty, owed): duty for duty in broken.values()}
+
+
+def _fault(duty: Duty, owed: list[Duty]) -> Fault:
+    entry, function = duty.entry, duty.function
+    evidence = [f"The rules ask for this in {listed(entry.functions)} (line {entry.line})."]
+    if duty.cls and function.owner is not duty.cls:
+        evidence.append(f"`{duty.cls.symbol}` in `{duty.cls.module.path}` inherits it.")
+    kept = [
+        other.function.symbol or "" for other in owed if other.entry == entry and other.is_twin(duty) and other.proof
+    ]
+    if kept:
+        evidence.append(f"It holds in {listed(kept)}.")
+    if entry.kind == "sets":
+        lack, advice = f"does not set `{entry.flag}`", f"Set `{entry.flag}` there, or in a helper that it calls."
+    elif late := duty.inspector.late_guard(function):
+        lack = f"is not guarded by `{entry.flag}` before its work"
+        evidence.append(f"The guard on line {late.line} comes after other work, or does not always run.")
+        advice = "Move that guard to the top of the function."
+    else:
+        lack, advice = f"is not guarded by `{entry.flag}`", f"Start the function with a guard on `{entry.flag}`."
+    title = f"`{function.symbol}` {lack}"
+    message = f"{title}, as the rules require."
+    return Fault((entry.kind, entry.flag), function, function.line, title, message, tuple(evidence), advice)
+
+
+def _finding(fault: Fault, group: Group, given: Donation) -> Finding:
+    finding = fault.finding("require", group.rule.severity("require"), group.rule.name)
+    return finding._replace(advice=f"{finding.advice} {given.remark}".strip())
+
+
+@contextmanager
+def _raising(path: str) -> Iterator[None]:
+    yield
+
+
+@contextmanager
+def _ignoring_unreadable(path: str) -> Iterator[None]:
+    with suppress(UnreadableError, RecursionError):
+        yield
