@@ -21,6 +21,8 @@ ACTIONS_BOT = "github-actions[bot]"
 PAGE_SIZE = 100
 RATE_LIMIT_WAIT_SECONDS = 60  # when the reply names no time
 
+_GARBLED = "the reply is not what the API sends"
+
 
 class Api:
     """Paths are below `/repos/OWNER/NAME`. Failures are `RemoteError`s."""
@@ -76,7 +78,7 @@ class Api:
             headers, data = _call(lambda: self._requester.requestJsonAndCheck("GET", url, dict(parameters)))
             # PyGithub hands over a reply that is not JSON as {"data": TEXT}.
             if not isinstance(data, shape) or (isinstance(data, dict) and isinstance(data.get("data"), str)):
-                raise UnavailableError("the reply is not what the API sends")
+                raise UnavailableError(_GARBLED)
             return headers, data
 
         return self.patience.retry(attempt)
@@ -87,8 +89,10 @@ def _call(request: Callable[[], tuple[Json, Any]]) -> tuple[Json, Any]:
         return request()
     except GithubException as error:
         raise _classify(error) from None
-    except (RequestException, ValueError) as error:  # ValueError: JSON that was cut short
+    except RequestException as error:
         raise UnavailableError(f"no reply: {type(error).__name__}") from None
+    except (ValueError, TypeError, AttributeError):  # PyGithub trusts a reply to be whole, and of the right shape
+        raise UnavailableError(_GARBLED) from None
     except RuntimeError as error:  # a redirect that PyGithub will not follow
         raise RefusedError(str(error)) from None
 
@@ -104,4 +108,8 @@ def _classify(error: GithubException) -> RefusedError | UnavailableError:
         return UnavailableError(message, int(headers["x-ratelimit-reset"]) - time.time() + 1)
     if error.status == 429 or isinstance(error, RateLimitExceededException):
         return UnavailableError(message, RATE_LIMIT_WAIT_SECONDS)
-    return UnavailableError(message) if error.status in (500, 502, 503, 504) else RefusedError(message, error.status)
+    return (
+        UnavailableError(message)
+        if error.status >= 500 and error.status != 501
+        else RefusedError(message, error.status)
+    )

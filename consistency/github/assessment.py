@@ -72,7 +72,7 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
         pull_number=target.pull.number if target.pull else None,
         blob_url=f"{runner.repository_url}/blob/{target.head}",
         slash_commands=target.is_pull,
-        fix_command=_fix_command(start, inputs.rules),
+        fix_command=_fix_command(start, inputs.rules, report, patch),
         loosened=chosen.loosened,
         rules_mistakes=chosen.mistakes,
     )
@@ -80,6 +80,12 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
     return Assessment(target, exit_code, report, patch=patch, setting=setting)
 
 
-def _fix_command(start: str, rules: str | None) -> str:
-    """By commit, which every clone of the branch has, whatever its remotes are called."""
-    return shlex.join(["consistency", "fix", "--base", start[:12], *(("--rules", rules) if rules else ())])
+def _fix_command(start: str, rules: str | None, report: Report, patch: Patch) -> str:
+    """The base is a commit, which every clone of the branch has, whatever its remotes are called."""
+    words = ["consistency", "fix", "--base", start[:12], *(("--rules", rules) if rules else ())]
+    # A local run does not see the comments, and would port what they waive.
+    waived = {finding.change for finding in report.findings if finding.waiver and finding.waiver.origin == "comment"}
+    if waived and patch.ported:
+        names = (finding.id if finding.change in waived else finding.change for finding in patch.ported)
+        words += ["--only", ",".join(dict.fromkeys(names))]
+    return shlex.join(words)

@@ -47,8 +47,9 @@ class Clone:
         self._shallow_file = Path(repository.root, "shallow")
         self._known_tips: dict[str, str] = {}  # of the remote's branches, if the checkout has all history
         self._borrows_history = False
-        with suppress(InputError), Repository(workspace) as checkout:
-            self._borrow(checkout)
+        if any(Path(workspace).glob("*")):  # from an empty folder, git would find any repository above it
+            with suppress(InputError), Repository(workspace) as checkout:
+                self._borrow(checkout)
 
     def locate(self, target: Target) -> tuple[str, str]:
         """The base's tip and the merge base, with all that is needed to compare the head with it."""

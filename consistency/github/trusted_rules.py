@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency.checks import require
@@ -13,7 +14,7 @@ from consistency.rules import patterns
 from consistency.rules.groups import groups_in_tree
 from consistency.rules.load import DEFAULT_PATHS, load_rules, parse_rules
 from consistency.rules.loosening import loosened
-from consistency.rules.model import MemberRule, Rules, RulesError
+from consistency.rules.model import GroupRule, MemberRule, Requirement, Rules, RulesError
 
 
 class ChosenRules(NamedTuple):
@@ -23,19 +24,24 @@ class ChosenRules(NamedTuple):
     mistakes: tuple[str, ...] = ()  # in the rules as the change leaves them
 
 
+class _File(NamedTuple):
+    content: bytes
+    path: str
+
+
 def choose_rules(comparison: Comparison, tip: CommitTree, path: str | None, workspace: str) -> ChosenRules:
     """From the base's `tip`: the merge base is the author's choice, and may be older than the rules."""
     names = (_from_root(path, workspace),) if path else DEFAULT_PATHS
+    at_tip, at_head = _find(tip, names), _find(comparison.head, names)
     try:
-        rules = _read(tip, names)
+        rules = _valid_rules(at_tip, tip) if at_tip else None
     except RulesError as error:
-        cause = f"The base's `{str(error).partition(':')[0]}` is invalid ({error.mistakes[0][1].rstrip('.')})"
-        if _find(comparison.head, names) is None:
+        if at_head is None:
             raise
-        return _from_head(comparison, names, cause)
+        return _from_head(at_head, comparison, f"The base's rules file is invalid ({error.mistakes[0][1].rstrip('.')})")
     if rules is None:
-        if _find(comparison.head, names):
-            return _from_head(comparison, names, "The base has no rules")
+        if at_head:
+            return _from_head(at_head, comparison, "The base has no rules")
         return ChosenRules(_from_disk(comparison, names, workspace))
     rules, notices = _as_on_branch(rules, comparison, tip)
     return _with_edit(ChosenRules(rules, notices), comparison, names)
@@ -47,18 +53,25 @@ def _from_root(path: str, workspace: str) -> str:
     return posixpath.normpath(os.path.relpath(with_root, workspace).replace(os.sep, "/")) if inside else with_root
 
 
-def _find(tree: Tree, names: tuple[str, ...]) -> tuple[str, bytes] | None:
-    return next(((name, tree.read(name)) for name in names if tree.is_regular(name)), None)
+def _find(tree: Tree, names: tuple[str, ...]) -> _File | None:
+    return next((_File(tree.read(name), name) for name in names if tree.is_regular(name)), None)
 
 
-def _read(tree: Tree, names: tuple[str, ...], *others: Tree) -> Rules | None:
-    found = _find(tree, names)
-    return parse_rules(found[1], found[0], (tree, *others)) if found else None
+def _valid_rules(file: _File, tree: Tree) -> Rules:
+    rules = parse_rules(*file, (tree,))
+    if unmet := _unmet(rules, Project(tree)):
+        raise RulesError(rules.path, unmet)
+    return rules
 
 
-def _from_head(comparison: Comparison, names: tuple[str, ...], cause: str) -> ChosenRules:
-    rules = _read(comparison.head, names, comparison.base)
-    assert rules
+def _unmet(rules: Rules, project: Project) -> list[tuple[int, str]]:
+    """The names under `require` that match no function."""
+    rules = rules._replace(groups=tuple(group for group in rules.groups if group.require))
+    return require.mistakes(project, rules, groups_in_tree(rules, project.tree)) if rules.groups else []
+
+
+def _from_head(file: _File, comparison: Comparison, cause: str) -> ChosenRules:
+    rules = parse_rules(*file, (comparison.head, comparison.base))
     return ChosenRules(rules, (f"{cause}, so this check used the change's own `{rules.path}`.",))
 
 
@@ -102,17 +115,32 @@ def _with_edit(chosen: ChosenRules, comparison: Comparison, names: tuple[str, ..
     if after is None:
         return chosen._replace(loosened=(f"`{chosen.rules.path}` is deleted, so nothing will be checked.",))
     try:
-        new = parse_rules(after[1], after[0], (comparison.head,))
-        if unmet := require.mistakes(Project(comparison.head), new, groups_in_tree(new, comparison.head)):
-            raise RulesError(new.path, unmet)
+        new = _valid_rules(after, comparison.head)
     except RulesError as error:
         return chosen._replace(mistakes=tuple(str(error).splitlines()))
     try:
-        old = _read(comparison.base, names) or chosen.rules
+        old = parse_rules(*before) if before else chosen.rules
     except RulesError:
         old = chosen.rules
     notice = f"This check used the base's rules. The edit to `{new.path}` is valid, and applies once it is merged."
-    return chosen._replace(loosened=tuple(loosened(old, new, comparison)), notices=(*chosen.notices, notice))
+    rules = _without_lost_functions(chosen.rules, Project(comparison.head))
+    return ChosenRules(rules, (*chosen.notices, notice), tuple(loosened(old, new, comparison)))
+
+
+def _without_lost_functions(rules: Rules, head: Project) -> Rules:
+    """Or a change that renames a required function, and says so in the rules, could never pass."""
+
+    def standing(group: GroupRule, need: Requirement) -> Iterator[str]:
+        for glob in need.functions:
+            alone = group._replace(require=(need._replace(functions=(glob,)),))
+            if not _unmet(rules._replace(groups=(alone,)), head):
+                yield glob
+
+    groups = (
+        group._replace(require=tuple(need._replace(functions=tuple(standing(group, need))) for need in group.require))
+        for group in rules.groups
+    )
+    return rules._replace(groups=tuple(groups))
 
 
 def _orphaned(rules: Rules, comparison: Comparison) -> tuple[str, ...]:

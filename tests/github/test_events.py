@@ -116,6 +116,21 @@ def test_the_true_merge_base_from_any_checkout(project, repo, options):
     assert snapshot(project.workspace) == before
 
 
+def test_after_the_default_checkout_of_the_merge_commit(project, repo, hub):
+    project.open()
+    start = hub.git("rev-parse", "main")
+    tip = project.advance_main({"log": "later"})
+    repo.git("switch", "-q", "--detach", tip)
+    repo.git("merge", "-q", "feature")
+    repo.git("push", "-q", hub.bare, "HEAD:refs/pull/1/merge")
+    repo.git("init", "-q", "--template=", project.workspace)
+    ref = "refs/remotes/pull/1/merge"
+    repo.git("-C", project.workspace, "fetch", "-q", "--depth=1", f"file://{hub.bare}", f"refs/pull/1/merge:{ref}")
+    repo.git("-C", project.workspace, "switch", "-q", "--detach", ref)
+    run = project.check()
+    assert (run.code, base_of(run), len(hub.sent("info/refs"))) == (1, start, 2)  # the tip, then one fetch
+
+
 def test_a_cut_off_history_does_not_give_an_older_ancestor(project, repo):
     """Merges put the first commit two steps from both tips, and the merge base much further."""
     project.open()

@@ -1,5 +1,7 @@
 """`/consistency fix`."""
 
+import re
+
 import pytest
 from scratch import rules_for
 
@@ -97,10 +99,13 @@ def test_nothing_to_port(project):
     assert project.head == head and "nothing to port" in project.replies[0]
 
 
-def test_a_waived_change_is_not_ported(project, hub):
+def test_a_waived_finding_is_ported_neither_here_nor_locally(project, repo, hub):
     head = project.open(start=START | {"rules.yaml": rules_for("a.py", "b.py", "c.py"), "c.py": worker("C")})
     (for_c,) = (finding["id"] for finding in project.check().findings if finding["path"] == "c.py")
-    project.say("writer", f"/consistency waive {for_c} C takes any size\n/consistency fix {head}")
+    project.say("writer", f"/consistency waive {for_c} C takes any size")
+    repo.run(*re.search(r"(?m)^consistency (fix .*)", project.report)[1].split())
+    assert repo.git("diff", "--name-only") == "b.py"
+    project.say("writer", f"/consistency fix {head}")
     assert hub.git("diff", "--name-only", head, "feature") == "b.py"
 
 

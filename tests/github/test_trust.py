@@ -54,8 +54,21 @@ def test_an_edited_requirement_must_name_a_function(project):
     assert "rules.yaml:5" in project.report and "trian" in project.report
 
 
+def test_a_required_function_can_be_renamed_along_with_the_rules(project):
+    start = START | {"rules.yaml": RULES + "    require: [{sets: steps, in: [__init__, train]}]\n"}
+    renamed = {path: text.replace("train", "fit") for path, text in start.items()}
+    project.open(renamed, start)
+    assert project.check().code == 0
+    assert "`train` need no longer set `steps`" in project.report
+
+
 @pytest.mark.parametrize(
-    ("start", "said"), [({}, "has no rules"), ({"rules.yaml": rules_for("a.py", "gone.py")}, "is invalid")]
+    ("start", "said"),
+    [
+        ({}, "has no rules"),
+        ({"rules.yaml": rules_for("a.py", "gone.py")}, "is invalid"),
+        ({"rules.yaml": RULES + "    require: [{guard: ready, in: [gone]}]\n"}, "is invalid"),
+    ],
 )
 def test_the_heads_rules_serve_if_the_base_has_no_valid_ones(project, start, said):
     project.open(DRIFT | {"rules.yaml": RULES}, WORKERS | start)
