@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from consistency.checks.reach import groups_reached
 from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Waiver
 from consistency.git.comparison import Comparison
 from consistency.rules.groups import Group, groups_in_change, is_modified
 from consistency.rules.model import Rules
-from consistency.rules.patterns import matches_any
 
 if TYPE_CHECKING:
     from consistency.checks.context import Context
@@ -32,7 +32,9 @@ def review(
 ) -> Review:
     """`granted` are waivers from outside the change. Without `plan_ports`, no finding is `fixable`."""
     report = Report(comparison.base.commit, comparison.head.commit)
-    groups = [g for g in groups_in_change(rules, comparison) if any(is_modified(m, comparison) for m in g.members)]
+    modified = [(g, any(is_modified(m, comparison) for m in g.members)) for g in groups_in_change(rules, comparison)]
+    groups = [group for group, is_changed in modified if is_changed]
+    groups += groups_reached(comparison, rules, (group for group, is_changed in modified if not is_changed))
     if not groups and not _concerns_file_rules(comparison, rules):
         return Review(report)
 
@@ -45,7 +47,7 @@ def review(
     found = {f.id: f for check in CHECKS for f in check(context) if f.severity is not Severity.OFF}
     waived = waive(sorted(found.values(), key=_order), context, granted, trust_new_waivers)
     report = report._replace(
-        findings=tuple(context.ports.plan(waived.findings) if plan_ports else waived.findings),
+        findings=tuple(context.ports.plan(waived.findings).findings if plan_ports else waived.findings),
         skipped=tuple(sorted(context.skipped.values())),
         groups=tuple(_summary(group, comparison) for group in groups),
         new_waivers=waived.new_waivers,
@@ -57,7 +59,7 @@ def review(
 def _concerns_file_rules(comparison: Comparison, rules: Rules) -> bool:
     if rules.docstrings.files and comparison.touched:  # the code behind a claim can be in any file
         return True
-    return any(matches_any(rules.lifecycle.files, path) for path in comparison.touched)
+    return bool(rules.lifecycle.files) and any(path.endswith(".py") for path in comparison.touched)
 
 
 def _order(finding: Finding) -> tuple[object, ...]:

@@ -29,7 +29,9 @@ def finding_for(
     lines = [number for judgement in alike for number in _head_lines(judgement.edit)]
     is_foreign = first.verdict is Verdict.FOREIGN
     return Finding(
-        id=stable_id(identity, first.edit.diff.new.symbol, target.module.path, target.symbol, first.check, first.verdict),
+        id=stable_id(
+            identity, first.edit.diff.new.symbol, target.module.path, target.symbol, first.check, first.verdict
+        ),
         change=identity,
         check=first.check,
         severity=Severity.NOTE if is_foreign else group.rule.severity(first.check),
@@ -42,7 +44,7 @@ def finding_for(
         verdict=first.verdict,
         title=_title(change, changes),
         evidence=tuple(dict.fromkeys(judgement.sentence for judgement in alike))[:3],
-        advice=_advice(first),
+        advice=_advice(first, change),
         changed=_changed_excerpt([judgement.edit for judgement in alike]),
         place=place_excerpt(target.module.source, line),
     )
@@ -107,12 +109,13 @@ def _message(alike: list[Judgement]) -> str:
     return f"{theirs} lacks the change to {what} in {ours}.{more}"
 
 
-def _advice(judgement: Judgement) -> str:
+def _advice(judgement: Judgement, change: Change) -> str:
     if judgement.verdict is Verdict.CONFLICT:
         return "Decide which version is right and use it in both, or waive the difference."
     if judgement.verdict is Verdict.MISSING and judgement.case is None:
         ours = judgement.edit.diff.new
-        places = [scope.name for scope in likely_transitions(ours, judgement.target)]
+        settled = {edit.diff.new.name for edit in change.edits}
+        places = [scope.name for scope in likely_transitions(ours, judgement.target, settled)]
         if not places:
             return "Set the flag where this class does the same work, or waive the transition."
         return (

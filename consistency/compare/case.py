@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
-from consistency.compare.changes import Change, Name, assigned, meanings
+from consistency.compare.changes import Change, Name, meanings
 from consistency.compare.diff import Action, Edit
 from consistency.compare.pairing import Pairing
 from consistency.compare.parts import Merger, Part
@@ -70,7 +70,7 @@ class Case:
         """What the new code reads that the source had before and the sibling does not have."""
         own = frozenset().union(*(statement.writes for statement in self.edit.news))
         if self.action is Action.CHANGE:
-            own -= assigned(self.edit.olds[0])
+            own -= self.edit.olds[0].assigned
         words = [word for word in sorted(self.edit.gained_words - own) if self._lacks(word)]
         return [*words, *sorted(set(self._settings_lacking()))]
 
@@ -102,7 +102,9 @@ class Case:
                 word = _field_read(node) if node not in called else None
                 if word in gained and word and (name := bare(word)) in known_before:
                     is_ours = (None, name) in self.change.introduced or self._is_imported(node)
-                    if not is_ours and not self.pairing.siblings.target.new.mentions(bare(self.pairing.translate(word))):
+                    if not is_ours and not self.pairing.siblings.target.new.mentions(
+                        bare(self.pairing.translate(word))
+                    ):
                         yield name
 
     def _is_imported(self, node: ast.AST) -> bool:

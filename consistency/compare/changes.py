@@ -17,9 +17,9 @@ Name = tuple[Scope | None, str]
 
 
 class Change:
-    def __init__(self, edits: list[Edit], changes: "Changes") -> None:
+    def __init__(self, edits: list[Edit], introduced: frozenset[Name]) -> None:
         self.edits = edits
-        self.introduced = frozenset().union(*map(changes.introduced_by, edits))
+        self.introduced = introduced
 
     @cached_property
     def guarded_flags(self) -> frozenset[str]:
@@ -34,7 +34,7 @@ class Changes:
         self.diff = diff
         self._checks: dict[Edit, str] = {}
         self._introduced: dict[Edit, frozenset[Name]] = {}
-        self.all = [Change(edits, self) for edits in self._connected()]
+        self.all = [Change(edits, frozenset().union(*map(self.introduced_by, edits))) for edits in self._connected()]
 
     def introduced_by(self, edit: Edit) -> frozenset[Name]:
         """What the edit binds that its function, class or module did not have at the base."""
@@ -146,24 +146,13 @@ def meanings(word: str, edit: Edit) -> list[Name]:
 def _names_only_in(statements: list[Statement], there: Scope, edit: Edit) -> frozenset[Name]:
     """What the statements bind that the other revision, `there`, does not have."""
     names: set[Name] = set()
-    for name in (name for statement in statements for name in assigned(statement)):
+    for name in (name for statement in statements for name in statement.assigned):
         if name.startswith("self."):
             if not (there.owner or there).has_attribute(bare(name)):
                 names.add((None, bare(name)))
         elif name not in there.bound and name != "_":
             names.add((edit.diff.new if there.is_function else None, name))
     return frozenset(names)
-
-
-def assigned(statement: Statement) -> frozenset[str]:
-    """What it binds for the statements after it, so not the variables of a comprehension or a lambda."""
-    inner: set[str] = set()
-    for node in statement.nodes:
-        if isinstance(node, ast.comprehension):
-            inner.update(name.id for name in ast.walk(node.target) if isinstance(name, ast.Name))
-        elif isinstance(node, ast.Lambda):
-            inner.update(name.arg for name in ast.walk(node.args) if isinstance(name, ast.arg))
-    return statement.writes - inner
 
 
 def _may_guard(statement: Statement) -> bool:

@@ -69,7 +69,12 @@ def helper_with(case: Case) -> Scope | None:
         candidates += filter(None, (guard_helper(s, case.target, project, pairing.target_class) for s in calls))
     ours_too = {callee.name for callee in _called_before(case)}
     for helper in candidates:
-        if helper.name in ours_too and helper is not edit.diff.new and case.check != "guard" and helper.name != case.target.name:
+        if (
+            helper.name in ours_too
+            and helper is not edit.diff.new
+            and case.check != "guard"
+            and helper.name != case.target.name
+        ):
             continue  # the source calls that helper as well, and still needed the edit
         if names <= helper.identifiers and shapes <= {portable_shape(s, helper) for s in helper.statements}:
             return helper
@@ -93,10 +98,16 @@ def conflicting_version(case: Case) -> tuple[Statement, Statement] | None:
     pairing, strict = case.pairing, case.check in ("guard", "flag")
     for ours in case.edit.news:
         theirs = case.theirs if ours is case.edit.statement else pairing.counterpart(ours)
-        if theirs is None or (ours is not case.edit.statement and theirs.parent is not pairing.counterpart(ours.parent or ours)):
+        if theirs is None or (
+            ours is not case.edit.statement and theirs.parent is not pairing.counterpart(ours.parent or ours)
+        ):
             continue
         tokens = pairing.from_new.tokens(ours)
-        if tokens == theirs.tokens or pairing.their_keys[" ".join(tokens)] >= pairing.our_keys[" ".join(tokens)] > 0 and ours.kind != "raise":
+        if (
+            tokens == theirs.tokens
+            or pairing.their_keys[" ".join(tokens)] >= pairing.our_keys[" ".join(tokens)] > 0
+            and ours.kind != "raise"
+        ):
             continue
         both_changed = theirs in pairing.their_new_statements
         decisive = is_guard(ours) or ours.kind in ("raise", "parameter") or (strict and ours is case.edit.statement)
@@ -115,7 +126,9 @@ def _contradict(tokens: list[str], ours: Statement, theirs: Statement, texts: bo
     if sorted(left[0]) != sorted(right[0]):
         return False
     differing = set(left[1]) ^ set(right[1])
-    return any(token[0] != "'" or texts for token in differing) or (not differing and is_guard(ours) and "~Lt" in "".join(tokens))
+    return any(token[0] != "'" or texts for token in differing) or (
+        not differing and is_guard(ours) and "~Lt" in "".join(tokens)
+    )
 
 
 def _raised(statement: Statement) -> list[str]:

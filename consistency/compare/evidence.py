@@ -63,7 +63,9 @@ def same_new_names(case: Case) -> str | None:
     names = case.fresh_names
     if not names or _share(names, case.pairing.their_gains) < (1 if case.still_stands else MOST):
         return None
-    if case.still_stands and not any(s not in case.pairing.from_new.backward for s in case.pairing.their_new_statements):
+    if case.still_stands and not any(
+        s not in case.pairing.from_new.backward for s in case.pairing.their_new_statements
+    ):
         return None
     if case.check == "guard" and not any(map(is_guard, case.pairing.their_new_statements)):
         return None  # a mention of the flag is no guard
@@ -100,7 +102,12 @@ def unknown_names(case: Case) -> str | None:
 
 def own_definition(case: Case) -> str | None:
     """A new constant or field matters where it is used, and goes along with that use."""
-    if case.action is Action.ADD and not case.target.is_function and case.check != "flag" and not case.edit.in_signature:
+    if (
+        case.action is Action.ADD
+        and not case.target.is_function
+        and case.check != "flag"
+        and not case.edit.in_signature
+    ):
         return "It defines something new for this file."
     return None
 
@@ -108,7 +115,11 @@ def own_definition(case: Case) -> str | None:
 def old_statement_stands(case: Case) -> str | None:
     if not case.still_stands:
         return None
-    if case.action is Action.NEST and case.edit.news[0].parent and not case.pairing.counterpart(case.edit.news[0].parent):
+    if (
+        case.action is Action.NEST
+        and case.edit.news[0].parent
+        and not case.pairing.counterpart(case.edit.news[0].parent)
+    ):
         return None
     verb = {Action.REMOVE: "removed", Action.NEST: "moved"}.get(case.action, "replaced")
     noun = case.edit.statement.kind if case.edit.in_signature else "statement"

@@ -58,7 +58,9 @@ def _revise(judgements: list[Judgement], changes: Changes) -> dict[Edit, Judgeme
     others = [j for j in judgements if j.verdict is not Verdict.FOREIGN]
     missing = [j for j in others if j.verdict is Verdict.MISSING]
     supplied = {name for j in others if j.case for name in changes.introduced_by(j.edit)}
-    withheld = {name for j in foreign if j.evidence != "own_definition" for name in changes.introduced_by(j.edit)} - supplied
+    withheld = {
+        name for j in foreign if j.evidence != "own_definition" for name in changes.introduced_by(j.edit)
+    } - supplied
     used_abroad = {name for j in foreign for name in _reads(j.edit, changes)}
     used_here = {name for j in others for name in _reads(j.edit, changes)}
     revised = {}

@@ -88,7 +88,7 @@ class Counterparts:
         other = self.of(holder)
         if scope.is_class:
             return self._class(scope, holder, other) or self._class_in_companions(scope)
-        key = next(key for key, member in holder.members.items() if member is scope)
+        key = scope.key
         found = other and (self._named(key, holder, other) or self._inherited(key, scope, other))
         return found or self._moved(scope, holder, other)
 
@@ -134,7 +134,7 @@ class Counterparts:
     def _class(self, scope: Scope, holder: Scope, other: Scope | None) -> Scope | None:
         if other is None:
             return None
-        key = next(key for key, member in holder.members.items() if member is scope)
+        key = scope.key
         if named := self._named(key, holder, other):
             return named
         ours, theirs = (

@@ -152,7 +152,8 @@ class Merger:
     def _name(self, old: ast.AST, new: ast.AST, theirs: ast.Attribute | ast.keyword) -> list[Part]:
         at = -1 if isinstance(theirs, ast.Attribute) else 0
         before, after, current = (
-            tokens[at].rpartition(".")[2].removesuffix("=") for tokens in (self._old(old), self._new(new), tokens_of(theirs))
+            tokens[at].rpartition(".")[2].removesuffix("=")
+            for tokens in (self._old(old), self._new(new), tokens_of(theirs))
         )
         if before == after:
             return []
@@ -178,7 +179,9 @@ class Merger:
                     parts += [p for trio in zip(item, news[to_new[i]], other, strict=True) for p in self._merge(*trio)]
                 elif old_tokens[i] != new_tokens[to_new[i]] and item[0] not in self._messages:
                     parts.append(Outcome.DONE if new_tokens[to_new[i]] in their_tokens else Outcome.ABSENT)
-            elif other and (old_tokens[i] == their_tokens[to_theirs[i]] or _label(item) and _label(item) == _label(other)):
+            elif other and (
+                old_tokens[i] == their_tokens[to_theirs[i]] or _label(item) and _label(item) == _label(other)
+            ):
                 result.remove(other)
             else:
                 parts.append(Outcome.DONE)
@@ -187,7 +190,11 @@ class Merger:
             if j in from_new:
                 continue
             twin = others[already[j]] if j in already else None
-            if twin in result and twin and (new_tokens[j] == their_tokens[already[j]] or _label(item) == _label(twin) != ""):
+            if (
+                twin in result
+                and twin
+                and (new_tokens[j] == their_tokens[already[j]] or _label(item) == _label(twin) != "")
+            ):
                 placed[j] = twin
                 parts.append(Outcome.DONE)
             else:
@@ -286,7 +293,9 @@ def _inner(node: ast.AST) -> Iterator[ast.AST]:
     """The expressions inside one, outermost first. Those in f-strings have no dependable position."""
     layer = [_without_await(node)]
     while layer:
-        layer = [child for parent in layer if not isinstance(parent, ast.JoinedStr) for child in ast.iter_child_nodes(parent)]
+        layer = [
+            child for parent in layer if not isinstance(parent, ast.JoinedStr) for child in ast.iter_child_nodes(parent)
+        ]
         yield from (child for child in layer if isinstance(child, ast.expr))
         layer = list(map(_without_await, layer))
 

@@ -32,6 +32,7 @@ class Scope:
         self.node = statement.node
         self.owner = owner  # the class that holds it
         self.name: str = getattr(self.node, "name", "")
+        self.key = self.name  # among its holder's members
         self.symbol: str | None = f"{owner.symbol}.{self.name}" if owner else self.name or None
         self.line: int = getattr(self.node, "lineno", 1)
         self.is_function = statement.kind == "def"
@@ -53,6 +54,7 @@ class Scope:
                     key = scope.name + "".join(f"#{role}" for role in roles if role in ("setter", "deleter"))
                     while key in found:
                         key += "#again"
+                    scope.key = key
                     found[key] = scope
         return found
 
@@ -175,6 +177,13 @@ class Module:
         for name in symbol.split(".") if symbol else ():
             scope = scope and scope.members.get(name)
         return scope
+
+    def scope_named_like(self, other: Scope) -> Scope | None:
+        """The scope with the name that `other` has in another version of this file; a setter finds the setter."""
+        if other.symbol is None:
+            return self.top
+        holder = self.scope_named_like(other.owner) if other.owner else self.top
+        return holder.members.get(other.key) if holder else None
 
     def scope_at(self, line: int) -> Scope:
         """The innermost scope that holds the line."""

@@ -6,7 +6,7 @@ as children. A statement's `tokens` cover its header alone.
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -174,6 +174,13 @@ class Statement:
         return frozenset(names)
 
     @cached_property
+    def assigned(self) -> frozenset[str]:
+        """What it binds for the statements after it."""
+        if self.kind in ("def", "class"):
+            return frozenset([getattr(self.node, "name", "")])
+        return self.writes - inner_variables(self.nodes) if self.writes else self.writes
+
+    @cached_property
     def end_line(self) -> int:
         """The header's last line."""
         if not self.block:
@@ -236,12 +243,24 @@ class Parameter(Statement):
         self.name = node.arg
         self.default = default
         self.stars = stars
+        self.is_keyword_only = isinstance(function.node, FunctionNode) and node in function.node.args.kwonlyargs
         self.parts = [node, default] if default else [node]
         self.tokens = [f"<parameter{stars}", *tokens_of(*self.parts)]
         start, end = self.source.span(node)
         if default:
             end = bracketed(self.source.text, self.source.span(default), end)[1]
         self.span = (self.source.text.rindex(stars, 0, start) if stars else start), end
+
+
+def inner_variables(nodes: Iterable[ast.AST]) -> set[str]:
+    """Those of comprehensions and lambdas, which are gone after the expression."""
+    names: set[str] = set()
+    for node in nodes:
+        if isinstance(node, ast.comprehension):
+            names.update(name.id for name in ast.walk(node.target) if isinstance(name, ast.Name))
+        elif isinstance(node, ast.Lambda):
+            names.update(name.arg for name in ast.walk(node.args) if isinstance(name, ast.arg))
+    return names
 
 
 def parameters_of(function: Statement) -> list[Parameter]:

@@ -1,12 +1,13 @@
 """Where a change belongs in a sibling, for people to look."""
 
+from collections.abc import Collection
+
 from consistency.compare.judge import Judgement
-from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts
 from consistency.outline.module import Scope
 from consistency.outline.statements import INERT
 
-LIKELY_PLACES = 3
+LIKELY_PLACES = 2
 _FILLERS = frozenset(("to", "for", "from", "of", "on", "and", "get", "set"))
 
 
@@ -26,8 +27,11 @@ def expected_line(judgement: Judgement) -> int:
     return next((s.line for s in target.statement.children if s.kind not in INERT), target.line)
 
 
-def likely_transitions(ours: Scope, their_class: Scope) -> list[Scope]:
-    """The sibling's methods that seem to do the work of `ours`: those named alike, and twins of its callers."""
+def likely_transitions(ours: Scope, their_class: Scope, settled: Collection[str]) -> list[Scope]:
+    """The sibling's methods that seem to do the work of `ours`: those named alike, and twins of its callers.
+
+    `settled` names the methods that the change itself edits.
+    """
     own = ours.owner.members if ours.owner else {}
     callers = {ours.name}
     for _ in range(2):
@@ -35,7 +39,7 @@ def likely_transitions(ours: Scope, their_class: Scope) -> list[Scope]:
     parts = set(name_parts(ours.name)) - _FILLERS
     candidates = [m for m in their_class.members.values() if m.is_function and not m.name.startswith("__")]
     renamed = [m for m in candidates if m.name not in own and parts & set(name_parts(m.name))]
-    renamed.sort(key=lambda method: -overlap(method.words, ours.words))
-    entry_points = [m for m in candidates if m.name in callers]
-    entry_points.sort(key=lambda method: len(own[method.name].statements))
+    renamed.sort(key=lambda method: -len({p.name for p in method.parameters} & {p.name for p in ours.parameters}))
+    entry_points = [m for m in candidates if m.name in callers and m.name not in settled]
+    entry_points.sort(key=lambda method: len(own[method.name].statements))  # the less else it does, the likelier
     return [*renamed[:1], *entry_points, *renamed[1:]][:LIKELY_PLACES]

@@ -1,15 +1,106 @@
-"""Plans the ports that checks offer."""
+"""Collects the ports that checks offer and plans them. `check` and `fix` share the plan, so they cannot disagree."""
 
-from consistency.findings import Finding
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from consistency.compare.case import Case
+from consistency.compare.changes import Change
+from consistency.compare.diff import Action, Edit, ScopeDiff
+from consistency.compare.judge import Judgement
+from consistency.compare.member_diff import MemberDiff
+from consistency.compare.members import MemberCode
+from consistency.compare.pairing import Siblings
+from consistency.findings import Finding, Verdict
+from consistency.outline.guards import flag_written
+from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
+from consistency.outline.statements import Statement
+from consistency.plan.change import plan_change, require_harmless
+from consistency.plan.draft import Draft
+from consistency.plan.text import DeclineError
+
+Bundle = list[Finding]  # the findings of one change in one file
+
+
+class Plan(NamedTuple):
+    findings: list[Finding]  # with `fixable` and `advice` filled in
+    drafts: list[Draft]
 
 
 class Ports:
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._cases: dict[str, list[Case]] = {}
 
-    def plan(self, findings: list[Finding]) -> list[Finding]:
-        return findings
+    def offer(self, finding: str, judgements: Sequence[Judgement]) -> None:
+        """The edits behind a parity finding."""
+        if cases := [judgement.case for judgement in judgements if judgement.case]:
+            self._cases[finding] = cases
 
-    def offer(self, finding: str, judgements: object) -> None:
-        pass
+    def offer_copy(self, finding: str, donor: Scope, statements: Sequence[Statement], target: Scope) -> None:
+        """Statements that stand in `donor` today, and that `target` needs too."""
+        members = (MemberCode(self.project, s.module.path, (s.owner or s).symbol) for s in (donor, target))
+        ours, theirs = (MemberDiff(member, member, []) for member in members)
+        siblings = Siblings(ours, theirs)
+        diff = ScopeDiff(donor, donor)
+        edits = [Edit(Action.ADD, diff, [], list(statement.walk())) for statement in statements]
+        for statement in (statement for edit in edits for statement in edit.news):
+            diff.alignment.forward.pop(statement, None)
+            diff.alignment.backward.pop(statement, None)
+        change, pairing = Change(edits, frozenset()), siblings.pairing(diff, target)
+        self._cases[finding] = [
+            Case(edit, "flag" if any(map(flag_written, edit.news)) else "guard", change, pairing) for edit in edits
+        ]
+
+    def plan(self, findings: Sequence[Finding]) -> Plan:
+        """For the changes that have an open finding among these."""
+        files: dict[Module, dict[str, Bundle]] = defaultdict(lambda: defaultdict(list))
+        position = {finding: index for index, finding in enumerate(self._cases)}
+        offered = (finding for finding in findings if finding.id in self._cases and finding.waiver is None)
+        for finding in sorted(offered, key=lambda f: (self._is_copied_guard(f), position[f.id])):
+            files[self._cases[finding.id][0].target.module][finding.change].append(finding)
+        outcomes: dict[str, Finding] = {}
+        drafts = []
+        for module, changes in files.items():
+            bundles = [bundle for bundle in changes.values() if any(finding.is_open for finding in bundle)]
+            try:
+                draft, planned = self._plan_file(module, bundles, check_each=False)
+            except DeclineError:
+                draft, planned = self._plan_file(module, bundles, check_each=True)
+            outcomes |= {finding.id: finding for finding in planned}
+            drafts += [draft] * any(finding.fixable for finding in planned)
+        return Plan([outcomes.get(finding.id, finding) for finding in findings], drafts)
+
+    def _is_copied_guard(self, finding: Finding) -> bool:
+        """These go last: the flag that they read may come with another port."""
+        return finding.verdict is Verdict.FAULT and any(case.check == "guard" for case in self._cases[finding.id])
+
+    def _plan_file(self, module: Module, bundles: list[Bundle], check_each: bool) -> tuple[Draft, list[Finding]]:
+        """The check for harm parses the whole file, so it first runs once for all the changes together."""
+        draft = Draft(module)
+        planned: list[Finding] = []
+        ported: list[Case] = []
+        for bundle in bundles:
+            cases = [case for finding in bundle for case in self._cases[finding.id]]
+            try:
+                with draft.all_or_nothing():
+                    if any(finding.verdict is Verdict.CONFLICT for finding in bundle):
+                        raise DeclineError("part of this change conflicts with the sibling's version")
+                    remarks = plan_change(cases, draft)
+                    if check_each:
+                        require_harmless(cases, draft)
+            except DeclineError as reason:
+                planned += [declined(finding, str(reason)) for finding in bundle]
+            else:
+                ported += cases
+                planned += [finding._replace(fixable=True, advice=" ".join(remarks)) for finding in bundle]
+        if not check_each:
+            require_harmless(ported, draft)
+        return draft, planned
+
+
+def declined(finding: Finding, reason: str) -> Finding:
+    if finding.verdict is Verdict.CONFLICT:
+        return finding
+    return finding._replace(fixable=False, advice=f"Not ported, because {reason}. Adapt the code by hand, or waive it.")

@@ -1,0 +1,59 @@
+"""`consistency fix`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from consistency.cli.options import add_change, add_fail_on, open_change
+from consistency.cli.output import emit
+from consistency.errors import InputError
+from consistency.findings import Report
+from consistency.git.repository import Repository
+from consistency.patch import Patch
+from consistency.port.build import build_patch
+from consistency.port.write import write_edits
+from consistency.review import review
+
+EXAMPLE = """\
+  consistency fix
+  consistency fix --diff --only 3f9a1c20 | git apply"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_change(parser)
+    parser.add_argument("--diff", action="store_true", help="print a patch for `git apply` and write nothing")
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="IDS",
+        help="port just these findings or changes; join several by commas",
+    )
+    parser.add_argument("--format", choices=("terminal", "json"), default="terminal", help="of the summary")
+    add_fail_on(parser, default="warning")
+
+
+def run(options: Namespace) -> int:
+    only = [name.strip() for names in options.only for name in names.split(",") if name.strip()]
+    with Repository(options.directory) as repository:
+        if not (options.diff or repository.has_work_tree):
+            raise InputError("This repository has no work tree to write to. Print the patch with `--diff`.")
+        result = review(*open_change(repository, options), plan_ports=False)
+        patch = build_patch(result, only)
+        if options.diff:
+            emit(patch.diff)
+        else:
+            write_edits(repository.root, patch.edits)
+    _summarise(result.report, patch, options)
+    return result.report._replace(findings=patch.left).exit_code(options.fail_on)
+
+
+def _summarise(report: Report, patch: Patch, options: Namespace) -> None:
+    stream = sys.stderr if options.diff else sys.stdout  # with --diff, the patch is the report
+    if options.format == "json":
+        from consistency.report.as_json import render_json
+
+        stream.write(render_json(report._replace(findings=(*patch.ported, *patch.left))))
+    else:
+        from consistency.report.terminal_fix import print_fix
+
+        print_fix(report, patch, written=not options.diff, stream=stream)

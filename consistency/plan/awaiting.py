@@ -1,0 +1,95 @@
+"""Whether the sibling would await a call, enter a context with `async with`, or loop with `async for`."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from consistency.compare.pairing import Pairing
+from consistency.outline.module import Scope
+from consistency.outline.tokens import SYNC_TWINS, dotted
+
+# `x.get()` says nothing about `y.get()`.
+_COMMON_METHODS = frozenset(name for kind in (dict, list, set, str, bytes) for name in dir(kind))
+_AWAITED_TWINS = frozenset(("asyncio.sleep", SYNC_TWINS["asyncio.sleep"]))
+
+Use = tuple[str, str]  # "call", "with" or "for", and the dotted name
+
+
+class Awaiting:
+    def __init__(self, pairing: Pairing) -> None:
+        self._pairing = pairing
+        self.made_async: dict[str, bool] = {}  # helpers that the port brings, by the name they are called with
+
+    def is_async(self, kind: str, node: ast.expr, in_source: bool | None) -> bool:
+        """`in_source` is what the source does, or None if its function cannot await at all."""
+        name = self._translated(node.func if kind == "call" and isinstance(node, ast.Call) else node)
+        if kind == "call":
+            if name in self.made_async:
+                return self.made_async[name]
+            if name in _AWAITED_TWINS:
+                return True
+            if (known := self.resolves_to_coroutine(node)) is not None:
+                return known
+        if len(seen := self._uses.get((kind, name), set())) == 1:
+            return True in seen
+        if in_source is not None:
+            return in_source
+        owner, _, method = name.rpartition(".")
+        if owner and method not in _COMMON_METHODS and len(seen := self._uses.get((kind, f".{method}"), set())) == 1:
+            return True in seen
+        return kind == "call" and owner != "self" and self._uses.get(("on", owner)) == {True}
+
+    def resolves_to_coroutine(self, node: ast.expr) -> bool | None:
+        if not isinstance(node, ast.Call):
+            return None
+        pairing, name = self._pairing, self._translated(node.func)
+        call = ast.parse(f"{name}()", mode="eval").body if name.replace(".", "_").isidentifier() else None
+        if call is None or not name.startswith("self.") and "." in name:
+            return None
+        callee = pairing.siblings.project.callee(call, pairing.target, pairing.target_class)
+        if callee is None:
+            return None
+        yields = any(isinstance(n, ast.Yield) for statement in callee.statements for n in statement.nodes)
+        return callee.is_async and not yields
+
+    def _translated(self, node: ast.expr) -> str:
+        translate = self._pairing.translate
+        match node:
+            case ast.Name():
+                return translate(node.id)
+            case ast.Attribute(value=ast.Name(id="self")):
+                return translate(dotted(node))
+            case ast.Attribute():
+                return self._translated(node.value) + translate(f".{node.attr}")
+            case ast.Call():
+                return f"{self._translated(node.func)}()"
+            case ast.Await():
+                return self._translated(node.value)
+        return dotted(node)
+
+    @cached_property
+    def _uses(self) -> dict[Use, set[bool]]:
+        found: dict[Use, set[bool]] = defaultdict(set)
+        for function in self._pairing.target.module.functions:
+            for kind, name, is_async in _uses_in(function) if function.is_async else ():
+                owner, _, method = name.rpartition(".")
+                for use in ((kind, name), (kind, f".{method}"), ("on" if kind == "call" else "", owner)):
+                    found[use].add(is_async)
+        return found
+
+
+def _uses_in(function: Scope) -> Iterator[tuple[str, str, bool]]:
+    """Only calls whose result is used on the spot: one that is passed on may be awaited elsewhere."""
+    for node in ast.walk(function.node):
+        match node:
+            case ast.Await(value=ast.Call(func=callee)):
+                yield "call", dotted(callee), True
+            case ast.Expr(value=ast.Call(func=callee)) | ast.Assign(value=ast.Call(func=callee)):
+                yield "call", dotted(callee), False
+            case ast.Return(value=ast.Call(func=callee)) | ast.If(test=ast.Call(func=callee)):
+                yield "call", dotted(callee), False
+            case ast.With() | ast.AsyncWith():
+                yield from (("with", dotted(i.context_expr), isinstance(node, ast.AsyncWith)) for i in node.items)
+            case ast.For() | ast.AsyncFor():
+                yield "for", dotted(node.iter), isinstance(node, ast.AsyncFor)
