@@ -43,7 +43,8 @@ jobs:
 
 
 def git(folder, *arguments):
-    return subprocess.check_output(["git", "-C", folder, *arguments], text=True).strip()
+    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 class Scenarios:
