@@ -71,8 +71,8 @@ def _forms(claim: Claim) -> Iterator[tuple[str, tuple[str, ...]]]:
     parts = name.split("_")
     for cut in range(1, len(parts)):  # a name that is put together: `f"APP_{key}"`, `env_prefix="APP_"`
         head, tail = "_".join(parts[:cut]), "_".join(parts[cut:])
-        yield f"{head}_", (rf"""{head}_(?<=["']{head}_)(?:["']|\{{|%s)""", r"environ|getenv|env_prefix")
-        yield "env_prefix", (rf"""env_prefix\s*=\s*["']{head.lower()}_["']""",)
+        yield f"{head}_", (rf"""{head}_(?<=["']{head}_)(?:["'](?: *\+|\s*\n)|\{{|%s)""", r"environ|getenv")
+        yield "env_prefix", (rf"""env_prefix\s*=\s*["'](?i:{head})_["']""",)
         yield "envvar_prefix", (rf"""envvar_prefix["']?\s*[=:]\s*["']{head}["']""",)
         yield f"_{tail}", (rf"""(?:["']\{{[^{{}}]*\}}|["']%s|\+ *["'])_{tail}["']""", r"environ|getenv")
 

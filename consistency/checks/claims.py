@@ -23,7 +23,7 @@ _ENV_AFTER = re.compile(
     rf"(?:=[^\s`]*)?{_QUOTE}(?:{_JOIN}{_ITEM})*\s+\(?(?i:(?:as\s+an?\s+|in\s+the\s+|from\s+the\s+)?(?:{_ENV}|env\b|environment\b(?=[.,;)])))"
 )
 _ENV_BEFORE = re.compile(
-    rf"(?:(?i:{_ENV})(?:\s+(?:named|called))?[\s:,(]+(?:{_ITEM}{_JOIN})*{_QUOTE}|\$\{{?|:envvar:`|(?:environ(?:\.get)?|getenv)[\[(][\"'])\Z"
+    rf"(?:(?i:{_ENV}|\bvia\s+env)(?:\s+(?:named|called))?[\s:,(]+(?:{_ITEM}{_JOIN})*{_QUOTE}|\$\{{?|:envvar:`|(?:environ(?:\.get)?|getenv)[\[(][\"'])\Z"
 )
 _ENV_HEADING = re.compile(
     rf"(?im)^([ \t]*)(?:[\w ]{{0,20}} )?(?:{_ENV}|environment)[\w ()]{{0,30}}(?::|\n[ \t]*-{{3,}})[ \t]*\n"
@@ -47,6 +47,7 @@ class Claim(NamedTuple):
     before: str  # the paragraph up to the name
     after: str
     command: str | None  # in an example: the command's words up to the name, or all of them for a variable
+    is_mention: bool  # not worded as a claim: it counts only if the name was this program's until now
 
     @property
     def paragraph(self) -> str:
@@ -78,10 +79,12 @@ def claims_in(scope: Scope, docstring: Statement) -> Iterator[Claim]:
         elif found["option"]:
             kind = "option"
         else:
-            kind = "helper" if _is_helper(before, after) else None
-        if kind and not _PLACEHOLDER.search(found[0]) and not _INSTANCE.search(before[-40:]):
+            kind = "helper" if _is_helper(before, found[0], after) else None
+        is_mention = not kind or bool(_PLACEHOLDER.search(found[0]) or _INSTANCE.search(before[-40:]))
+        if kind or "_" in found[0]:
             line = docstring.line + text.count("\n", 0, start)
-            yield Claim(kind, found[0], scope, docstring, line, before, after, command)
+            kind = kind or ("setting" if found["upper"] else "helper")
+            yield Claim(kind, found[0], scope, docstring, line, before, after, command, is_mention)
 
 
 def _kind_of_upper(text: str, found: re.Match[str], before: str, after: str, command: str | None) -> Kind | None:
@@ -95,9 +98,9 @@ def _kind_of_upper(text: str, found: re.Match[str], before: str, after: str, com
         return "variable"
     if after.startswith("=") and (command or line.strip() == "export"):
         return "variable" if line.strip() == "export" or re.fullmatch(r"\s*(?:\$ )?(?:\w+=\S*\s+)*", line) else None
-    if not is_word and (_READ_FROM.search(before) or (_SET.search(before) and re.match(rf"=|{_QUOTE}\s+to\b", after))):
-        return "setting"
-    return None
+    is_switch = re.match(rf"=[01]\b|{_QUOTE}\s+is\s+(?:un)?set\b", after) and before[-1:] in "` " and line.strip()
+    is_set = _SET.search(before) and re.match(rf"=|{_QUOTE}\s+to\b", after)
+    return "setting" if not is_word and (is_switch or is_set or _READ_FROM.search(before)) else None
 
 
 def _is_under_heading(text: str, start: int, line: str) -> bool:
@@ -109,8 +112,8 @@ def _is_under_heading(text: str, start: int, line: str) -> bool:
     return not re.search(rf"(?m)^[ \t]{{0,{indent}}}(?:[A-Z][a-z][\w ]*:|-{{3,}})$", section)
 
 
-def _is_helper(before: str, after: str) -> bool:
-    """Written as code, or introduced as something to call or look at."""
+def _is_helper(before: str, name: str, after: str) -> bool:
+    """Written as code, introduced as something to call or look at, or too long to be a suffix or emphasis."""
     line = before.rpartition("\n")[2].lstrip()
     if (
         line.startswith((">>>", "..."))
@@ -125,7 +128,8 @@ def _is_helper(before: str, after: str) -> bool:
     if re.search(r"`[~\w.:/]*\Z", before[-120:]):
         return after.startswith(("`", "("))
     introduced = re.search(r"(?i)(?:\b(?:self|cls)\.|\b(?:see|calls?|via|helper|delegates\s+to)\s+)\Z", before[-40:])
-    return bool(introduced or after.startswith("()") or re.match(r"\s+helper\b", after))
+    is_long = "_" in name[1:] and before[-1:] in " (\n"
+    return bool(introduced or is_long or after.startswith("()") or re.match(r"\s+helper\b", after))
 
 
 def _command(before: str, after: str, name: str) -> str | None:

@@ -115,6 +115,8 @@ def _faults(
 ) -> Iterator[Fault]:
     reported = set()
     for claim in claims:
+        if claim.is_mention and not was_ours(claim):
+            continue
         if (claim.scope, claim.name) in reported or is_listed(claim.name, rule.external) or is_history(claim):
             continue
         if claim.kind in ("variable", "setting") and is_external_variable(claim.name, rule.external, corpus):

@@ -32,7 +32,7 @@ def donation(gap: Duty, duties: list[Duty], group: Group) -> Donation:
     if not offers:
         return Donation(None, "No other function shows what to write.")
     duty, proof = max(offers, key=lambda offer: _likeness(offer[0], gap))
-    return Donation(proof, f"The port copies from `{duty.function.symbol}`: check that it names the right state.")
+    return Donation(proof, f"No sibling shows how, so the port follows `{duty.function.symbol}`: check the state.")
 
 
 def _portable(donor: Duty, gap: Duty) -> Proof | None:

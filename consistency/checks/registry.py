@@ -19,12 +19,13 @@ class Standing(NamedTuple):
     skipped: list[Skipped]
 
 
-def _require(context: Context) -> Iterable[Finding]:
+def _parity_and_require(context: Context) -> Iterable[Finding]:
+    """Together, because a contract overrules parity: `fix` must not spread the removal of a required guard."""
     if not any(group.rule.require for group in context.groups):
-        return ()
+        return parity.run(context)
     from consistency.checks import require  # like `docstring`, it loads only for rules that ask for it
 
-    return require.run(context)
+    return require.run(context, parity.run(context))
 
 
 def _docstring(context: Context) -> Iterable[Finding]:
@@ -35,7 +36,7 @@ def _docstring(context: Context) -> Iterable[Finding]:
     return docstring.run(context)
 
 
-CHECKS: tuple[Check, ...] = (parity.run, lifecycle.run, _require, _docstring, touch.run)
+CHECKS: tuple[Check, ...] = (_parity_and_require, lifecycle.run, _docstring, touch.run)
 
 
 def standing(project: Project, rules: Rules, groups: list[Group]) -> Standing:

@@ -1,47 +1,74 @@
 """The `require` check: a group's contract holds in every member that has the function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from consistency.checks.compliance import Proof
 from consistency.checks.context import Context
 from consistency.checks.contracts import Duty, duties
 from consistency.checks.donors import Donation, donation
 from consistency.checks.faults import Fault, Skipping, introduced, listed
 from consistency.errors import UnreadableError, did_you_mean
-from consistency.findings import Finding, Severity
+from consistency.findings import Finding, Severity, Verdict
 from consistency.outline.project import Project
 from consistency.rules.groups import Group, groups_in_change
 from consistency.rules.model import Rules, RulesError
 
+Line = tuple[str, int]  # a path and a line number, at the base
 
-def run(context: Context) -> Iterator[Finding]:
-    groups = _with_contracts(context.groups)
-    if mistakes(context.new, context.rules, groups):
-        # A pattern's other groups may have the function.
-        _validate(
-            context.new, context.rules, _with_contracts(groups_in_change(context.rules, context.comparison)), groups
-        )
+
+def run(context: Context, parity: Iterable[Finding] = ()) -> Iterator[Finding]:
+    """Also passes on the `parity` findings, as notes if they ask a sibling to break the contract too."""
+    groups, parity = _with_contracts(context.groups), list(parity)
+    if mistakes(context.new, context.rules, groups):  # a pattern's other groups may have the function
+        everywhere = _with_contracts(groups_in_change(context.rules, context.comparison))
+        _validate(context.new, context.rules, everywhere, groups)
+    breaches: set[Line] = set()
     for group in groups:
-        owed = list(duties(group, context.new, context.skipping_unreadable))
-        gaps = _gaps(owed, context.new)
+        yield from _check(group, context, breaches)
+    overruled = {finding.change for finding in parity if breaches & _lines_removed(finding, context)}
+    for finding in parity:
+        if finding.change in overruled and finding.is_open:
+            advice = "The rules `require` this code. Restore it, or change the rules for every sibling."
+            finding = finding._replace(severity=Severity.NOTE, verdict=Verdict.FOREIGN, advice=advice)
+        yield finding
 
-        def before(group: Group = group) -> list[Fault]:
-            return list(_gaps(list(duties(group, context.old, _ignoring_unreadable, at_base=True)), context.old))
 
-        for fault in introduced(context, gaps, before):
-            with context.skipping_unreadable(fault.scope.module.path):
-                given = donation(gaps[fault], owed, group)
-                finding = _finding(fault, group, given)
-                if given.proof:
-                    context.ports.offer_copy(finding.id, given.proof.scope, given.proof.statements, fault.scope)
-                yield finding
+def _check(group: Group, context: Context, breaches: set[Line]) -> Iterator[Finding]:
+    """Adds to `breaches` the lines with which each newly broken function used to comply."""
+    owed = list(duties(group, context.new, context.skipping_unreadable))
+    gaps = _gaps(owed)
+    earlier = list(duties(group, context.old, _ignoring_unreadable, at_base=True)) if gaps else []
+    for fault in introduced(context, gaps, lambda: _gaps(earlier)):
+        gap = gaps[fault]
+        for old in earlier:
+            if (old.entry, old.function.symbol) == (gap.entry, gap.function.symbol):
+                breaches.update(_lines_of(old.proof))
+        with context.skipping_unreadable(fault.scope.module.path):
+            given = donation(gap, owed, group)
+            finding = _finding(fault, group, given)
+            if given.proof:
+                context.ports.offer_copy(finding.id, given.proof.scope, given.proof.statements, fault.scope)
+            yield finding
+
+
+def _lines_of(proof: Proof | None) -> Iterator[Line]:
+    while proof:
+        for statement in proof.statements:
+            yield from ((statement.source.path, line) for line in range(statement.line, statement.last_line + 1))
+        proof = proof.through
+
+
+def _lines_removed(finding: Finding, context: Context) -> set[Line]:
+    path = context.comparison.follow(finding.source.path)[0] if finding.source else None
+    return {(path, line.number) for line in finding.changed if path and line.mark == "-"}
 
 
 def standing(project: Project, rules: Rules, groups: list[Group], skipping: Skipping) -> Iterator[Finding]:
     groups = _with_contracts(groups)
     _validate(project, rules, groups, groups)
     for group in groups:
-        for fault in _gaps(list(duties(group, project, skipping)), project):
+        for fault in _gaps(list(duties(group, project, skipping))):
             yield _finding(fault, group, Donation(None, ""))
 
 
@@ -73,7 +100,7 @@ def _with_contracts(groups: list[Group]) -> list[Group]:
     return [group for group in groups if group.rule.require and group.rule.severity("require") is not Severity.OFF]
 
 
-def _gaps(owed: list[Duty], project: Project) -> dict[Fault, Duty]:
+def _gaps(owed: list[Duty]) -> dict[Fault, Duty]:
     """One for each function, however many members inherit it."""
     broken = {(duty.function, duty.entry.kind, duty.entry.flag): duty for duty in owed if duty.is_broken}
     return {_fault(duty, owed): duty for duty in broken.values()}
@@ -104,6 +131,8 @@ def _fault(duty: Duty, owed: list[Duty]) -> Fault:
 
 def _finding(fault: Fault, group: Group, given: Donation) -> Finding:
     finding = fault.finding("require", group.rule.severity("require"), group.rule.name)
+    if given.proof and given.remark:  # the plan writes its own advice
+        return finding._replace(evidence=(*finding.evidence, given.remark))
     return finding._replace(advice=f"{finding.advice} {given.remark}".strip())
 
 

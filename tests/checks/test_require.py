@@ -212,17 +212,17 @@ SETS = "{sets: ready, in: [__init__, 'prepare_*', 'offload*', 'tick*']}"
     [
         ("{guard: ready, in: [train, score]}", {"train": GUARD}, {"score": OTHER_GUARD}, "train", GUARD),
         ("{guard: ready, in: ['train*']}", {"train": GUARD}, {"train": OTHER_GUARD}, "train_more", OTHER_GUARD),
-        ("{guard: ready, in: [train]}", {"train": "self._check()\n", "_check": GUARD}, {}, "train", GUARD),
+        ("{guard: ready, in: [train]}", {"train": "self._check(batch)\n", "_check": GUARD}, {}, "train", GUARD),
         (
             "{guard: ready, in: [train]}",
-            {"train": "self._check()\n", "_check": GUARD},
+            {"train": "self._check(batch)\n", "_check": GUARD},
             {"_check": GUARD},
             "train",
-            "self._check()\n",
+            "self._check(batch)\n",
         ),
         (
             "{sets: ready, in: [offload]}",
-            {"offload": "self._drop()\n", "_drop": "self.ready = False\n"},
+            {"offload": "self._drop(batch)\n", "_drop": "self.ready = False\n"},
             {},
             "offload",
             "self.ready = False\n",
@@ -268,3 +268,17 @@ def test_fix_declines_to_guess(repo, entry, a, b, advice):
     (finding,) = repo.findings()
     assert not finding["fixable"]
     assert advice in finding["advice"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "code"), [("guard", GUARD), ("guard", "self._check(batch)\n"), ("sets", "self.ready = True\n")]
+)
+def test_fix_restores_required_code_instead_of_spreading_its_removal(repo, entry, code):
+    contract = rules_for("a.py", "b.py", extra=f"require: [{{{entry}: ready, in: [train]}}]")
+    others = {"_check": GUARD, "prepare": "self.ready = True\n"}
+    whole = {"a.py": worker(train=code + WORK, **others), "b.py": worker("B", train=code + WORK, **others)}
+    repo.commit({"rules.yaml": contract, **whole})
+    repo.write({"a.py": worker(train=WORK, **others)})
+    assert [(finding["check"], finding["path"]) for finding in repo.findings()] == [("require", "a.py")]
+    assert repo.run("fix").code == 0
+    assert repo.git("status", "--short") == ""
