@@ -92,7 +92,7 @@ class GroupWriter:
         findings = [self.planned.get(finding.id, finding) for edit in item.by_source() for finding in edit]
         brief = [f for f in findings if len(findings) > FINDINGS_IN_FULL and is_routine(f) and not self._is_left(f)]
         entries = [self._places(path, here) for path in item.paths if (here := [f for f in brief if f.path == path])]
-        entries += dict.fromkeys(prose(full_stop(finding.advice)) for finding in brief if finding.advice)
+        entries += dict.fromkeys(prose(f"On the port: {full_stop(f.advice)}") for f in brief if f.advice)
         yield bullets(entries + [self._finding(f, item) for f in findings if f not in brief])
         if with_code:
             first, *others = item.by_source()
@@ -114,9 +114,9 @@ class GroupWriter:
 
     def _finding(self, finding: Finding, item: Item) -> str:
         parts = [
+            "**Not in the patch:**" if self._is_left(finding) else "",
             self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line) + ":",
             prose(full_stop(finding.message)),
-            "**Not in the patch.**" if self._is_left(finding) else "",
             prose(full_stop(finding.advice)),
             f"({code(finding.id)})" if len(item.findings) > 1 else "",
         ]

@@ -68,10 +68,10 @@ def print_title(console: Console, item: Item, label: str, style: str) -> None:
     say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.change})", "dim")))
 
 
-def located(console: Console, finding: Finding, item: Item) -> Text:
+def located(console: Console, finding: Finding, *, with_id: bool) -> Text:
     """Starts with `PATH:LINE:`, which editors and terminals can open."""
     where = f"{one_line(finding.path)}:{finding.line}:"
-    own_id = f" ({finding.id})" if len(item.findings) > 1 else ""
+    own_id = f" ({finding.id})" if with_id else ""
     return Text.assemble((where, "bold"), " ", styled(console, finding.message), (own_id, "dim"))
 
 
@@ -93,7 +93,7 @@ def print_asides(console: Console, report: Report) -> None:
 
 def _print_edit(console: Console, item: Item, findings: Sequence[Finding], names: dict[str, str]) -> None:
     for finding in findings:
-        say(console, located(console, finding, item), indent=2)
+        say(console, located(console, finding, with_id=len(item.findings) > 1), indent=2)
     print_code(console, findings, names)
     if evidence := distinct_evidence(findings):
         say(console, " ".join(map(full_stop, evidence)), label="Why: ", indent=4)

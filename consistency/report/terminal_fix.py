@@ -43,7 +43,7 @@ def _print_left(console: Console, item: Item, names: dict[str, str]) -> None:
     print_title(console, item, "left for you", "bold yellow")
     for findings in item.by_source():
         for finding in findings:
-            say(console, located(console, finding, item), indent=2)
+            say(console, located(console, finding, with_id=True), indent=2)
             if finding.advice:
                 say(console, full_stop(finding.advice), label="To do: ", indent=4)
         print_code(console, findings, names)

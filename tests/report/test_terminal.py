@@ -130,6 +130,7 @@ def test_fix_says_what_it_ported_and_what_it_left():
     assert "pool/two.py: `get`" in done
     assert "`Closed` is now imported." in done
     assert "It has no `closed`." in rest
+    assert f"({left.id})" in rest
     assert "+ if self.closed:" in rest
     assert "Ported 1 of the 2 findings, in 1 file." in rest
 
