@@ -2,7 +2,7 @@
 
     python benchmarks/fault_speed.py --clones DIR [--rules FILE]
 
-Each run is a fresh process. It runs the parity checks, then times the import and the run of all the others.
+Each run is a fresh process. It runs the parity checks, then takes the processor time to import and run the others.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def milliseconds(clones: Path, rules_path: str) -> float:
         context = Context(change, rules, groups, None)
         found = list(parity.run(context))
 
-        start = time.perf_counter()
+        start = time.process_time()
         from consistency.checks import lifecycle, reach, touch
 
         reach.groups_reached(change, rules, [group for group in every if group not in groups])
@@ -60,7 +60,7 @@ def milliseconds(clones: Path, rules_path: str) -> float:
             from consistency.checks import docstring
 
             found += docstring.run(context)
-        return (time.perf_counter() - start) * 1000
+        return (time.process_time() - start) * 1000
 
 
 if __name__ == "__main__":

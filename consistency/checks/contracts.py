@@ -55,9 +55,7 @@ def duties(group: Group, project: Project, skipping: Skipping, at_base: bool = F
             for entry in group.rule.require:
                 for cls, function in functions:
                     if _globs(group.rule, entry, cls, function):
-                        duty = Duty(group.rule, entry, member, cls, function, project)
-                        duty.is_broken  # noqa: B018 - settled here, where a file that is too deep is reported
-                        yield duty
+                        yield Duty(group.rule, entry, member, cls, function, project)
 
 
 def _functions(selected: Scope, rule: GroupRule, project: Project) -> Iterator[tuple[Scope | None, Scope]]:

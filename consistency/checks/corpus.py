@@ -12,12 +12,16 @@ from consistency.git.trees import Tree
 from consistency.outline.lexer import LEXEME
 
 # Files that a program runs or is configured by. Prose and data say nothing of what the code does.
-_CODE = re.compile(
+_CODE = (
     r"(?:^|/)(?:[^./]+|Dockerfile[^/]*|\.env[^/]*)$|\.(?:py[ix]?|sh|bash|zsh|bat|ps1|sub|slurm|sbatch|ya?ml|toml|ini|cfg"
     r"|conf|env|mk|cmake|dockerfile|j2|tf|[ch](?:pp)?|cc|cuh?|rs|go|[jt]sx?|java|rb|lua)$"
 )
-_PROSE = re.compile(r"(?i)(?:^|/)(?:readme|changes|changelog|news|history|license|notice|authors)$")
-_IMPORT = re.compile(r"\n[ \t]*(?:import (\w[\w.]*)(?=(?: as \w+)? *[\n#])|from (\w[\w.]*) import (\([^)]*|.*))")
+_PROSE = r"(?i)(?:^|/)(?:readme|changes|changelog|news|history|license|notice|authors)$"
+_IMPORT = r"\n[ \t]*(?:import (\w[\w.]*)(?=(?: as \w+)? *[\n#])|from (\w[\w.]*) import (\([^)]*|.*))"
+
+
+def is_code(path: str) -> bool:
+    return bool(re.search(_CODE, path)) and not re.search(_PROSE, path)
 
 
 class Corpus:
@@ -44,19 +48,22 @@ class Corpus:
 
     @cached_property
     def code_files(self) -> list[str]:
-        found = [path for path in self.tree.entries if _CODE.search(path) and not _PROSE.search(path)]
-        return sorted(found, key=lambda path: not path.endswith(".py"))
+        return sorted(filter(is_code, self.tree.entries), key=lambda path: not path.endswith(".py"))
 
-    def has(self, needle: str, patterns: tuple[str, ...], asker: str, tests: bool = False) -> bool:
-        """Whether one file's code holds the text and matches all the patterns. Tests count if a test asks."""
+    def file_has(self, path: str, needle: str, patterns: tuple[str, ...]) -> bool:
+        """Whether the file's code holds the text and matches all the patterns."""
 
         def fits(text: str) -> bool:
             return needle in text and all(re.search(pattern, text) for pattern in patterns)
 
+        return fits(self.text(path)) and fits(self.code(path))
+
+    def has(self, needle: str, patterns: tuple[str, ...], asker: str, tests: bool = False) -> bool:
+        """Whether any file does. Tests count if a test asks."""
         key = needle, patterns, tests or is_test(asker)
         if key not in self._answers:
             paths = chain([asker], self.code_files if key[2] else self._program_files)
-            self._answers[key] = any(fits(self.text(path)) and fits(self.code(path)) for path in paths)
+            self._answers[key] = any(self.file_has(path, needle, patterns) for path in paths)
         return self._answers[key]
 
     @cached_property
@@ -80,7 +87,7 @@ class Corpus:
 
     @cached_property
     def _imports(self) -> set[tuple[str, str]]:
-        found = (match for path in self.python_files for match in _IMPORT.findall(f"\n{self.text(path)}"))
+        found = (match for path in self.python_files for match in re.findall(_IMPORT, f"\n{self.text(path)}"))
         return {(whole or module, names) for whole, module, names in found}
 
     @cached_property

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher, get_close_matches
 from consistency.checks.backing import is_backed, private_names, read_instead
 from consistency.checks.claims import NAME, Claim, claims_in, docstrings
 from consistency.checks.context import Context
-from consistency.checks.corpus import Corpus
+from consistency.checks.corpus import Corpus, is_code
 from consistency.checks.faults import Fault, Skipping, introduced, listed
 from consistency.checks.ownership import (
     is_about_others,
@@ -40,14 +40,13 @@ def run(context: Context) -> Iterator[Finding]:
     new = Corpus(comparison.head)
     old = Corpus(comparison.base, new)
     covered = _covered(context.new, rule)
-    removed = _words_removed(context, old, new)
-    lost = {word for word in removed if NAME.fullmatch(word.rstrip("_"))}
+    removed, lost = _words_removed(context, old, new)
     paths = [p for p in covered if p in comparison.touched or (lost and any(word in new.text(p) for word in lost))]
     prefixes = tuple(word for word in lost if word.endswith("_"))
 
     def is_affected(claim: Claim) -> bool:
         module, text = claim.scope.module, claim.docstring.text
-        is_new = module.source.text.count(text) > old.text(module.path).replace("\r\n", "\n").count(text)
+        is_new = module.source.text.count(text) > old.text(module.path).count(text)
         spellings = {claim.name, claim.name.lower(), claim.name.lstrip("-").replace("-", "_")}
         return is_new or bool(spellings & removed) or claim.name.startswith(prefixes)
 
@@ -90,15 +89,20 @@ def _claims(module: Module) -> Iterator[Claim]:
         yield from claims_in(scope, docstring)
 
 
-def _words_removed(context: Context, old: Corpus, new: Corpus) -> set[str]:
-    """Those that some file's code had and no longer has."""
-    words = re.compile(r"--[\w-]+|\w+")
+def _words_removed(context: Context, old: Corpus, new: Corpus) -> tuple[set[str], set[str]]:
+    """Every word on a removed line, and those of them that a claim could name and that left their file's code."""
     removed: set[str] = set()
-    for path in context.comparison.touched.intersection(old.code_files):
-        # A line that stays may have been commented out, so it is the code that is compared.
-        if not set(old.text(path).splitlines()) <= set(new.text(path).splitlines()):
-            removed |= set(words.findall(old.code(path))) - set(words.findall(new.code(path)))
-    return removed
+    lost: set[str] = set()
+    for path in filter(is_code, context.comparison.touched):
+        lines = set(old.text(path).split("\n")) - set(new.text(path).split("\n"))
+        text = "\n".join(lines)
+        words = set(re.findall(r"--[\w-]+|\w+", text))
+        removed |= words
+        for word in words:
+            is_name = NAME.fullmatch(word.rstrip("_")) and (not word.isalpha() or re.search(rf"""["'$]{word}""", text))
+            if is_name and not new.file_has(path, word, (rf"{word}\b(?<!\w{word})",)):
+                lost.add(word)
+    return removed, lost
 
 
 def _was_defined(claim: Claim, context: Context, old: Corpus) -> bool:

@@ -30,8 +30,11 @@ def looks_like_reset(name: str) -> bool:
 
 
 def _uninitialised(life: Life, reads: list[Read]) -> Fault | None:
-    exposed = [read for read in reads if not read.has_default and not _is_set_first(life, read)]
-    if not exposed or life.first_writes or life.is_dynamic:
+    reads = [read for read in reads if not read.has_default]
+    if not reads or life.first_writes:
+        return None
+    exposed = [read for read in reads if not _is_set_first(life, read)]
+    if not exposed or life.is_dynamic:
         return None
     has_states = any(write.value and is_plain_state(write.value) for write in life.writes)
     if not has_states and (life.writes or life.unseen_bases):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -50,10 +51,9 @@ def writes_in(scope: Scope, flag: str) -> Iterator[Write]:
     """To the attribute of any object, since `cls.flag` and `copy.flag` are the same flag."""
     if flag not in scope.text:
         return
-    for statement in scope.all_statements:
-        is_member = not scope.is_function and statement.kind in ("def", "class")
-        if is_member or flag not in statement.source.between(statement.line, statement.end_line):
-            continue
+    first = scope.statement.line
+    lines = [number for number, line in enumerate(scope.text.split("\n"), first) if flag in line]
+    for statement in _statements_on(lines, scope.statement, scope):
         for node in statement.nodes:
             match node:
                 case ast.Attribute(ctx=ast.Store()) if node.attr == flag:
@@ -177,6 +177,15 @@ class Life:
         """Another class's flag of the same name."""
         line = write.scope.module.source.lines[write.line - 1]
         return bool(write.scope.owner and re.search(rf"\b(?:self|cls)\.{self.flag}\b[^=]*=", line))
+
+
+def _statements_on(lines: list[int], holder: Statement, scope: Scope) -> Iterator[Statement]:
+    """The scope's own statements that take in one of the sorted lines. Other blocks are never outlined."""
+    for statement in holder.children:
+        is_hit = bisect_left(lines, statement.line) < bisect_right(lines, statement.last_line)
+        if is_hit and (scope.is_function or statement.kind not in ("def", "class")):
+            yield statement
+            yield from _statements_on(lines, statement, scope)
 
 
 def _reads_in(scope: Scope) -> Iterator[Read]:

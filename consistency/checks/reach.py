@@ -5,6 +5,7 @@ Every run asks this, so it looks at text alone and imports no parser. It may say
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from consistency.errors import UnreadableError
 from consistency.findings import Severity
@@ -34,6 +35,7 @@ def groups_reached(comparison: Comparison, rules: Rules, groups: Iterable[Group]
     ]
 
 
+@lru_cache(maxsize=1)
 def flags_lost(comparison: Comparison) -> set[str]:
     """Attributes for which the change removed or moved a write, or a step on a constructor's way to one."""
     lost: set[str] = set()
@@ -42,7 +44,7 @@ def flags_lost(comparison: Comparison) -> set[str]:
             continue
         old = text_of(comparison.base, path)
         before, after = set(old.split("def ")), set(text_of(comparison.head, path).split("def "))
-        for function, line in _lines(before - after) - _lines(after - before):
+        for function, line in _lines_lost(before - after, after - before):
             if " = " in line and (written := re.search(_STATE_WRITE, line)):
                 lost.add(written[1])
             elif (function == "__init__" or line.startswith("class ")) and re.match(_CONSTRUCTION, line):
@@ -60,7 +62,7 @@ def tests_any(tree: Tree, path: str, flags: set[str]) -> bool:
 def text_of(tree: Tree, path: str | None) -> str:
     """For searching: empty if there is no such file or it cannot be read."""
     try:
-        return tree.read(path).decode(errors="replace") if path and tree.is_regular(path) else ""
+        return tree.read(path).decode(errors="replace").replace("\r\n", "\n") if path and tree.is_regular(path) else ""
     except UnreadableError:
         return ""
 
@@ -69,8 +71,13 @@ def is_test(path: str) -> bool:
     return bool(re.search(_TEST, path))
 
 
-def _lines(functions: Iterable[str]) -> set[tuple[str, str]]:
-    return {(text.partition("(")[0], line.strip()) for text in functions for line in text.splitlines()}
+def _lines_lost(before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
+    """Of texts that each start with a function's name: that name, and a line that it no longer has."""
+    for old in before:
+        name = old.partition("(")[0]
+        versions = (set(new.split("\n")) for new in after if new.startswith(name))
+        lines = set(old.split("\n"))
+        yield from ((name, line.strip()) for line in min((lines - new for new in versions), key=len, default=lines))
 
 
 def _reaches_contract(comparison: Comparison, rules: Rules, rule: GroupRule) -> bool:

@@ -37,9 +37,9 @@ def run(context: Context, parity: Iterable[Finding] = ()) -> Iterator[Finding]:
 def _check(group: Group, context: Context, breaches: set[Line]) -> Iterator[Finding]:
     """Adds to `breaches` the lines with which each newly broken function used to comply."""
     owed = list(duties(group, context.new, context.skipping_unreadable))
-    gaps = _gaps(owed)
+    gaps = _gaps(owed, context.skipping_unreadable)
     earlier = list(duties(group, context.old, _ignoring_unreadable, at_base=True)) if gaps else []
-    for fault in introduced(context, gaps, lambda: _gaps(earlier)):
+    for fault in introduced(context, gaps, lambda: _gaps(earlier, _ignoring_unreadable)):
         gap = gaps[fault]
         for old in earlier:
             if (old.entry, old.function.symbol) == (gap.entry, gap.function.symbol):
@@ -68,7 +68,7 @@ def standing(project: Project, rules: Rules, groups: list[Group], skipping: Skip
     groups = _with_contracts(groups)
     _validate(project, rules, groups, groups)
     for group in groups:
-        for fault in _gaps(list(duties(group, project, skipping))):
+        for fault in _gaps(list(duties(group, project, skipping)), skipping):
             yield _finding(fault, group, Donation(None, ""))
 
 
@@ -100,10 +100,14 @@ def _with_contracts(groups: list[Group]) -> list[Group]:
     return [group for group in groups if group.rule.require and group.rule.severity("require") is not Severity.OFF]
 
 
-def _gaps(owed: list[Duty]) -> dict[Fault, Duty]:
+def _gaps(owed: list[Duty], skipping: Skipping) -> dict[Fault, Duty]:
     """One for each function, however many members inherit it."""
-    broken = {(duty.function, duty.entry.kind, duty.entry.flag): duty for duty in owed if duty.is_broken}
-    return {_fault(duty, owed): duty for duty in broken.values()}
+    gaps = {}
+    for duty in owed:
+        with skipping(duty.function.module.path):
+            if duty.is_broken:
+                gaps[duty.function, duty.entry.kind, duty.entry.flag] = _fault(duty, owed), duty
+    return dict(gaps.values())
 
 
 def _fault(duty: Duty, owed: list[Duty]) -> Fault:

@@ -138,7 +138,7 @@ def _lines(tree: Tree, path: str | None) -> list[str]:
         return [f"(not read) {tree.entries[path][1]}"]
     if b"\0" in data:
         return [f"(binary, {len(data)} bytes, {stable_id(data.decode('latin-1'))})"]
-    return [line.decode(errors="replace") for line in data.splitlines()]
+    return data.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n").split("\n") if data else []
 
 
 def _surplus(lines: list[str], others: list[str]) -> list[tuple[int, str]]:
