@@ -13,9 +13,10 @@ from consistency.findings import Finding
 from consistency.git.comparison import Comparison
 from consistency.outline.module import Module, Scope
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare
+from consistency.outline.tokens import MESSAGE, bare
 
 SAME_STATEMENT = 0.6  # the overlap of words at which the sibling's new statement is taken for the source's
+NEW_WORDS_NEEDED = 0.75  # the share of the words that the change brought; the sibling may rename a few
 
 Words = frozenset[str]
 
@@ -91,31 +92,41 @@ def _wait_for(commit: str, finding: Finding, context: Context) -> _Wait | None:
     shown = {(line.mark, line.number) for line in finding.changed}
     added = [s for s in gained if ("+", s.line) in shown]
     removed = [s for s in lost if ("-", s.line) in shown]
-    words = tuple(filter(None, map(_words, added)))
+    # Without their wording, all `raise ValueError` and all log calls look alike.
+    telling = [s for s in added if s.words and s.kind != "raise" and MESSAGE not in s.tokens]
+    words = tuple(filter(None, map(_words, telling or added)))
     new_words = frozenset().union(*words).difference(*map(_words, removed))
     return _Wait(commit, finding, words, frozenset(s.key for s in removed if s.words), new_words)
 
 
 def _arrives(wait: _Wait, edits: Sequence[_Edit]) -> bool:
-    """In the function that lacked it, or in one that the commit adds, such as a helper."""
+    """In the function that lacked it, or in a new helper that it now calls."""
     symbol = wait.finding.symbol
     there = [edit for edit in edits if edit.symbol == symbol or (edit.symbol or "").startswith(f"{symbol}.")]
     if not wait.added:
         lost = {statement.key for edit in there for statement in edit.lost}
         moved = {statement.key for edit in edits for statement in edit.gained}
         return bool(wait.removed) and len(wait.removed & (lost - moved)) >= len(wait.removed) / 2
-    if not there and symbol:
-        return False
-    gained = [_words(s) for edit in (*there, *(edit for edit in edits if edit.is_new)) for s in edit.gained]
-    matched = sum(any(_is_same(ours, theirs, wait.new_words) for theirs in gained) for ours in wait.added)
-    return matched >= len(wait.added) / 2
+    gained = [_words(statement) for edit in there for statement in edit.gained]
+    called = frozenset().union(*gained)
+    helpers = [edit for edit in edits if edit.is_new and (edit.symbol or "").rpartition(".")[2] in called]
+    gained += [_words(statement) for edit in helpers for statement in edit.gained]
+    replaced = [_words(statement) for edit in there for statement in edit.lost]
+
+    def closest(ours: Words, theirs: list[Words]) -> float:
+        return max((_likeness(ours, other, wait.new_words) for other in theirs), default=0.0)
+
+    # What the sibling only moved or touched up was as close before.
+    arrived = [ours for ours in wait.added if closest(ours, gained) > closest(ours, replaced)]
+    return sum(map(len, arrived)) >= sum(map(len, wait.added)) / 2
 
 
-def _is_same(ours: Words, theirs: Words, new_words: Words) -> bool:
+def _likeness(ours: Words, theirs: Words, new_words: Words) -> float:
+    """0 unless `theirs` could be a port of `ours`."""
     wanted = ours & new_words
-    if len(wanted & theirs) < len(wanted) * SAME_STATEMENT:
-        return False
-    return overlap(ours, theirs) >= (SAME_STATEMENT if wanted else 1)
+    likeness = overlap(ours, theirs)
+    has_the_news = len(wanted & theirs) >= len(wanted) * NEW_WORDS_NEEDED
+    return likeness if has_the_news and likeness >= (SAME_STATEMENT if wanted else 1) else 0.0
 
 
 def _words(statement: Statement) -> Words:

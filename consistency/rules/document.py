@@ -28,6 +28,9 @@ def read_document(data: bytes, path: str, mistakes: list[tuple[int, str]]) -> No
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise RulesError(path, [(line, f"YAML does not allow the character U+{ord(control[0]):04X}. Remove it.")])
+    text = re.sub(
+        r"(?m)(^[ \xa0-]*|:)\xa0", lambda found: found[0].replace("\xa0", " "), text
+    )  # pasted from a web page
     failures = []
     # YAML forbids tabs in indentation, but editors write them: take the first width that parses.
     for width in (2, 4, 8) if "\t" in text else (2,):

@@ -101,7 +101,7 @@ def validate(node: Node, schema: Schema, name: str, mistakes: list[tuple[int, st
         choices = list(map(str, schema["enum"]))
         if value in choices:
             return node
-        hint = did_you_mean(value, choices) if isinstance(value, str) else ""
+        hint = did_you_mean(value.lower(), choices) if isinstance(value, str) else ""
         reject(f"{name} must be {' or '.join(f'`{choice}`' for choice in choices)}.{hint}")
         return None
     kind, wording = _KINDS[schema["type"]]
@@ -126,7 +126,7 @@ def _validate_keys(
     valid, hints = {}, ""
     for key, child in mapping.items():
         if key not in known:
-            hint = did_you_mean(key, known) or f" The keys here are {', '.join(known)}."
+            hint = did_you_mean(key.lower(), known) or f" The keys here are {', '.join(known)}."
             hints += hint
             mistakes.append((child.line, f"Unknown key `{key}`.{hint}"))
         elif checked := validate(child, known[key], f"`{key}`", mistakes):
