@@ -7,10 +7,10 @@ Only commits that change a worker get a check, while the replay also walks all t
 
 import argparse
 import json
-import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from clones import find_clone
@@ -19,17 +19,14 @@ WORKERS = "dtensor_policy_worker.py", "dtensor_policy_worker_v2.py", "megatron_p
 FOLDER = "nemo_rl/models/policy"
 
 
-def spent() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def consistency(command: str, clone: Path, rules: Path, *arguments: str) -> dict:
+def consistency(command: str, clone: Path, rules: Path, *arguments: str) -> tuple[dict, float]:
+    """The report, and the seconds that it took."""
+    start = time.perf_counter()
     options = "-C", clone, "--rules", rules, "--format", "json", *arguments
     done = subprocess.run([sys.executable, "-m", "consistency", command, *options], capture_output=True, text=True)
     if done.returncode > 1:
         raise SystemExit(done.stderr)
-    return json.loads(done.stdout)
+    return json.loads(done.stdout), time.perf_counter() - start
 
 
 def write_rules(path: Path, files: list[str]) -> Path:
@@ -51,22 +48,22 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rules = Path(folder, "rules.yaml")
         write_rules(rules, [f"{FOLDER}/workers/{name}" for name in WORKERS])
-        start = spent()
-        replayed = consistency("replay", clone, rules, "--last", "100000")
-        replay_time = spent() - start
+        replayed, replay_time = consistency("replay", clone, rules, "--last", "100000")
+        _, one_process_time = consistency("replay", clone, rules, "--last", "100000", "--jobs", "1")
 
         check_time, agreeing = 0.0, 0
         for commit in replayed["commits"]:
             write_rules(rules, workers_at(clone, commit["commit"]))
-            start = spent()
-            checked = consistency("check", clone, rules, "--base", commit["commit"] + "^", "--head", commit["commit"])
-            check_time += spent() - start
+            span = "--base", commit["commit"] + "^", "--head", commit["commit"]
+            checked, seconds = consistency("check", clone, rules, *span)
+            check_time += seconds
             ids = {finding["id"] for finding in checked["findings"] if finding["severity"] != "note"}
             agreeing += ids == {finding["id"] for finding in commit["findings"]}
     total = len(replayed["commits"])
-    print(f"replay of {replayed['replayed']} commits, {total} of which change a worker: {replay_time:.1f} processor s")
-    print(f"{total} checks: {check_time:.1f} processor s; the same findings on {agreeing}")
-    print(f"ratio {replay_time / check_time:.2f}")
+    print(f"{total} of {replayed['replayed']} commits change a worker; both ways give the same findings on {agreeing}")
+    print(f"separate checks       {check_time:5.1f} s")
+    print(f"replay                {replay_time:5.1f} s   ratio {replay_time / check_time:.2f}")
+    print(f"replay with --jobs 1  {one_process_time:5.1f} s   ratio {one_process_time / check_time:.2f}")
 
 
 if __name__ == "__main__":

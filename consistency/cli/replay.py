@@ -21,6 +21,7 @@ EXAMPLE = """\
   consistency replay v1.0..v2.0 --format json
   consistency replay --against HEAD"""
 DEFAULT_LAST = 200
+MAX_DEFAULT_JOBS = 4  # each holds a few hundred megabytes of outlines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,6 +43,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=("terminal", "json"), default="terminal")
     parser.add_argument("--full", action="store_true", help="in the terminal, show each finding with its code")
+    parser.add_argument(
+        "--jobs",
+        type=positive_number,
+        default=min(os.cpu_count() or 1, MAX_DEFAULT_JOBS),
+        metavar="N",
+        help=f"processes for a long history (default: one for each processor, up to {MAX_DEFAULT_JOBS})",
+    )
     add_fail_on(parser, default="never")
 
 
@@ -74,7 +82,7 @@ def _replay(repository: Repository, options: Namespace) -> Replay:
     has_rules = options.rules or any(map(today.is_regular, DEFAULT_PATHS))
     rules = load_rules(options.rules, *([today, *ends] if has_rules else [*ends, today]))
     check_names(rules, today)
-    former = None if options.against is None else _former_rules(repository, options.against)
+    former = [] if options.against is None else [_former_rules(repository, options.against)]
 
     # Renames since the tip are followed commit by commit if `HEAD` descends from it, and the rest in one leap.
     later = list_commits(repository, tip, now.commit) if now.commit != tip else []
@@ -82,7 +90,7 @@ def _replay(repository: Repository, options: Namespace) -> Replay:
         later, now = [], ends[0]
     rules = rules_at_base(rules, Comparison(now, today))
     with progress() as track:
-        return replay(repository, commits, later, rules, former, track)
+        return replay(repository, commits, later, [rules, *former], options.jobs, track)
 
 
 def _former_rules(repository: Repository, name: str) -> Rules:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from consistency.findings import Finding, Report
 from consistency.history.commits import Commit
-from consistency.history.later import is_portable
-from consistency.history.replay import Replay, Step
+from consistency.history.replay import Replay
+from consistency.history.reviewer import Step
+from consistency.history.traces import is_portable
 
 DAY = 86_400
 

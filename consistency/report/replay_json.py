@@ -4,7 +4,8 @@ import json
 
 from consistency.findings import Finding
 from consistency.history.commits import Commit
-from consistency.history.replay import Replay, Step
+from consistency.history.replay import Replay
+from consistency.history.reviewer import Step
 from consistency.history.tally import commits_touching, days_between, open_findings, rows, shift
 from consistency.report.as_json import SCHEMA_VERSION, finding_object
 from consistency.report.replay_text import moment

@@ -8,9 +8,10 @@ from rich.text import Text
 
 from consistency.findings import Finding, Report
 from consistency.history.commits import Commit
-from consistency.history.later import is_portable
-from consistency.history.replay import Replay, Step
+from consistency.history.replay import Replay
+from consistency.history.reviewer import Step
 from consistency.history.tally import commits_touching, days_between, open_findings, rows, shift
+from consistency.history.traces import is_portable
 from consistency.report.console import SEVERITY_STYLES, has_width, make_console, say, styled
 from consistency.report.items import items_of
 from consistency.report.replay_text import duration, moment

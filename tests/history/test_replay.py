@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 from scratch import cli, rules_for
 
+from consistency.history import stretches
 from consistency.outline import project
 
 GUARD = '        if size < 0:\n            raise ValueError("negative size")\n'
@@ -211,6 +212,16 @@ def test_each_blob_is_parsed_once(repo, drifted, monkeypatch):
     monkeypatch.setattr(project, "Module", lambda path, data: parsed.update([(path, data)]) or module(path, data))
     replayed(repo, "--against", repo.root / "rules.yaml")
     assert (len(parsed), set(parsed.values())) == (9, {1})
+
+
+def test_several_processes_say_the_same_as_one(repo, drifted, monkeypatch):
+    repo.commit({"a.py": store("A", GUARD, LOG)})
+    repo.commit({"b.py": None, "c.py": store("B")})
+    port = repo.commit({"c.py": store("B", GUARD)})
+    repo.write({"rules.yaml": rules_for("a.py", "c.py")})
+    monkeypatch.setattr(stretches, "MIN_STRETCH", 1)
+    document = replayed(repo, "--jobs", "2")
+    assert document == replayed(repo, "--jobs", "1") and said(document)[0] == (drifted, "guard", "b.py", port)
 
 
 def test_bare_and_shallow_clones(repo, drifted, tmp_path):
