@@ -80,4 +80,6 @@ def _as_hook(repository: Repository, options: Namespace) -> Comparison | None:
         if repository.find_commit("MERGE_HEAD"):
             complain("A merge is not checked: its changes were made in other commits.")
             return compare(repository, "HEAD", "HEAD")
+        # pre-commit shows this only if the hook fails.
+        complain("This hook runs before there is a message. To waive by trailer, use `SKIP=consistency git commit`.")
     return None
