@@ -22,7 +22,7 @@ _DERIVES_VARIABLES = r"BaseSettings|(?:environ|getenv).*\.upper\(\)"
 
 
 def is_backed(claim: Claim, corpus: Corpus) -> bool:
-    """Whether any code has the name. Docstrings, comments and prose are no evidence, nor are tests' settings."""
+    """Whether any code has the name. Docstrings, comments and messages are no evidence, nor what tests set."""
     here = claim.scope.module.path
     if any(corpus.has(needle, patterns, here, tests=claim.kind == "helper") for needle, patterns in _forms(claim)):
         return True
@@ -62,7 +62,7 @@ def _forms(claim: Claim) -> Iterator[tuple[str, tuple[str, ...]]]:
             for literal in (f"--{spelling}", f"--{spelling.replace('-', '_')}"):
                 # In a command, argparse takes any prefix of an option.
                 yield literal, (literal if claim.command else rf"{literal}(?![\w-])",)
-            yield spelling, (rf"""["']{spelling}=?["']""", r"getopt|_options = \[")
+            yield spelling, (rf"""["']{spelling}=?["']""", r"getopt|_options = ")
         return
     yield name, (rf"{name}\b(?<!\w{name})",)
     if claim.kind == "helper":

@@ -33,7 +33,7 @@ _READ_FROM = re.compile(
     rf"\s+(?:by|via|with|through)(?:\s+setting)?|\b(?:reads?|honou?rs))\s+(?:the\s+)?{_QUOTE}\Z"
 )
 _SET = re.compile(rf"(?i)\b(?:set|setting)\s+{_QUOTE}\Z")
-_PLACEHOLDER = re.compile(r"(?i)^[-_]*(?:(?:my|your|some|example)[-_]|(?:var|option|env_var|var_name|x+)$)")
+_PLACEHOLDER = re.compile(r"(?i)^[-_]*(?:(?:my|your|some|example)[-_]|(?:foo|bar|var|option|env_var|var_name|x+)$)")
 _INSTANCE = re.compile(rf"(?i)\b(?:e\.g\.|such as|like|for example),?\s*{_QUOTE}\Z")
 _COMMAND = re.compile(r"\s*(?:[$>%!]\s+)?((?:[A-Z_][A-Z\d_]*=\S*\s+)*)([a-z.][\w./-]*)\s")
 

@@ -39,7 +39,7 @@ class Corpus:
         return self._texts[path]
 
     def code(self, path: str) -> str:
-        """The file without its comments and docstrings."""
+        """The file without its comments, docstrings and messages."""
         return _without_remarks(self.text(path), path.endswith((".py", ".pyi")))
 
     @cached_property
@@ -113,7 +113,8 @@ def _without_remarks(text: str, is_python: bool) -> str:
         if kind == "mark":
             depth = max(depth + (lexeme[0] in "([{") - (lexeme[0] in ")]}"), 0)
         opens_statement = kind == "string" and not depth and _starts_line(text, last_end, start)
-        if kind == "comment" or opens_statement:
+        is_sentence = kind == "string" and lexeme[0].count(" ") > 2 and not re.search(r"[$=(\n]", lexeme[0])
+        if kind == "comment" or opens_statement or is_sentence:
             kept.append(text[position:start])
             position = lexeme.end()
         if lexeme[0] != "\ufeff":

@@ -1,11 +1,14 @@
 """Chooses the code with which `fix` fills a gap in a contract."""
 
+import ast
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from consistency.checks.compliance import Proof
 from consistency.checks.contracts import Duty
 from consistency.checks.flag_faults import looks_like_reset
+from consistency.checks.flag_lives import writes_in
+from consistency.checks.flag_states import guard_passes
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.rules.groups import Group
 
@@ -15,23 +18,26 @@ class Donation(NamedTuple):
     remark: str  # what to check afterwards, or why nothing is copied
 
 
-def donation(gap: Duty, duties: list[Duty], group: Group) -> Donation:
-    """From the same function of a sibling; if none complies, from the entry's most similar function."""
+def donation(gap: Duty, duties: list[Duty], group: Group, brings_flag: bool = False) -> Donation:
+    """From the same function of a sibling; if none complies, from the entry's most similar function.
+
+    `brings_flag` says that another port is to give the gap's file the flag.
+    """
     flag = gap.entry.flag
     if gap.entry.kind == "guard":
         if gap.inspector.late_guard(gap.function):
             return Donation(None, "")
-        if not _gets_flag(gap, duties):
+        if not (brings_flag or _gets_flag(gap, duties)):
             return Donation(None, f"No guard is copied, since nothing in this class sets `{flag}`.")
     offers = [(duty, proof) for duty in duties if duty.entry == gap.entry and (proof := _portable(duty, gap))]
     offers.sort(key=lambda offer: (not group.binds(offer[0].member), offer[0].member != gap.member))
     if twins := [proof for duty, proof in offers if duty.is_twin(gap)]:
-        return Donation(twins[0], "")
+        return Donation(_unconditional(twins[0], gap, [proof for _, proof in offers]), "")
     if gap.entry.kind == "sets" and len({proof.statements[0].key for _, proof in offers}) > 1:
         offers = [(duty, proof) for duty, proof in offers if _same_transition(duty, gap)]
     if not offers:
         return Donation(None, "No other function shows what to write.")
-    duty, proof = max(offers, key=lambda offer: _likeness(offer[0], gap))
+    duty, proof = max(offers, key=lambda offer: _likeness(*offer, gap))
     return Donation(proof, f"No sibling shows how, so the port follows `{duty.function.symbol}`: check the state.")
 
 
@@ -50,7 +56,7 @@ def _stands_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
     if any(word in proof.scope.bound - bound - own for s in proof.statements for word in s.words if "." not in word):
         return False
     if gap.entry.kind == "sets":
-        return proof.through is None and statement.kind in ("assign", "call")
+        return _sets_alone(proof, donor, gap)
     if statement.kind == "decorator":
         return True
     if statement.kind != "call":
@@ -64,6 +70,27 @@ def _stands_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
         return helper is not None
     theirs = project.method(gap.cls, helper.name) if gap.cls else None
     return bool(theirs and gap.inspector.guard(theirs))
+
+
+def _sets_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
+    """A write that leaves no choice of state, or the call of a setter that the target has too."""
+    statement = proof.statements[0]
+    if proof.through:
+        theirs = gap.cls and gap.inspector.project.method(gap.cls, proof.through.scope.name)
+        only_sets = theirs and len(theirs.statements) == 1 and gap.inspector.write(theirs)
+        return statement.kind == "call" and bool(only_sets)
+    writes = {
+        s.key for s in proof.scope.statements if any(f"self.{flag}" in s.writes for flag in donor.inspector.flags)
+    }
+    return statement.kind in ("assign", "call") and len(writes) < 2
+
+
+def _unconditional(proof: Proof, gap: Duty, others: list[Proof]) -> Proof:
+    """A write in a helper's branch has no place in the target, but the same write may stand elsewhere on its own."""
+    if gap.entry.kind == "guard" or _is_twin(proof, gap):
+        return proof
+    same = (other for other in (proof, *others) if other.statements[0].key == proof.statements[0].key)
+    return next((other for other in same if other.statements[0].parent is other.scope.statement), proof)
 
 
 def _is_twin(proof: Proof, gap: Duty) -> bool:
@@ -88,6 +115,21 @@ def _same_transition(donor: Duty, gap: Duty) -> bool:
     return all(name == "__init__" or looks_like_reset(name) for name in names)
 
 
-def _likeness(donor: Duty, gap: Duty) -> tuple[bool, bool, float]:
-    names = donor.function.name, gap.function.name
-    return bool(set(donor.globs) & set(gap.globs)), donor.member == gap.member, SequenceMatcher(None, *names).ratio()
+def _likeness(donor: Duty, proof: Proof, gap: Duty) -> tuple[bool, int, int, bool, float]:
+    """Where the names give no hint, the guard that refuses the fewest states can break the fewest callers."""
+    ours, theirs = gap.function.name, donor.function.name
+    return (
+        bool(set(donor.globs) & set(gap.globs)),
+        len(set(ours.split("_")) & set(theirs.split("_")) - {"", "get", "for"}),
+        -_states_refused(donor, proof),
+        donor.member == gap.member,
+        SequenceMatcher(None, ours, theirs).ratio(),
+    )
+
+
+def _states_refused(donor: Duty, proof: Proof) -> int:
+    project, flag = donor.inspector.project, donor.entry.flag
+    scopes = [scope for cls in (project.lineage(donor.cls) if donor.cls else ()) for scope in cls.walk()]
+    values = {ast.dump(w.value): w.value for scope in scopes for w in writes_in(scope, flag) if w.value}
+    guards = [statement for statement in proof.statements if is_guard(statement)]
+    return sum(any(guard_passes(g, flag, v, proof.scope, project) is False for g in guards) for v in values.values())

@@ -156,7 +156,7 @@ def _is_declared_for_subclasses(life: Life) -> bool:
 
 
 def _is_a_bar(life: Life, read: Read) -> bool:
-    """A quiet exit on a public attribute that nothing changes is a switch for the class's users."""
+    """A constant is no state, and a quiet exit on a class attribute is a switch for the class's users."""
     raises = any(statement.kind in ("raise", "assert") for statement in read.guard.walk())
     is_constant = life.flag.isupper() or (not raises and all(write.scope.is_class for write in life.own_writes))
     return not is_constant and not read.has_default and (raises or not _guards_a_raise(read))

@@ -22,16 +22,22 @@ _WELL_KNOWN_PREFIXES = frozenset(
     "DJANGO FLASK".split()
 )
 _OTHER_PROGRAMS = frozenset(
-    "git docker kubectl pip uv conda pytest ruff mypy ssh curl rsync tar make srun sbatch slurm mpirun torchrun nsys "  # noqa: SIM905
+    "git docker kubectl pip uv conda pytest ruff mypy ssh curl rsync srun sbatch slurm mpirun torchrun nsys "  # noqa: SIM905
     "upstream".split()
 )
-_PAST_OR_ABSENT = re.compile(
-    r"(?i)\b(?:former(?:ly)?|previous(?:ly)?|used\s+to(?=\s+(?:be|have|live|inline|call|read))|no\s+longer|replace[sd]|removed|renamed"
-    r"|deprecated|legacy|(?:the|an)\s+old|originally|regression|instead\s+of|rather\s+than|unlike|todo|planned|future"
-    r"|(?:ported|adapted|copied)\s+from|(?:does|do)\s+not\s+(?:read|use|support|exist)|there\s+is\s+no|ignore[sd])\b"
+_PAST = re.compile(
+    r"(?i)\b(?:former(?:ly)?|previously|originally|used\s+to\s+(?:be|have|live|inline|call|read)|no\s+longer|regression"
+    r"|(?:was|were|been)\s+(?:replaced|removed|renamed)|(?:ported|adapted|copied)\s+from|todo|in\s+(?:the|a)\s+future)\b"
+)
+_DENIED_BEFORE = re.compile(
+    r"(?i)\b(?:replace[sd]|old|legacy|removed|instead\s+of|rather\s+than|unlike|ignores|not\s+(?:read|use|support)"
+    r"|there\s+is\s+no)\s+(?:the\s+)?(?:env\w*\s+var\w*\s+)?\S*\Z"
+)
+_DENIED_AFTER = re.compile(
+    r"\S*(?:\s+\w+){0,2}\s+(?:is\s+(?:ignored(?=[.,;])|not\s+(?:read|used|supported))|does\s+not\s+exist)"
 )
 _OPEN_PARSER = re.compile(
-    r"parse_known_args|REMAINDER|ignore_unknown_options|\w(?<!\bArgument)(?<!\bOption)Parser\(|\(parser\)"
+    r"parse_known_args|REMAINDER|ignore_unknown_options|\w(?<!\bArgument)(?<!\bOption)Parser\(|[A-Z]\w*\.\w+\(parser\)"
 )
 _PARSER = re.compile(r"(?<!Config)(?<!ML)Parser\(|add_argument\(|\bclick\.|\btyper\b|\btyro\b|\bfire\.|sys\.argv")
 
@@ -50,7 +56,7 @@ def is_listed(name: str, external: tuple[str, ...]) -> bool:
 def is_history(claim: Claim) -> bool:
     """Whether its own sentence says that the thing is gone, not there yet, or someone else's original."""
     sentence = re.split(r"[.;]\s", claim.before)[-1] + claim.name + re.split(r"[.;]\s", claim.after)[0]
-    return bool(_PAST_OR_ABSENT.search(sentence))
+    return bool(_PAST.search(sentence) or _DENIED_BEFORE.search(claim.before[-80:]) or _DENIED_AFTER.match(claim.after))
 
 
 def runs_other_program(claim: Claim, corpus: Corpus) -> bool:
@@ -73,7 +79,7 @@ def is_about_others(claim: Claim, corpus: Corpus) -> bool:
             return not (program and _lists_its_options(program, corpus))
         if _PARSER.search(corpus.code(claim.scope.module.path)):
             return not _lists_its_options(claim.scope.module.path, corpus) or _names_others(claim.paragraph, corpus)
-        return _names_others(claim.docstring.text, corpus)
+        return _names_others(_topic(claim), corpus)
     return _is_foreign_helper(claim, corpus)
 
 
@@ -102,7 +108,13 @@ def _is_foreign_helper(claim: Claim, corpus: Corpus) -> bool:
         return not any(
             re.search(rf"\bclass {last}\b", corpus.text(path)) for path in corpus.python_with(f"class {last}")
         )
-    return _names_others(claim.docstring.text, corpus) and first not in ("self", "cls")
+    return _names_others(_topic(claim), corpus) and first not in ("self", "cls")
+
+
+def _topic(claim: Claim) -> str:
+    """The docstring's summary and the claim's paragraph, without the types of arguments."""
+    summary = re.split(r"\n\s*\n", claim.docstring.text, maxsplit=1)[0]
+    return re.sub(r"\([^()\n]*\):", "", f"{summary}\n{claim.paragraph}")
 
 
 def _names_others(text: str, corpus: Corpus) -> bool:

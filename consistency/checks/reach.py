@@ -45,7 +45,7 @@ def flags_lost(comparison: Comparison) -> set[str]:
         old = text_of(comparison.base, path)
         before, after = set(old.split("def ")), set(text_of(comparison.head, path).split("def "))
         for function, line in _lines_lost(before - after, after - before):
-            if " = " in line and (written := re.search(_STATE_WRITE, line)):
+            if " = " in line and (written := re.search(_STATE_WRITE, line) or re.match(r"self\.(\w+) = ", line)):
                 lost.add(written[1])
             elif (function == "__init__" or line.startswith("class ")) and re.match(_CONSTRUCTION, line):
                 lost.update(re.findall(_STATE_WRITE, old, re.MULTILINE))

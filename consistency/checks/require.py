@@ -25,7 +25,7 @@ def run(context: Context, parity: Iterable[Finding] = ()) -> Iterator[Finding]:
         _validate(context.new, context.rules, everywhere, groups)
     breaches: set[Line] = set()
     for group in groups:
-        yield from _check(group, context, breaches)
+        yield from _check(group, context, parity, breaches)
     overruled = {finding.change for finding in parity if breaches & _lines_removed(finding, context)}
     for finding in parity:
         if finding.change in overruled and finding.is_open:
@@ -34,22 +34,46 @@ def run(context: Context, parity: Iterable[Finding] = ()) -> Iterator[Finding]:
         yield finding
 
 
-def _check(group: Group, context: Context, breaches: set[Line]) -> Iterator[Finding]:
+def _check(group: Group, context: Context, parity: list[Finding], breaches: set[Line]) -> Iterator[Finding]:
     """Adds to `breaches` the lines with which each newly broken function used to comply."""
     owed = list(duties(group, context.new, context.skipping_unreadable))
     gaps = _gaps(owed, context.skipping_unreadable)
     earlier = list(duties(group, context.old, _ignoring_unreadable, at_base=True)) if gaps else []
-    for fault in introduced(context, gaps, lambda: _gaps(earlier, _ignoring_unreadable)):
+    brought = list(introduced(context, gaps, lambda: _gaps(earlier, _ignoring_unreadable)))
+    # The change that gives a group the flag starts its contract, so none of that flag's gaps is old debt.
+    started = {duty.entry.flag for duty in owed if gaps and duty.proof and _is_new_flag(duty, earlier)}
+    asked = {(f.path, f.symbol) for f in parity if f.is_open and f.check in ("guard", "flag")}
+    brought += [
+        fault
+        for fault, gap in gaps.items()
+        if gap.entry.flag in started and fault not in brought and asked.isdisjoint(_places_to_comply(gap))
+    ]
+    for fault in brought:
         gap = gaps[fault]
         for old in earlier:
             if (old.entry, old.function.symbol) == (gap.entry, gap.function.symbol):
                 breaches.update(_lines_of(old.proof))
         with context.skipping_unreadable(fault.scope.module.path):
-            given = donation(gap, owed, group)
+            is_on_its_way = gap.entry.flag in started and any(path == gap.member.path for path, _ in asked)
+            given = donation(gap, owed, group, brings_flag=is_on_its_way)
             finding = _finding(fault, group, given)
             if given.proof:
                 context.ports.offer_copy(finding.id, given.proof.scope, given.proof.statements, fault.scope)
             yield finding
+
+
+def _is_new_flag(duty: Duty, earlier: list[Duty]) -> bool:
+    texts = {old.function.module.source.text for old in earlier}
+    is_named = any(flag in text for text in texts for flag in duty.inspector.flags)
+    return not is_named and not any(old.proof for old in earlier if old.entry.flag == duty.entry.flag)
+
+
+def _places_to_comply(gap: Duty) -> set[tuple[str, str | None]]:
+    """Where a ported guard or write would close the gap: the function, and for a write its helpers too."""
+    scopes = {gap.function}
+    if gap.entry.kind == "sets":
+        gap.inspector.write(gap.function, seen=scopes)
+    return {(scope.module.path, scope.symbol) for scope in scopes}
 
 
 def _lines_of(proof: Proof | None) -> Iterator[Line]:

@@ -148,6 +148,7 @@ def test_old_fault_stays_old_under_new_names(repo):
     ("before", "after"),
     [
         ([INIT], ["n = 1"]),
+        ([INIT.replace("False", "probe()")], ["n = 1"]),
         ([INIT], [INIT.replace("__init__", "reset")]),
         (["def __init__(self):\n        self.close()", CLOSE], ["def __init__(self):\n        pass", CLOSE]),
     ],

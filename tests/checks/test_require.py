@@ -204,6 +204,14 @@ def test_unreadable_member_is_skipped_and_no_rules_error(repo):
 
 OTHER_GUARD = "assert self.ready is True\n"
 SETTERS = {"__init__": "self.ready = False\n", "prepare_a": "self.ready = True\n"}
+STRICT, LENIENT = "assert self.ready == 'train'\n", "assert self.ready\n"
+STATES = {"warm": "self.ready = 'infer'\n", "heat": "self.ready = 'train'\n", "train": STRICT, "score": LENIENT}
+MOVES = {
+    "__init__": "self.ready = False\n",
+    "offload": "self._move(batch)\n",
+    "_move": "if batch:\n    self.ready = False\n",
+}
+PUT = {"_put": "self.ready = batch\n"}
 SETS = "{sets: ready, in: [__init__, 'prepare_*', 'offload*', 'tick*']}"
 
 
@@ -228,6 +236,16 @@ SETS = "{sets: ready, in: [__init__, 'prepare_*', 'offload*', 'tick*']}"
             "self.ready = False\n",
         ),
         (SETS.replace(", 'offload*', 'tick*'", ""), SETTERS, SETTERS, "prepare_b", "self.ready = True\n"),
+        ("{guard: ready, in: [train, score, generate]}", STATES, STATES, "generate", LENIENT),
+        ("{guard: ready, in: [train, score, train_more]}", STATES, STATES, "train_more", STRICT),
+        ("{sets: ready, in: [__init__, offload]}", MOVES, {}, "offload", "self.ready = False\n"),
+        (
+            "{sets: ready, in: [offload]}",
+            {**PUT, "offload": "self._put(False)\n"},
+            PUT,
+            "offload",
+            "self._put(False)\n",
+        ),
         (SETS.replace(", 'tick*'", ""), SETTERS, SETTERS, "offload", "self.ready = False\n"),
     ],
 )
@@ -259,6 +277,12 @@ def test_fix_brings_the_import(repo):
             worker("B", train=WORK).replace("ready", "n"),
             "nothing in this class sets",
         ),
+        (
+            "{sets: ready, in: [offload]}",
+            {**MOVES, "_move": MOVES["_move"] + "else:\n    self.ready = True\n"},
+            worker("B", offload=WORK),
+            "No other function shows",
+        ),
         (SETS.replace(", 'offload*'", ""), SETTERS, worker("B", tick=WORK), "No other function shows"),
     ],
 )
@@ -282,3 +306,19 @@ def test_fix_restores_required_code_instead_of_spreading_its_removal(repo, entry
     assert [(finding["check"], finding["path"]) for finding in repo.findings()] == [("require", "a.py")]
     assert repo.run("fix").code == 0
     assert repo.git("status", "--short") == ""
+
+
+def test_change_that_brings_the_flag_answers_for_every_gap_once(repo):
+    def without_flag(text):
+        return text.replace("    ready = False\n", "")
+
+    start = "self.model = batch\n"
+    contract = rules_for("a.py", "b.py", extra="require: [{guard: ready, in: [train, generate]}]")
+    b = without_flag(worker("B", __init__=start, train=WORK, generate="return batch\n"))
+    repo.commit({"rules.yaml": contract, "a.py": without_flag(worker(__init__=start, train=WORK)), "b.py": b})
+    repo.write({"a.py": without_flag(worker(__init__=start + "self.ready = True\n", train=GUARD + WORK))})
+    found = [(finding["check"], finding["symbol"]) for finding in repo.findings()]
+    assert found == [("flag", "B.__init__"), ("guard", "B.train"), ("require", "B.generate")]
+    assert repo.run("fix").code == 0
+    assert repo.read("b.py").count("if not self.ready") == 2
+    assert repo.findings() == []
