@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from consistency.checks.context import Context
 from consistency.checks.parity_findings import change_id, deleted_member, finding_for
-from consistency.compare.changes import Changes
-from consistency.compare.judge import Judgement, judge
+from consistency.compare.case import Judgement
+from consistency.compare.changes import Change, Changes
+from consistency.compare.diff import Action
+from consistency.compare.judge import judge
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import MemberCode
 from consistency.compare.pairing import Siblings
@@ -14,6 +17,16 @@ from consistency.findings import Finding, Severity, Verdict
 from consistency.rules.groups import Group, Member, is_modified
 
 PARITY_CHECKS = ("guard", "flag", "signature", "code")
+
+
+class Asked(NamedTuple):
+    """One change, put to one sibling."""
+
+    change: Change
+    identity: str
+    changes: Changes
+    siblings: Siblings
+    judgements: list[Judgement]
 
 
 def run(context: Context) -> Iterator[Finding]:
@@ -31,11 +44,18 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
     if len(remaining) < 2:
         return
     diffs = {member: diff for member in remaining if (diff := _read(member, context))}
+    asked: list[Asked] = []
     for member, diff in diffs.items():
         if member.old_path and group.binds(member) and is_modified(member, context.comparison):
             with context.skipping_unreadable(member.path):
                 others = [Siblings(diff, other, group.rule.aliases) for other in diffs.values() if other is not diff]
-                yield from _check_member(group, Changes(diff), others, context)
+                asked += _ask(group, Changes(diff), others)
+    for item in _without_repeats(asked):
+        for alike in _by_place(item.judgements):
+            finding = finding_for(group, item.change, item.identity, item.changes, alike)
+            if alike[0].verdict is not Verdict.FOREIGN:
+                context.ports.offer(finding.id, alike)
+            yield finding
 
 
 def _read(member: Member, context: Context) -> MemberDiff | None:
@@ -51,16 +71,36 @@ def _read(member: Member, context: Context) -> MemberDiff | None:
     return None
 
 
-def _check_member(group: Group, changes: Changes, others: list[Siblings], context: Context) -> Iterator[Finding]:
+def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Asked]:
     for change in changes.all:
         identity = change_id(group, change)
-        for siblings in others:
-            judgements = [j for j in judge(change, changes, siblings) if _is_wanted(j, group, siblings)]
-            for alike in _by_place(judgements):
-                finding = finding_for(group, change, identity, changes, alike, siblings)
-                if alike[0].verdict is not Verdict.FOREIGN:
-                    context.ports.offer(finding.id, alike)
-                yield finding
+        for siblings, judgements in zip(others, judge(change, changes, others), strict=True):
+            yield Asked(change, identity, changes, siblings, [j for j in judgements if _is_wanted(j, group, siblings)])
+
+
+def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:
+    """When two members got a change, the third is asked by the one it resembles most. A conflict is told once."""
+    told: dict[object, Siblings] = {}
+    for item in sorted(asked, key=lambda item: -item.siblings.resemblance):
+        kept = []
+        for judgement in item.judgements:
+            subjects = _subjects(judgement) if judgement.verdict is not Verdict.FOREIGN else []
+            if all(told.get(subject, item.siblings) is item.siblings for subject in subjects):
+                told |= dict.fromkeys(subjects, item.siblings)
+                kept.append(judgement)
+        yield item._replace(judgements=kept)
+
+
+def _subjects(judgement: Judgement) -> list[object]:
+    """What a judgement is about, in terms that another source would use too."""
+    case, edit = judgement.case, judgement.edit
+    if case is None:
+        return [(judgement.target, edit.diff.new.name)]
+    if judgement.verdict is Verdict.CONFLICT:
+        return [frozenset((edit.statement, case.theirs)), case.theirs]
+    if edit.action is Action.ADD:
+        return [(case.target, case.pairing.from_new.key(edit.statement), len(edit.statement.words) or edit)]
+    return [(case.theirs, case.pairing.delta(edit)), (case.theirs, frozenset(case.fresh_names))]
 
 
 def _is_wanted(judgement: Judgement, group: Group, siblings: Siblings) -> bool:

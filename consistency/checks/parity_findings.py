@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from consistency.checks.excerpts import place_excerpt
+from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
-from consistency.compare.judge import Judgement
-from consistency.compare.pairing import Siblings
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
 from consistency.plan.places import expected_line, likely_transitions
 from consistency.rules.groups import Group, Member
@@ -19,9 +18,7 @@ def change_id(group: Group, change: Change) -> str:
     return stable_id(group.rule.name, change.edits[0].diff.new.module.path, *sorted(map(_content, change.edits)))
 
 
-def finding_for(
-    group: Group, change: Change, identity: str, changes: Changes, alike: list[Judgement], siblings: Siblings
-) -> Finding:
+def finding_for(group: Group, change: Change, identity: str, changes: Changes, alike: list[Judgement]) -> Finding:
     """`alike` are judgements of one change that agree in function, check and verdict."""
     first = alike[0]
     target, holder = first.target, first.edit.holder

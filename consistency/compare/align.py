@@ -70,6 +70,8 @@ class Alignment:
         self.backward[right] = left
 
     def _pair_signatures(self) -> None:
+        if self.left.is_function and self.right.is_function:
+            self._pair(self.left.naming, self.right.naming)
         theirs = {parameter.stars or parameter.name: parameter for parameter in self.right.parameters}
         for parameter in self.left.parameters:
             if other := theirs.get(parameter.stars or self.renames.get(parameter.name, parameter.name)):
@@ -78,9 +80,8 @@ class Alignment:
         self._pair_alike(*self._unpaired(self.left.decorators, self.right.decorators))
 
     def _pair_bodies(self) -> None:
-        # A statement such as `else:` or `raise ValueError` has no identity apart from its place.
-        left = [s for s in self.left.statements if not _is_hollow(s)]
-        right = [s for s in self.right.statements if not _is_hollow(s)]
+        left = [s for s in self.left.statements if not is_hollow(s)]
+        right = [s for s in self.right.statements if not is_hollow(s)]
         self._pair_equal(left, right, lambda s: _in_context(s, self.key), lambda s: _in_context(s, _own_key))
         for gap in self._gaps(left, right):
             self._pair_equal(*gap, self.key, _own_key)
@@ -128,7 +129,7 @@ class Alignment:
             for other, count in votes.most_common(1):
                 if other is None or other in self.backward or _family(other) != _family(holder):
                     continue
-                related = _is_hollow(holder) or not self.words(holder).isdisjoint(other.words)
+                related = is_hollow(holder) or not self.words(holder).isdisjoint(other.words)
                 if 2 * count >= (min if related else max)(len(holder.children), len(other.children)):
                     self._pair(holder, other)
                     self.out_of_order.add(holder)
@@ -204,7 +205,8 @@ def _in_context(statement: Statement, key: Callable[[Statement], str]) -> tuple[
     return key(statement), key(parent) if parent and parent.kind not in ("def", "class", "module") else ""
 
 
-def _is_hollow(statement: Statement) -> bool:
+def is_hollow(statement: Statement) -> bool:
+    """A statement such as `else:` or `raise ValueError` has no identity apart from its place."""
     return statement.kind in _HOLLOW or (statement.kind == "return" and not any(map(is_name, statement.words)))
 
 

@@ -5,13 +5,17 @@ import builtins
 import sys
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
+from consistency.compare.align import is_hollow
 from consistency.compare.changes import Change, Name, meanings
 from consistency.compare.diff import Action, Edit
 from consistency.compare.pairing import Pairing
 from consistency.compare.parts import Merger, Part
+from consistency.findings import Verdict
 from consistency.outline.guards import is_guard
-from consistency.outline.statements import INERT, Statement
+from consistency.outline.module import Scope
+from consistency.outline.statements import INERT, TRANSPARENT, Statement
 from consistency.outline.tokens import bare, dotted, is_variable
 
 
@@ -36,16 +40,19 @@ class Case:
         """The sibling has the old statement, more often than the source now does."""
         if not self.edit.olds or not self.pairing.from_old.is_exact(old := self.edit.olds[0]):
             return False
+        telling = [statement for statement in self.edit.olds if statement.words]
+        if 2 * sum(statement in self.pairing.from_old.forward for statement in telling) <= len(telling) > 1:
+            return False  # the same header over another block
         if self.action is Action.NEST or self.edit.in_signature or not self.pairing.their_edits:
             return True
         key = self.pairing.from_old.key(old)
-        they_dropped_one = any(s.key == key for edit in self.pairing.their_edits for s in edit.olds)
-        return not they_dropped_one or self.pairing.their_keys[key] > self.pairing.our_keys[key]
+        ambiguous = is_hollow(old) or any(s.key == key for edit in self.pairing.their_edits for s in edit.olds)
+        return not ambiguous or self.pairing.their_keys[key] > self.pairing.our_keys[key]
 
     @cached_property
     def parts(self) -> list[Part]:
         """For a changed statement, how each changed part stands in the sibling's version."""
-        if self.action is not Action.CHANGE or self.theirs is None or self.edit.statement.kind == "parameter":
+        if self.action is not Action.CHANGE or self.theirs is None or self.edit.statement.kind in ("name", "parameter"):
             return []
         renames = self.pairing.renames
         old_names = renames | {a: renames.get(b, b) for a, b in self.edit.diff.alignment.renames.items()}
@@ -54,7 +61,7 @@ class Case:
     @cached_property
     def fresh_names(self) -> set[str]:
         """What the edit brings that its function did not have; failing that, all that it brings."""
-        gained = self.edit.gained_words
+        gained = frozenset(word for word in self.edit.gained_words if word[0] != "#") or self.edit.gained_words
         return self.pairing.names((gained - self.edit.diff.old.words) or gained)
 
     @cached_property
@@ -69,10 +76,18 @@ class Case:
     def lacking(self) -> list[str]:
         """What the new code reads that the source had before and the sibling does not have."""
         own = frozenset().union(*(statement.writes for statement in self.edit.news))
-        if self.action is Action.CHANGE:
-            own -= self.edit.olds[0].assigned
+        own -= {
+            name
+            for s in self.edit.news
+            for name in s.assigned
+            if name in self.edit.diff.old.bound and self._is_read_first(name)
+        }
         words = [word for word in sorted(self.edit.gained_words - own) if self._lacks(word)]
         return [*words, *sorted(set(self._settings_lacking()))]
+
+    def _is_read_first(self, name: str) -> bool:
+        first = next(s for s in self.edit.news if name in s.words or name in s.writes)
+        return first.kind == "update" or first.tokens.count(name) > (name in first.writes)
 
     def _lacks(self, word: str) -> bool:
         diff, pairing, theirs = self.edit.diff, self.pairing, self.pairing.translate(word)
@@ -108,25 +123,50 @@ class Case:
                         yield name
 
     def _is_imported(self, node: ast.AST) -> bool:
-        return dotted(node).partition(".")[0] in self.edit.diff.new.module.top.imports
+        """Or is a field of something that the change itself makes."""
+        root = dotted(node).partition(".")[0]
+        return root in self.edit.diff.new.module.top.imports or (self.edit.diff.new, root) in self.change.introduced
 
     @cached_property
     def block(self) -> Statement | None:
-        """The nearest block around the new statement that was there before."""
+        """The nearest branch, loop or function around the new statement that was there before."""
         backward = self.edit.diff.alignment.backward
-        return next((holder for holder in self.edit.site.ancestors() if holder in backward), None)
+        return next((s for s in self.edit.site.ancestors() if s in backward and s.kind not in TRANSPARENT), None)
 
     def neighbours(self) -> tuple[Statement | None, Statement | None]:
         """The nearest statements of its block, before and after, that were there before."""
         site, backward = self.edit.site, self.edit.diff.alignment.backward
-        if site.kind == "parameter":
-            block: list[Statement] = list(self.edit.diff.new.parameters)
-            at = block.index(site)
-        else:
-            block, at = (site.parent.children if site.parent and site.kind != "decorator" else []), site.position
-        sides = (range(at - 1, -1, -1), range(at + 1, len(block)))
+        block = site.parent.children if site.parent and not self.edit.in_signature else []
+        sides = (range(site.position - 1, -1, -1), range(site.position + 1, len(block)))
         before, after = (next((block[i] for i in side if block[i] in backward), None) for side in sides)
         return before, after
+
+    def shared(self, statement: Statement) -> Statement | None:
+        """The counterpart of a neighbour: of its first clause, or of what a `with` or `try` holds."""
+        inside = statement.children if statement.kind in TRANSPARENT else []
+        return next(filter(None, map(self.pairing.counterpart, (statement, statement.clauses()[0], *inside))), None)
+
+    @cached_property
+    def wrapped(self) -> list[Statement]:
+        """What the new block holds that was there before."""
+        added = set(self.edit.news) if self.action is Action.ADD else set()
+        return [
+            child
+            for s in self.edit.news
+            if s in added
+            for child in s.children
+            if child not in added and child.kind not in INERT
+        ]
+
+    @cached_property
+    def replaced(self) -> list[Statement]:
+        """What the change removed at the very place where it adds this."""
+        edit = self.edit
+        hunk = edit.diff.hunks.get(edit.hunk, ()) if self.action is Action.ADD else ()
+        removed = (other.olds[0] for other in hunk if other.action is Action.REMOVE)
+        return [
+            old for old in removed if old.parent and edit.diff.alignment.forward.get(old.parent) is edit.site.parent
+        ]
 
     @cached_property
     def is_at_entry(self) -> bool:
@@ -138,6 +178,19 @@ class Case:
             return False
         earlier = (s for s in site.parent.children[: site.position] if s.kind not in INERT)
         return all(s not in diff.alignment.backward or is_guard(s) for s in earlier)
+
+
+class Judgement(NamedTuple):
+    edit: Edit
+    check: str
+    verdict: Verdict
+    evidence: str  # its name
+    sentence: str
+    target: Scope  # where it is lacking
+    case: Case | None = None  # None if the sibling has no such function
+
+    def revised(self, verdict: Verdict, evidence: str, sentence: str) -> "Judgement":
+        return self._replace(verdict=verdict, evidence=evidence, sentence=sentence)
 
 
 def _field_read(node: ast.AST) -> str | None:

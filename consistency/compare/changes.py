@@ -56,7 +56,7 @@ class Changes:
             )
             if statements
         ]
-        if edit.statement.kind == "parameter":
+        if edit.statement.kind in ("name", "parameter"):
             return "signature"
         for statement, scope, project in sides:
             in_guard = statement.kind == "raise" and statement.parent and is_guard(statement.parent)
@@ -146,7 +146,7 @@ def meanings(word: str, edit: Edit) -> list[Name]:
 def _names_only_in(statements: list[Statement], there: Scope, edit: Edit) -> frozenset[Name]:
     """What the statements bind that the other revision, `there`, does not have."""
     names: set[Name] = set()
-    for name in (name for statement in statements for name in statement.assigned):
+    for name in (name for s in statements for name in (s.writes if s.kind == "def" else s.assigned)):
         if name.startswith("self."):
             if not (there.owner or there).has_attribute(bare(name)):
                 names.add((None, bare(name)))

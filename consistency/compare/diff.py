@@ -51,9 +51,14 @@ class Edit:
     def lost_words(self) -> frozenset[str]:
         return frozenset(filter(is_word, self.lost))
 
+    @cached_property
+    def delta(self) -> tuple[frozenset[str], frozenset[str]]:
+        """Equal for one edit made in several places."""
+        return self.gained_words or frozenset(self.gained), self.lost_words or frozenset(self.lost)
+
     @property
     def in_signature(self) -> bool:
-        return self.statement.kind in ("parameter", "decorator")
+        return self.statement.kind in ("name", "parameter", "decorator")
 
     def _count_old(self) -> Counter[str]:
         return Counter(token for statement in self.olds for token in self.diff.alignment.tokens(statement))
@@ -71,6 +76,7 @@ class ScopeDiff:
             self.alignment = Alignment(old, new, renames)
         self._pair_renamed_parameters()
         self.edits = [*self._signature_edits(), *self._body_edits()]
+        self.hunks: dict[object, list[Edit]] = {}
         self._mark_hunks()
 
     def _is_renamed_local(self, old: str, new: str) -> bool:
@@ -86,6 +92,8 @@ class ScopeDiff:
                     forward[old], backward[new] = new, old
 
     def _signature_edits(self) -> Iterator[Edit]:
+        if self.old.name != self.new.name and self.new.is_function:
+            yield Edit(Action.CHANGE, self, [self.old.naming], [self.new.naming])
         for old in (*self.old.decorators, *self.old.parameters):
             if old not in self.alignment.forward:
                 yield Edit(Action.REMOVE, self, [old], [])
@@ -121,6 +129,7 @@ class ScopeDiff:
                     last = old
         for edit in self.edits:
             edit.hunk = before.get(edit.statement, edit)
+            self.hunks.setdefault(edit.hunk, []).append(edit)
 
 
 def _subtrees(scope: Scope, paired: dict[Statement, Statement]) -> Iterator[list[Statement]]:

@@ -1,7 +1,6 @@
 """Looks in a sibling for an edit's equivalent, or for a version that contradicts it."""
 
 import ast
-from collections.abc import Iterator
 
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
@@ -12,10 +11,14 @@ from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, is_name, is_variable, tokens_of
 
+GUARD_REACH = 4  # how many statements at a function's entry have their calls followed into other files
+
 
 def has_inline(case: Case) -> bool:
     """The sibling's function has the new statement, and the guards and flags within it."""
     pairing, first = case.pairing, case.edit.news[0]
+    if first.kind == "name":
+        return pairing.siblings.counterparts.same_name(case.edit.diff.new.name, case.target.name)
     if first.kind == "parameter":
         return case.theirs is not None and (case.action is Action.ADD or pairing.from_new.is_exact(first))
     essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind == "raise")]
@@ -54,41 +57,57 @@ def _always_runs(statement: Statement) -> bool:
 def helper_with(case: Case) -> Scope | None:
     """The helper, decorator or inherited method through which the sibling has the new statement."""
     edit, pairing, project = case.edit, case.pairing, case.pairing.siblings.project
-    if edit.statement.kind == "parameter" or not case.target.is_function:
+    if edit.statement.kind in ("name", "parameter") or not case.target.is_function:
         return None
     holder, wanted = edit.holder, [s for s in edit.news if any(map(is_name, s.words))]
     if case.check == "guard" and (ours := guard_helper(edit.statement, holder, project)):
         holder, wanted = ours, [s for guard in ours.statements if is_guard(guard) for s in guard.walk() if s.words]
     shapes = {" ".join(map(pairing.translate, portable_shape(s, holder).split(" "))) for s in wanted}
     names = {bare(word) for shape in shapes for word in shape.split(" ") if word and word != "_" and is_name(word)}
-    if not shapes:
+    if not names:
         return None
     candidates = [case.target] * (holder is not edit.holder) + pairing.helpers
     if case.check == "guard":
         calls = (s for s in (*case.target.decorators, *case.target.statement.children[:GUARD_REACH]))
         candidates += filter(None, (guard_helper(s, case.target, project, pairing.target_class) for s in calls))
-    ours_too = {callee.name for callee in _called_before(case)}
+    theirs = pairing.siblings.target
     for helper in candidates:
-        if (
-            helper.name in ours_too
-            and helper is not edit.diff.new
-            and case.check != "guard"
-            and helper.name != case.target.name
-        ):
-            continue  # the source calls that helper as well, and still needed the edit
+        is_called_by_both = any(bare(word) == helper.name for word in edit.diff.old.words if word[0] != "'")
+        if is_called_by_both and helper is not edit.diff.new and theirs.earlier(helper) and not theirs.of(helper):
+            continue  # the source called that helper too, and still needed the edit
         if names <= helper.identifiers and shapes <= {portable_shape(s, helper) for s in helper.statements}:
             return helper
     return None
 
 
-GUARD_REACH = 4  # the calls at a function's entry that are followed into other files
+def guard_with_same_error(case: Case) -> Statement | None:
+    """A guard of the sibling's own that raises the new guard's error, message and all."""
+    errors = {_error(statement) for statement in case.edit.news} - {None}
+    helpers = case.pairing.helpers if errors else []
+    ours = case.pairing.siblings.source.new.module.functions
+    elsewhere = (
+        {_error(s) for f in ours if f.name in {h.name for h in helpers} for s in f.statements} if errors else set()
+    )
+    for scope in (case.target, *helpers) if errors else ():
+        for statement in scope.statements:
+            guard = statement.parent
+            if guard and _error(statement) in errors and guard not in case.pairing.their_new_statements:
+                is_their_own = (
+                    guard not in case.pairing.from_new.backward
+                    or case.pairing.from_new.backward[guard] in case.edit.news
+                )
+                if (
+                    guard.kind != "else"
+                    and is_guard(guard)
+                    and (is_their_own if scope is case.target else _error(statement) not in elsewhere)
+                ):
+                    return guard
+    return None
 
 
-def _called_before(case: Case) -> Iterator[Scope]:
-    old = case.edit.diff.new
-    for word in old.words:
-        if word.startswith("self.") and old.owner and bare(word) in old.owner.members:
-            yield old.owner.members[bare(word)]
+def _error(statement: Statement) -> str | None:
+    raised = statement.node.exc if isinstance(statement.node, ast.Raise) else None
+    return " ".join(tokens_of(raised)) if isinstance(raised, ast.Call) and raised.args else None
 
 
 def conflicting_version(case: Case) -> tuple[Statement, Statement] | None:
@@ -115,7 +134,17 @@ def conflicting_version(case: Case) -> tuple[Statement, Statement] | None:
             continue
         if (both_changed or (strict and decisive)) and _contradict(tokens, ours, theirs, texts=decisive):
             return ours, theirs
+        if both_changed and _one_name_apart(case, tokens, theirs):
+            return ours, theirs
     return None
+
+
+def _one_name_apart(case: Case, tokens: list[str], theirs: Statement) -> bool:
+    """Such as `self.port = port` beside `self.port = text`, when the sibling has both variables."""
+    differing = [(a, b) for a, b in zip(tokens, theirs.tokens, strict=False) if a != b]
+    if len(tokens) != len(theirs.tokens) or len(differing) != 1 or theirs.kind != "assign":
+        return False
+    return all(name in scope.bound for name in differing[0] for scope in (case.target, case.edit.diff.new))
 
 
 def _contradict(tokens: list[str], ours: Statement, theirs: Statement, texts: bool) -> bool:

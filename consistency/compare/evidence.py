@@ -4,17 +4,22 @@ Each piece is a function that gives the sentence for the report when it holds. `
 order of strength, and the first that holds decides.
 """
 
+import ast
+import builtins
 from collections.abc import Callable, Iterable
 
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
-from consistency.compare.equivalents import conflicting_version, has_inline, helper_with
-from consistency.compare.parts import Outcome
+from consistency.compare.equivalents import conflicting_version, guard_with_same_error, has_inline, helper_with
+from consistency.compare.parts import Outcome, Relist
+from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
-from consistency.outline.guards import is_guard
-from consistency.outline.tokens import bare, is_name
+from consistency.outline.guards import is_enum, is_guard, is_log
+from consistency.outline.tokens import bare, dotted, is_name
 
 MOST = 0.6  # of an edit's names: enough to call another edit the same
+NEARLY_ALL = 0.8
+SEVERAL = 3
 SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
 _CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "CancelledError", "iscoroutinefunction"))
 
@@ -22,6 +27,14 @@ _CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "CancelledErr
 def same_statement(case: Case) -> str | None:
     if case.edit.news and case.action is not Action.NEST and not case.still_stands and has_inline(case):
         return "The sibling has the same statement."
+    return None
+
+
+def same_edit(case: Case) -> str | None:
+    pairing = case.pairing
+    if case.action is not Action.ADD and any(case.edit.delta) and pairing.their_edits:
+        if pairing.their_deltas[pairing.delta(case.edit)] >= pairing.our_deltas[pairing.delta(case.edit)] > 0:
+            return "The sibling made the same edit."
     return None
 
 
@@ -74,12 +87,26 @@ def same_new_names(case: Case) -> str | None:
     return f"The sibling changed that function too, with {_listed(names & case.pairing.their_gains)}."
 
 
+def same_branch(case: Case) -> str | None:
+    statement, theirs = case.edit.statement, case.theirs
+    if case.action is Action.ADD and statement.kind == "if" and case.check != "guard" and theirs:
+        if case.pairing.from_new.key(statement) == theirs.key:
+            return f"The sibling has its own `{theirs.brief}` there."
+    return None
+
+
 def catching_up(case: Case) -> str | None:
-    if case.check == "guard" or case.still_stands or case.edit.statement.kind == "parameter":
+    if case.check == "guard" or case.still_stands or case.edit.in_signature or case.moves_guarded_flag:
         return None
-    names = case.pairing.names(filter(is_name, case.edit.gained_words - case.edit.diff.old.words))
-    if names and names <= case.pairing.their_names and not case.moves_guarded_flag:
-        return f"The sibling's function had {_listed(names)} already."
+    pairing = case.pairing
+    words = {pairing.translate(word) for word in case.edit.gained_words if is_name(word)}
+    fresh = {pairing.translate(word) for word in case.edit.gained_words - case.edit.diff.old.words} & words
+    fresh = {word for word in fresh if not hasattr(builtins, word)}
+    like = (
+        [s for s in pairing.their_own_statements if not fresh.isdisjoint(s.words)] if fresh <= case.target.words else []
+    )
+    if like and _share(words, frozenset().union(*(s.words for s in like))) >= MOST:
+        return f"The sibling's function had {_listed(fresh)} already."
     return None
 
 
@@ -90,9 +117,27 @@ def stub(case: Case) -> str | None:
 
 
 def concurrency(case: Case) -> str | None:
-    words = {bare(word) for word in case.edit.gained_words if case.pairing.translate(word) == word} & _CONCURRENCY
-    if words - case.target.module.top.identifiers:
-        return f"It is about the concurrency model ({_listed(words)})."
+    words = {bare(word) for word in case.edit.gained_words if is_name(word) and case.pairing.translate(word) == word}
+    about = {word for word in words if word in _CONCURRENCY or (word.islower() and word.startswith("async_"))}
+    if about := about - case.target.module.top.identifiers:
+        return f"It is about the concurrency model ({_listed(about)})."
+    return None
+
+
+def same_error(case: Case) -> str | None:
+    if case.action is Action.ADD and case.check == "guard" and (guard := guard_with_same_error(case)):
+        return f"The sibling raises that very error on a condition of its own, `{guard.brief}`."
+    return None
+
+
+def own_version(case: Case) -> str | None:
+    """Both added an attribute in one function, under related names: `_retry_task` beside `_retry_thread`."""
+    ours = [word for word in case.edit.statement.assigned if word.startswith("self.")]
+    if case.action is Action.ADD and case.check == "code" and ours:
+        for name in sorted(name for statement in case.pairing.their_new_statements for name in statement.assigned):
+            if name.startswith("self.") and name not in case.edit.diff.new.bound:
+                if name_parts(bare(name))[:1] == name_parts(bare(ours[0]))[:1]:
+                    return f"The sibling added its own `{name}` there."
     return None
 
 
@@ -109,6 +154,65 @@ def own_definition(case: Case) -> str | None:
         and not case.edit.in_signature
     ):
         return "It defines something new for this file."
+    return None
+
+
+def still_in_use(case: Case) -> str | None:
+    if case.action is Action.REMOVE and not case.target.is_function and not is_enum(case.target):
+        names = {name for statement in case.edit.olds for name in statement.assigned}
+        users = [scope for scope in case.target.module.top.walk() if scope is not case.target and scope.symbol]
+        if used := {name for name in names if any(name in scope.identifiers for scope in users)}:
+            return f"The sibling still uses {_listed(used)}."
+    return None
+
+
+def other_callee(case: Case) -> str | None:
+    """A new argument means nothing to a namesake from another module."""
+    ours, theirs = case.edit.diff.new.module.top.imports, case.target.module.top.imports
+    for part in case.parts:
+        if isinstance(part, Relist) and isinstance(part.theirs, ast.Call):
+            name = dotted(part.theirs.func)
+            if name in ours and name in theirs and plain_name(ours[name].module) != plain_name(theirs[name].module):
+                project = case.pairing.siblings.project
+                callee = project.callee(part.theirs, case.target)
+                keywords = {item[0].arg for item in part.items if isinstance(item[0], ast.keyword) and item[0].arg}
+                if callee and not keywords <= {parameter.name for parameter in callee.parameters}:
+                    return f"The sibling's `{name}` is another function, with other parameters."
+    return None
+
+
+def replaces_own_code(case: Case) -> str | None:
+    replaced = [statement for old in case.replaced for statement in old.walk() if statement.words]
+    if 2 * sum(statement in case.pairing.from_old.forward for statement in replaced) < len(replaced):
+        return f"It replaces `{case.replaced[0].brief}`, which the sibling does not have."
+    return None
+
+
+def wraps_own_code(case: Case) -> str | None:
+    kept = case.wrapped
+    if not kept or any(map(case.pairing.counterpart, kept)) or not all(s.block for s in case.edit.news):
+        return None
+    names = case.pairing.names(word for statement in kept for word in statement.words)
+    if names and _share(names, case.pairing.their_names) < MOST:
+        return f"It only encloses `{kept[0].brief}`, which the sibling does not have."
+    return None
+
+
+def older_guard_stands(case: Case) -> str | None:
+    if case.action is Action.CHANGE and case.check == "guard" and case.theirs and is_guard(case.theirs):
+        if case.theirs not in case.pairing.their_new_statements:
+            return f"The sibling has its own older version of the guard, `{case.theirs.brief}`."
+    return None
+
+
+def same_values(case: Case) -> str | None:
+    """Code that works on several values which the sibling's function works on too, under no foreign condition."""
+    old = case.edit.diff.old
+    values = {word for word in case.edit.gained_words & old.words if word.startswith((".", "self."))}
+    conditions = (s for s in case.edit.site.ancestors() if s.kind in ("if", "elif", "for", "while"))
+    needed = values.union(*(filter(is_name, s.words) for s in conditions if not case.pairing.counterpart(s)))
+    if len(values) >= SEVERAL and _share(case.pairing.names(needed), case.pairing.their_names) >= NEARLY_ALL:
+        return f"It works on {_listed(map(bare, values))}, as the sibling's function does."
     return None
 
 
@@ -167,16 +271,20 @@ def shared_signature(case: Case) -> str | None:
 
 
 def wraps_shared_code(case: Case) -> str | None:
-    added = set(case.edit.news)
-    kept = (child for statement in case.edit.news for child in statement.children if child not in added)
-    return "It encloses statements that both have." if any(map(case.pairing.counterpart, kept)) else None
+    return "It encloses statements that both have." if any(map(case.pairing.counterpart, case.wrapped)) else None
+
+
+def own_logging(case: Case) -> str | None:
+    if case.pairing.likeness < 2 * SHARED_CODE and all(map(is_log, case.edit.news)):
+        return "It only logs, in a function that the sibling writes its own way."
+    return None
 
 
 def shared_neighbours(case: Case) -> str | None:
     if case.edit.in_signature:
         return None
     neighbours = [statement for statement in case.neighbours() if statement]
-    shared = [statement for statement in neighbours if case.pairing.counterpart(statement)]
+    shared = [statement for statement in neighbours if case.shared(statement)]
     if shared and (len(shared) == len(neighbours) or case.pairing.likeness >= SHARED_CODE):
         return f"It stands next to `{shared[0].brief}`, which both have, and reads only what the sibling has too."
     if not neighbours or case.pairing.likeness >= 2 * SHARED_CODE:
@@ -191,24 +299,35 @@ def no_shared_code(case: Case) -> str | None:
 EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.CONFLICT, different_version),
     (Verdict.PRESENT, same_statement),
+    (Verdict.PRESENT, same_edit),
     (Verdict.PRESENT, already_gone),
     (Verdict.PRESENT, already_nested),
     (Verdict.PRESENT, parts_present),
     (Verdict.PRESENT, through_helper),
     (Verdict.PRESENT, same_new_names),
+    (Verdict.PRESENT, same_branch),
     (Verdict.PRESENT, catching_up),
     (Verdict.FOREIGN, stub),
     (Verdict.FOREIGN, concurrency),
     (Verdict.FOREIGN, unknown_names),
     (Verdict.FOREIGN, own_definition),
+    (Verdict.FOREIGN, still_in_use),
+    (Verdict.FOREIGN, other_callee),
     (Verdict.MISSING, old_statement_stands),
     (Verdict.MISSING, old_part_stands),
+    (Verdict.MISSING, older_guard_stands),
     (Verdict.FOREIGN, no_such_statement),
+    (Verdict.FOREIGN, replaces_own_code),
+    (Verdict.FOREIGN, wraps_own_code),
+    (Verdict.FOREIGN, same_error),
+    (Verdict.FOREIGN, own_version),
+    (Verdict.MISSING, same_values),
     (Verdict.FOREIGN, no_such_block),
     (Verdict.MISSING, entry_guard),
     (Verdict.MISSING, flag_transition),
     (Verdict.MISSING, shared_signature),
     (Verdict.MISSING, wraps_shared_code),
+    (Verdict.FOREIGN, own_logging),
     (Verdict.MISSING, shared_neighbours),
     (Verdict.FOREIGN, no_shared_code),
 )

@@ -1,32 +1,26 @@
 """Gives each edit of a change its verdict for one sibling, first alone and then in the light of the others."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from consistency.compare.case import Case
-from consistency.compare.changes import Change, Changes, Name, meanings
+from consistency.compare.case import Case, Judgement
+from consistency.compare.change_evidence import revise
+from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
+from consistency.compare.equivalents import has_inline, helper_with
 from consistency.compare.evidence import EVIDENCE
+from consistency.compare.member_diff import portable_shape
 from consistency.compare.pairing import Siblings
 from consistency.findings import Verdict
-from consistency.outline.guards import flag_written
-from consistency.outline.module import Scope
+from consistency.outline.guards import flag_written, is_guard
+
+_NO_PLACE = ("no_such_statement", "no_such_block", "no_shared_code", "already_gone")
 
 
-class Judgement(NamedTuple):
-    edit: Edit
-    check: str
-    verdict: Verdict
-    evidence: str  # its name
-    sentence: str
-    target: Scope  # where it is lacking
-    case: Case | None = None  # None if the sibling has no such function
-
-
-def judge(change: Change, changes: Changes, siblings: Siblings) -> list[Judgement]:
-    judgements = [_judge_alone(edit, change, changes, siblings) for edit in change.edits]
-    while revised := _revise(judgements, changes):
-        judgements = [revised.get(judgement.edit, judgement) for judgement in judgements]
-    return judgements
+def judge(change: Change, changes: Changes, others: Sequence[Siblings]) -> list[list[Judgement]]:
+    """For each sibling, the verdicts on the change's edits."""
+    verdicts = [[_judge_alone(edit, change, changes, siblings) for edit in change.edits] for siblings in others]
+    adopted = {j.edit for judgements in verdicts for j in judgements if _made_it_too(j)}
+    return [_in_context([_with_precedent(j, adopted) for j in judgements], change, changes) for judgements in verdicts]
 
 
 def weigh(case: Case) -> Judgement:
@@ -42,7 +36,7 @@ def _judge_alone(edit: Edit, change: Change, changes: Changes, siblings: Sibling
     if target is ours:
         return Judgement(edit, check, Verdict.PRESENT, "inherited", "The sibling inherits this function.", target)
     if target:
-        return weigh(Case(edit, check, change, siblings.pairing(edit.diff, target)))
+        return _in_function_or_helper(Case(edit, check, change, siblings.pairing(edit.diff, target)))
     their_class = ours.owner and siblings.counterparts.of(ours.owner)
     flags = {flag for statement in edit.news if (flag := flag_written(statement))}
     if their_class and flags:
@@ -52,42 +46,62 @@ def _judge_alone(edit: Edit, change: Change, changes: Changes, siblings: Sibling
     return Judgement(edit, check, Verdict.FOREIGN, "no_such_function", f"The sibling has no `{ours.name}`.", place)
 
 
-def _revise(judgements: list[Judgement], changes: Changes) -> dict[Edit, Judgement]:
-    """Missing edits that make no sense without edits that are foreign."""
-    foreign = [j for j in judgements if j.verdict is Verdict.FOREIGN]
-    others = [j for j in judgements if j.verdict is not Verdict.FOREIGN]
-    missing = [j for j in others if j.verdict is Verdict.MISSING]
-    supplied = {name for j in others if j.case for name in changes.introduced_by(j.edit)}
-    withheld = {
-        name for j in foreign if j.evidence != "own_definition" for name in changes.introduced_by(j.edit)
-    } - supplied
-    used_abroad = {name for j in foreign for name in _reads(j.edit, changes)}
-    used_here = {name for j in others for name in _reads(j.edit, changes)}
-    revised = {}
-    for judgement in missing:
-        introduced = changes.introduced_by(judgement.edit)
-        if needs := {name for name in _reads(judgement.edit, changes) & withheld if not _sibling_has(judgement, name)}:
-            reason = "needs_foreign_edit", f"It uses `{_first(needs)}`, which comes from code that the sibling lacks."
-        elif judgement.edit.action is Action.ADD and introduced & used_abroad and not introduced & used_here:
-            reason = "serves_foreign_edit", f"`{_first(introduced)}` is used only in code that the sibling lacks."
-        else:
-            continue
-        revised[judgement.edit] = judgement._replace(verdict=Verdict.FOREIGN, evidence=reason[0], sentence=reason[1])
-    return revised
+def _in_function_or_helper(case: Case) -> Judgement:
+    """The sibling may keep the edited code in a helper, or in a companion file."""
+    judgement = weigh(case)
+    if judgement.evidence not in _NO_PLACE:
+        return judgement
+    pairing, siblings = case.pairing, case.pairing.siblings
+    anchors = case.edit.olds[:1] or list(filter(None, case.neighbours())) or list(filter(None, [case.block]))
+    keys = {
+        portable_shape(s, case.edit.diff.old if case.edit.olds else case.edit.holder)
+        for s in anchors
+        if len(s.words) > 1
+    }
+    ours = {function.name for function in siblings.source.new.module.functions}
+    for helper in pairing.helpers if keys else ():
+        is_theirs = helper.module in (siblings.target.new.module, *siblings.target.new.companions)
+        if is_theirs and helper.name not in ours and keys <= {portable_shape(s, helper) for s in helper.statements}:
+            return weigh(Case(case.edit, case.check, case.change, siblings.pairing(case.edit.diff, helper)))
+    return judgement
 
 
-def _reads(edit: Edit, changes: Changes) -> set[Name]:
-    return {name for word in edit.gained_words for name in meanings(word, edit)} - changes.introduced_by(edit)
+def _made_it_too(judgement: Judgement) -> bool:
+    case = judgement.case
+    return bool(judgement.verdict is Verdict.PRESENT and case and case.fresh_names & case.pairing.their_gains)
 
 
-def _sibling_has(judgement: Judgement, name: Name) -> bool:
-    if judgement.case is None:
-        return False
-    pairing = judgement.case.pairing
-    if name[0]:
-        return pairing.translate(name[1]) in judgement.target.bound
-    return pairing.siblings.class_mentions(pairing.target_class, name[1])
+def _with_precedent(judgement: Judgement, adopted: set[Edit]) -> Judgement:
+    if judgement.evidence == "no_shared_code" and judgement.edit in adopted:
+        return judgement.revised(
+            Verdict.MISSING, "others_have_it", "Another sibling got it too, so it is no one's own."
+        )
+    return judgement
 
 
-def _first(names: set[Name] | frozenset[Name]) -> str:
-    return min(name for _, name in names)
+def _in_context(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
+    return revise(judgements, change, changes) + [found for j in judgements for found in _lacking_inside(j, change)]
+
+
+def _lacking_inside(judgement: Judgement, change: Change) -> Iterator[Judgement]:
+    """Both got the block, but one version has a guard that the other lacks."""
+    case = judgement.case
+    if judgement.verdict is not Verdict.PRESENT or case is None or case.action is not Action.ADD:
+        return
+    for statement in case.edit.news[1:]:
+        holder = statement.parent and case.pairing.counterpart(statement.parent)
+        if (
+            is_guard(statement)
+            and holder in case.pairing.their_new_statements
+            and not case.pairing.counterpart(statement)
+        ):
+            edit = Edit(Action.ADD, case.edit.diff, [], list(statement.walk()))
+            inner = Case(edit, "guard", change, case.pairing)
+            if not (
+                inner.lacking
+                or has_inline(inner)
+                or helper_with(inner)
+                or any(map(is_guard, holder.children if holder else ()))
+            ):
+                sentence = "Both got the block around it, and the sibling's has no guard."
+                yield Judgement(edit, "guard", Verdict.MISSING, "lacking_inside", sentence, case.target, inner)

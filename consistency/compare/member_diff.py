@@ -57,22 +57,21 @@ class MemberDiff:
         return [edit for diff in diffs for edit in self._without_extraction(diff)]
 
     def _without_extraction(self, diff: ScopeDiff) -> list[Edit]:
-        hunks: dict[object, list[Edit]] = {}
-        for edit in diff.edits:
-            hunks.setdefault(edit.hunk, []).append(edit)
         moved: set[Edit] = set()
         slipped_in: list[Edit] = []
-        for hunk in hunks.values():
+        for hunk in diff.hunks.values():
             if not (any(edit.olds for edit in hunk) and any(edit.news for edit in hunk)):
                 continue
             for call in hunk:
                 for helper in _helpers(call.news, call.gained_words, diff.new, self.new.project):
-                    if extracted := [edit for edit in hunk if _mostly_in(edit.olds, diff.old, helper)]:
+                    extracted = [edit for edit in hunk if _mostly_in(edit.olds, diff.old, helper)]
+                    if _fills(helper, [statement for edit in extracted for statement in edit.olds]):
                         moved.update([call, *extracted])
                         if self.earlier(helper) is None:
                             slipped_in += _new_in_helper(helper, call)
                 for helper in _helpers(call.olds, call.lost_words, diff.old, self.old.project):
-                    if inlined := [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]:
+                    inlined = [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]
+                    if _fills(helper, [statement for edit in inlined for statement in edit.news]):
                         moved.update([call, *inlined])
         return [edit for edit in diff.edits if edit not in moved] + slipped_in
 
@@ -98,6 +97,12 @@ def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool
     shapes = {portable_shape(statement, helper) for statement in helper.statements} if telling else set()
     left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes]
     return 3 * len(left_behind) < len(telling) and not any(is_guard(s) or flag_written(s) for s in left_behind)
+
+
+def _fills(helper: Scope, moved: list[Statement]) -> bool:
+    """Whether the moved code is most of what the helper does, guards aside."""
+    work = [s for s in helper.statements if s.words and not is_guard(s) and s.kind not in ("raise", "return")]
+    return bool(moved) and 3 * len(moved) >= 2 * len(work)
 
 
 def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:

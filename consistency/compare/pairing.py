@@ -9,6 +9,7 @@ from consistency.compare.align import Alignment
 from consistency.compare.diff import Edit, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import Aliases, Counterparts
+from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import learn, plain_name
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -29,6 +30,11 @@ class Siblings:
         self._by_old_name = Counterparts(source.old, target.new, aliases)
         self._pairings: dict[tuple[ScopeDiff, Scope], Pairing] = {}
         self._attribute_renames: dict[Scope, dict[str, str]] = {}
+
+    @cached_property
+    def resemblance(self) -> float:
+        ours, theirs = (set(map(str.strip, side.old.module.source.lines)) for side in (self.source, self.target))
+        return overlap(ours, theirs)
 
     def counterpart(self, diff: ScopeDiff) -> Scope | None:
         found = self.counterparts.of(diff.new)
@@ -142,6 +148,23 @@ class Pairing:
         return frozenset(map(bare, gains))
 
     @cached_property
+    def their_deltas(self) -> Counter[object]:
+        return Counter(edit.delta for edit in self.their_edits)
+
+    @cached_property
+    def our_deltas(self) -> Counter[object]:
+        return Counter(map(self.delta, self.diff.edits))
+
+    def delta(self, edit: Edit) -> object:
+        return tuple(frozenset(map(self.translate, side)) for side in edit.delta)
+
+    @cached_property
+    def their_own_statements(self) -> list[Statement]:
+        """Those that the source did not have before the change."""
+        backward = self.from_old.backward
+        return [s for s in self.target.statements if s not in backward or not self.from_old.is_exact(backward[s])]
+
+    @cached_property
     def their_keys(self) -> Counter[str]:
         return Counter(statement.key for statement in (*self.target.decorators, *self.target.statements))
 
@@ -191,18 +214,23 @@ class Pairing:
                 return None
             if name in ours.owner.members:
                 twin = self.siblings.counterparts.of(ours.owner.members[name])
-                return twin.name if twin and twin.name != name else None
+                return self._unless_renamed(ours.owner.members[name], twin)
             learned = self.siblings.attribute_renames(ours.owner, self.target_class).get(word)
             return bare(learned) if learned else _twin(name, known - ours.owner.identifiers)
         if is_variable(word) and word not in ours.bound and word not in theirs.module.top.bound:
             top = ours.module.top
             twin = self.siblings.counterparts.of(top.members[word]) if word in top.members else None
             if twin and twin.module is theirs.module and not twin.owner:
-                return twin.name if twin.name != word else None
+                return self._unless_renamed(top.members[word], twin)
             return _twin(name, theirs.module.top.bound - top.bound) if word in top.bound else None
         if word[0] == "." and ours.is_async != theirs.is_async:
             return _twin(name, {bare(other) for other in theirs.words - ours.words if other[0] == "."})
         return None
+
+    def _unless_renamed(self, ours: Scope, twin: Scope | None) -> str | None:
+        """The twin's name, unless that is just the name which ours had before this change."""
+        earlier = self.siblings.source.earlier(ours)
+        return twin.name if twin and twin.name not in (ours.name, earlier and earlier.name) else None
 
     def _is_rename(self, ours: str, theirs: str) -> bool:
         old, new, target = self.diff.old, self.diff.new, self.target

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from consistency.compare.sequences import match_alike, match_equal, overlap
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import IGNORED_FIELDS, is_log_call, is_text, is_word, tokens_of
+from consistency.outline.tokens import IGNORED_FIELDS, bare, is_log_call, is_text, is_word, tokens_of
 
 Item = tuple[ast.AST, ...]  # one entry of a list: an argument, an element, or a dict's key and value
 
@@ -186,6 +186,7 @@ class Merger:
             else:
                 parts.append(Outcome.DONE)
         placed = {j: others[to_theirs[i]] for i, j in to_new.items() if i in to_theirs}
+        named_by_them = {bare(label) for item in others if item not in placed.values() and (label := _label(item))}
         for j, item in enumerate(news):
             if j in from_new:
                 continue
@@ -197,6 +198,8 @@ class Merger:
             ):
                 placed[j] = twin
                 parts.append(Outcome.DONE)
+            elif not _label(item) and named_by_them & set(map(bare, new_tokens[j])):
+                parts.append(Outcome.DONE)  # by position here, by keyword there
             else:
                 result.insert(_position(j, news, placed, result), item)
                 placed[j] = item

@@ -33,7 +33,7 @@ def learn(alignment: Alignment, is_rename: IsRename) -> dict[str, str]:
     """From paired statements that differ in names alone. `is_rename` rules out names that both sides use."""
     votes: Counter[tuple[str, str]] = Counter()
     for left, right in alignment.forward.items():
-        if left is not alignment.left.statement and not alignment.is_exact(left):
+        if left is not alignment.left.statement and left.kind != "name" and not alignment.is_exact(left):
             for pair in _substitutions(left, right):
                 votes[pair] += _weight(pair, left, right, alignment.left)
     for pair in _parameters_by_position(alignment):

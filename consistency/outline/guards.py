@@ -17,7 +17,7 @@ def is_guard(statement: Statement) -> bool:
         return True
     if statement.kind not in ("if", "elif", "else"):
         return False
-    body = [child for child in statement.children if child.kind not in INERT and not _is_log(child)]
+    body = [child for child in statement.children if child.kind not in INERT and not is_log(child)]
     if not body:
         return False
     if body[-1].kind == "raise":
@@ -41,7 +41,7 @@ def guard_helper(
     body = helper.statement
     while statement.kind == "decorator" and (inner := [child for child in body.children if child.kind == "def"]):
         body = inner[0]
-    steps = [child for child in body.children if child.kind not in INERT and not _is_log(child)]
+    steps = [child for child in body.children if child.kind not in INERT and not is_log(child)]
     if statement.kind == "decorator":
         steps = steps[:-1]  # the call of the wrapped function
     raises = any(inner.kind in ("raise", "assert") for step in steps for inner in step.walk())
@@ -100,7 +100,7 @@ def _holds_settings(node: ast.expr) -> bool:
     return bool(_SETTINGS.search(dotted(node)))
 
 
-def _is_log(statement: Statement) -> bool:
+def is_log(statement: Statement) -> bool:
     return isinstance(statement.node, ast.Expr) and is_log_call(statement.node.value)
 
 

@@ -76,6 +76,17 @@ class Scope:
         return parameters_of(self.statement)
 
     @cached_property
+    def naming(self) -> Statement:
+        """The function's name, as a statement that can be edited. A method's is written as its callers do."""
+        source = self.module.source
+        start = source.line_start(self.line)
+        found = re.compile(r"def\b[\s\\]*(\w+)").search(source.text, start)
+        statement = Statement("name", ast.Name(self.name, ast.Load()), source, self.statement, self.line, self.line)
+        statement.span = found.span(1) if found else (start, start)
+        statement.tokens = ["<name", f"self.{self.name}" if self.owner else self.name]
+        return statement
+
+    @cached_property
     def decorators(self) -> list[Statement]:
         return [
             Statement("decorator", node, self.module.source, self.statement, node.lineno, node.end_lineno)

@@ -17,6 +17,7 @@ from consistency.outline.tokens import Tokens, is_word, raise_tokens, tokens_of
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
 INERT = frozenset(("doc", "pass", "import", "declare"))  # never an edit on their own
+TRANSPARENT = frozenset(("with", "try"))  # their block runs whenever they do
 BRIEF_LENGTH = 70
 
 _SIMPLE_KINDS: dict[type[ast.AST], str] = {
@@ -30,7 +31,7 @@ _SIMPLE_KINDS: dict[type[ast.AST], str] = {
 
 
 class Statement:
-    """`kind` is the keyword, or one of: assign, update, call, doc, declare, parameter, decorator, module."""
+    """`kind` is the keyword, or one of: assign, update, call, doc, declare, name, parameter, decorator, module."""
 
     def __init__(
         self,
@@ -78,7 +79,7 @@ class Statement:
 
     def clauses(self) -> "list[Statement]":
         """The whole compound statement that this is a clause of: an `if` with its `elif` and `else`."""
-        block = self.parent.children if self.parent and self.kind not in ("parameter", "decorator") else []
+        block = self.parent.children if self.parent and self.kind not in ("name", "parameter", "decorator") else []
         if not block:
             return [self]
         first = last = self.position

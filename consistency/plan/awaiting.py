@@ -44,10 +44,11 @@ class Awaiting:
         if not isinstance(node, ast.Call):
             return None
         pairing, name = self._pairing, self._translated(node.func)
-        call = ast.parse(f"{name}()", mode="eval").body if name.replace(".", "_").isidentifier() else None
-        if call is None or not name.startswith("self.") and "." in name:
+        if "." in name.removeprefix("self.") or not name:
             return None
-        callee = pairing.siblings.project.callee(call, pairing.target, pairing.target_class)
+        project, cls = pairing.siblings.project, pairing.target_class
+        is_method = name.startswith("self.")
+        callee = cls and project.method(cls, name.removeprefix("self.")) if is_method else project.resolve(name, pairing.target)
         if callee is None:
             return None
         yields = any(isinstance(n, ast.Yield) for statement in callee.statements for n in statement.nodes)

@@ -1,11 +1,12 @@
 """Adds, removes and re-nests the statements of a sibling's function."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.outline.guards import is_guard
-from consistency.outline.statements import CLAUSES, INERT, Statement
+from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statement
 from consistency.plan.draft import Draft, New, Node
 from consistency.plan.needs import Needs, everything_in
 from consistency.plan.text import DeclineError
@@ -45,6 +46,9 @@ class Blocks:
                 self._add(statement, added[statement])
             elif statement in moved and (node := self._node(statement)):
                 self._move(statement, node)
+        for statement in added:
+            if statement.block and (node := self._node(statement)) and not self.draft.children(node):
+                raise DeclineError(f"what `{statement.brief}` encloses has no counterpart in the sibling")
 
     def introduce(self, statement: Node, variables: set[str]) -> None:
         """Checks that the variables are set before the statement, and puts local imports in front of it."""
@@ -118,12 +122,15 @@ class Blocks:
 
     def _add(self, statement: Statement, case: Case) -> None:
         site = case.edit.site if statement is case.edit.statement else statement
-        parent = site.parent and self._node(site.parent)
+        holders = list(takewhile(lambda s: s.kind in TRANSPARENT and not self._node(s), site.ancestors()))
+        parent = (outer := (holders[-1] if holders else site).parent) and self._node(outer)
         if parent is None or self.draft.is_removed(parent):
             raise DeclineError(f"the block around `{statement.brief}` has no counterpart in the sibling")
         variables = self.needs.bring(everything_in(statement))
         if statement.kind == "update":
             variables |= {name for name in map(self.pairing.translate, statement.assigned) if name.isidentifier()}
+        if self.target.name == "__init__":  # here an attribute is as unset as a variable, until it is assigned
+            variables |= set(map(self.pairing.translate, statement.words - statement.writes)) & self.target.bound
         position = self._place(site, parent, case)
         if position is None:
             raise DeclineError(f"it is not clear where `{statement.brief}` goes in the sibling")
@@ -217,10 +224,13 @@ class Blocks:
                 return max(first, before[0] + 1) if before and follows_new else first
             replaced = (c.theirs for c in self.cases if c.action is Action.REMOVE and c.edit.hunk is case.edit.hunk)
             spots = [block.index(theirs) for theirs in replaced if theirs and self.draft.parent(theirs) is parent]
+            spots = [at for at in spots if (not before or at > before[0]) and (not after or at <= after[0])]
             if spots and not follows_new:
                 return min(spots)
             if case.is_at_entry and statement is case.edit.site and not before:
                 return start
+        if before and after and before[1] == after[1] == 0 and before[0] < after[0] and _leans_forward(statement):
+            return after[0]
         if before and (not after or before[1] <= after[1] or after[0] <= before[0]):
             is_last = next(_after(statement), None) is None and before[1]
             return self._end(block, case) if is_last else before[0] + 1
@@ -274,6 +284,18 @@ def _before(statement: Statement) -> Iterator[Statement]:
 def _after(statement: Statement) -> Iterator[Statement]:
     block = statement.parent.children if statement.parent else []
     return (block[i] for i in range(statement.position + 1, len(block)) if block[i].kind not in INERT)
+
+
+def _leans_forward(statement: Statement) -> bool:
+    """Whether it belongs with the statement after it, when the sibling has others between the two neighbours."""
+    if statement.kind in CLAUSES:
+        return False
+    before, after = next(_before(statement)), next(_after(statement))
+    spaced = _has_blank_above(statement), _has_blank_above(after)
+    if spaced[0] != spaced[1]:
+        return spaced[0]
+    own, above, below = ({word for s in t.walk() for word in s.words} for t in (statement, before, after))
+    return len(own & below) > len(own & above)
 
 
 def _after_clauses(block: list[Node], position: int) -> int:

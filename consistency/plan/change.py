@@ -10,7 +10,7 @@ from consistency.compare.pairing import Pairing
 from consistency.errors import UnreadableError
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Module, Scope
-from consistency.outline.statements import CLAUSES
+from consistency.outline.statements import CLAUSES, inner_variables
 from consistency.outline.tokens import bare, is_variable
 from consistency.plan.blocks import Blocks
 from consistency.plan.draft import Draft
@@ -28,6 +28,8 @@ def plan_change(cases: list[Case], draft: Draft) -> list[str]:
     for case in cases:
         if _is_first(case, draft):
             functions[case.pairing, case.edit.holder].append(case)
+            if case.edit.statement.kind == "name":
+                _rename(case, draft)
     all_needs = []
     for (pairing, holder), alike in functions.items():
         all_needs.append(needs := Needs(draft, pairing, holder, remarks))
@@ -94,6 +96,14 @@ def _is_first(case: Case, draft: Draft) -> bool:
     return earlier is None or earlier is pairing
 
 
+def _rename(case: Case, draft: Draft) -> None:
+    function, name = case.target, case.edit.diff.new.name
+    if not function.name.startswith("_") or function.name.endswith("__"):
+        raise DeclineError(f"other files may use the name `{function.name}`")
+    draft.splice(*function.naming.span, name)
+    draft.remember(("attribute", case.pairing.target_class, name) if function.owner else ("global", name))
+
+
 def _plan_function(cases: list[Case], needs: Needs) -> None:
     draft, pairing = needs.draft, needs.pairing
     blocks = Blocks(cases, needs)
@@ -104,11 +114,19 @@ def _plan_function(cases: list[Case], needs: Needs) -> None:
         if case.edit.statement.kind == "parameter":
             rewriter.change_parameters()
             draft.remember(("parameters", case.target), names | draft.notes.get(("parameters", case.target), set()))
+        elif case.edit.statement.kind == "name":
+            continue
         elif case.edit.in_signature:
             rewriter.change_decorators()
         elif case.action is Action.CHANGE and case.theirs:
             rewriter.change_statement()
-            rewritten.append((case.theirs, rewriter.variables - names, needs.local_imports))
+            rewritten.append(
+                (
+                    case.theirs,
+                    rewriter.variables - names - inner_variables(case.edit.statement.nodes),
+                    needs.local_imports,
+                )
+            )
             needs.local_imports = []
             draft.remember(("binds", case.theirs), names)
             draft.remember(("kind", case.theirs), case.edit.statement.kind)

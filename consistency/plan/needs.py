@@ -175,10 +175,15 @@ class Needs:
             raise DeclineError(f"it uses `{name}`, and the sibling's function is not a method")
         if self.pairing.siblings.class_mentions(cls, bare(theirs)):
             return
-        defining = [s for s in owner.statement.children if bare(name) in _defines(s)]
-        if defining:
-            self.draft.remember(("attribute", cls, bare(name)))
-            self._copy_members(defining, owner, cls, name)
+        lineage, counterparts = self.pairing.siblings.project.lineage, self.pairing.siblings.counterparts
+        definer = next((base for base in lineage(owner) if bare(name) in base.bound), owner)
+        home = cls if definer is owner else counterparts.of(definer) if definer.module is owner.module else None
+        defining = [s for s in definer.statement.children if bare(name) in _defines(s)]
+        if defining and home and home in lineage(cls):
+            for heir in cls.module.classes:
+                if heir is cls or home in lineage(heir):
+                    self.draft.remember(("attribute", heir, bare(name)))
+            self._copy_members(defining, definer, home, name)
         elif any(
             name in method.bound
             for base in self.pairing.siblings.project.lineage(owner)

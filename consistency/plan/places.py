@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from consistency.compare.judge import Judgement
+from consistency.compare.case import Judgement
 from consistency.compare.vocabulary import name_parts
 from consistency.outline.module import Scope
 from consistency.outline.statements import INERT

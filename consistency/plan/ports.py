@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from consistency.compare.case import Case
+from consistency.compare.case import Case, Judgement
 from consistency.compare.changes import Change
 from consistency.compare.diff import Action, Edit, ScopeDiff
-from consistency.compare.judge import Judgement
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import MemberCode
 from consistency.compare.pairing import Siblings
@@ -81,7 +80,8 @@ class Ports:
         draft = Draft(module)
         planned: list[Finding] = []
         ported: list[Case] = []
-        for bundle in bundles:
+        pending = list(bundles)
+        for attempt, bundle in enumerate(pending):
             cases = [case for finding in bundle for case in self._cases[finding.id]]
             try:
                 with draft.all_or_nothing():
@@ -91,7 +91,10 @@ class Ports:
                     if check_each:
                         require_harmless(cases, draft)
             except DeclineError as reason:
-                planned += [declined(finding, str(reason)) for finding in bundle]
+                if attempt < len(bundles) - 1:  # it may need what a later change brings
+                    pending.append(bundle)
+                else:
+                    planned += [declined(finding, str(reason)) for finding in bundle]
             else:
                 ported += cases
                 planned += [finding._replace(fixable=True, advice=" ".join(remarks)) for finding in bundle]

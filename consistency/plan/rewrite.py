@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
@@ -122,7 +123,7 @@ class Rewriter:
     def _replace_part(self, theirs: ast.AST, new: ast.AST, kept: ast.AST | None) -> None:
         span, new_span = _span(theirs, self.source), _span(new, self.ours)
         hole = [Splice(*_span(kept, self.ours), "\1")] if kept else []
-        self.variables |= self.needs.bring(_outside(new, kept))
+        self._bring(_outside(new, kept))
         text = self.needs.dialect.write(new_span, [self.case.edit.news[0].node], hole)
         if (_is_bracketed(new_span, self.ours) and isinstance(new, _LOOSE)) or ("\n" in text and _is_open(text)):
             text = text if _is_bracketed(span, self.source) else f"({text})"
@@ -139,8 +140,11 @@ class Rewriter:
         header = self.case.edit.news[0]
         holder = next(node for node in (header.node, *header.nodes) if item in items_of(node))
         span = listing_of(holder, self.ours).spans[items_of(holder).index(item)]
-        self.variables |= self.needs.bring(item)
+        self._bring(item)
         return self.needs.dialect.write(span, [header.node])
+
+    def _bring(self, roots: Sequence[ast.AST]) -> None:
+        self.variables |= self.needs.bring(roots)
 
     def _replace(self, span: Span, text: str) -> None:
         indent = self.source.indent(self.source.line_of(span[0]))

@@ -16,6 +16,10 @@ def harm(before: Module, after: Module, scopes: Iterable[Scope], across_function
     for scope in scopes:
         if (edited := after.scope_named_like(scope)) and (faults := _own_faults(edited)):
             found |= faults - _own_faults(scope)
+    if lost := before.top.bound - after.top.bound:
+        for node in ast.walk(after.tree):
+            if isinstance(node, ast.Name) and node.id in lost and node.id not in after.scope_at(node.lineno).bound:
+                found.add(f"`{node.id}` would be undefined")
     if across_functions:
         found.update(fault for cls in before.classes for fault in _lost_attributes(cls, after))
         if wrong := {fault for function in after.functions for fault in _wrong_calls(function)}:
@@ -58,6 +62,7 @@ def _unreachable(scope: Scope) -> Iterator[str]:
 def _lost_attributes(cls: Scope, after: Module) -> Iterator[str]:
     if (edited := after.scope_named_like(cls)) and edited.text != cls.text:
         had, has = ({name for method in c.members.values() for name in method.bound} for c in (cls, edited))
+        had |= {f"self.{name}" for name in cls.members}
         for name in had - has:
             if name.startswith("self.") and edited.has_attribute(bare(name)) and bare(name) not in edited.bound:
                 if any(name in method.words for method in edited.members.values()):
