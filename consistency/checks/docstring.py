@@ -158,5 +158,8 @@ def _instead(claim: Claim, project: Project) -> str:
     if not names:
         return ""
     reader = reads[names[0]]
-    shown = [name for name in names if reads[name] is reader][:MAX_INSTEAD]
+    shown = [name for name in names if reads[name] is reader]
+    if len(shown) > MAX_INSTEAD:  # among many, only a similar name can be the one meant
+        close = get_close_matches(claim.name, shown, n=1, cutoff=0.7)
+        return f" The nearest name is `{close[0]}`." if close else ""
     return f" {f'`{reader.symbol}`' if reader.symbol else 'The module'} reads {listed(shown)} instead."

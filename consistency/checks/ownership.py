@@ -1,5 +1,6 @@
 """Whether a docstring speaks of this program, or of other software, or of the past."""
 
+import builtins
 import posixpath
 import re
 import sys
@@ -105,10 +106,16 @@ def _is_foreign_helper(claim: Claim, corpus: Corpus) -> bool:
     if first in corpus.borrowed_names or first in sys.stdlib_module_names:
         return True
     if last[:1].isupper():
-        return not any(
-            re.search(rf"\bclass {last}\b", corpus.text(path)) for path in corpus.python_with(f"class {last}")
-        )
-    return _names_others(_topic(claim), corpus) and first not in ("self", "cls")
+        return not _defines(last, corpus)
+    topic = _topic(claim)
+    classes = set(re.findall(r"\b[A-Z][a-z\d]+[A-Z]\w+", topic))
+    names_their_class = not all(_defines(name, corpus) for name in classes)
+    return (names_their_class or _names_others(topic, corpus)) and first not in ("self", "cls")
+
+
+def _defines(cls: str, corpus: Corpus) -> bool:
+    """The repository, or Python itself."""
+    return hasattr(builtins, cls) or any(corpus.python_with(f"class {cls}"))
 
 
 def _topic(claim: Claim) -> str:

@@ -72,18 +72,9 @@ def _untouched(group: Group, sources: list[Member], target: Member, context: Con
     module = context.new.find_module(target.path) if target.selector else None
     scope = module and module.find(target.selector)
     relation = "leads" if group.rule.leader else "and its siblings form"
-    return Finding(
-        id=stable_id(change, _name(target)),
-        change=change,
-        check="touch",
-        severity=group.rule.severity("touch"),
-        group=group.rule.name,
-        message=f"{names} changed, and `{_name(target)}` did not.",
-        path=target.path,
-        symbol=target.selector,
+    return _finding(group, change, target, f"{names} changed, and `{_name(target)}` did not.")._replace(
         line=scope.line if scope else 1,
         source=edits[0].location,
-        verdict=Verdict.MISSING,
         title=f"Change to {names}",
         evidence=(f"`{_name(sources[0])}` {relation} the group `{group.rule.name}`, whose files change together.",),
         advice=f"{step}, or waive this if none is needed.",
@@ -93,22 +84,18 @@ def _untouched(group: Group, sources: list[Member], target: Member, context: Con
 
 def _deleted(group: Group, gone: Member, target: Member) -> Finding:
     change = stable_id("touch", group.rule.name, "deleted", gone.path)
-    return Finding(
-        id=stable_id(change, _name(target)),
-        change=change,
-        check="touch",
-        severity=group.rule.severity("touch"),
-        group=group.rule.name,
-        message=f"`{gone.path}` was deleted, and `{_name(target)}` remains.",
-        path=target.path,
-        symbol=target.selector,
-        line=1,
+    return _finding(group, change, target, f"`{gone.path}` was deleted, and `{_name(target)}` remains.")._replace(
         source=Location(gone.path, None, 1, 1),
-        verdict=Verdict.MISSING,
         title=f"Deletion of `{gone.path}`",
         evidence=(f"Both belong to the group `{group.rule.name}`.",),
         advice=f"Restore `{gone.path}`, delete its siblings too, or take it out of the rules.",
     )
+
+
+def _finding(group: Group, change: str, target: Member, message: str) -> Finding:
+    identity, severity = stable_id(change, _name(target)), group.rule.severity("touch")
+    place = target.path, target.selector, 1
+    return Finding(identity, change, "touch", severity, group.rule.name, message, *place, verdict=Verdict.MISSING)
 
 
 def _name(member: Member) -> str:

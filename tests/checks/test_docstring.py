@@ -31,6 +31,7 @@ def reported(audit, docstring, code="", others=None):
         ("Usage:\n        python app/main.py --config a.toml \\\n            --dry-run", ["--dry-run"]),
         ("Usage:\n        torchrun --nproc 2 -m app.main --dry-run", ["--dry-run"]),
         ("See `_load`.", ["_load"]),
+        ("Raises ValueError if `_load` fails.", ["_load"]),
         ("Calls _load() and self._save.", ["_load", "_save"]),
         ("See :func:`~app.main._load`.", ["_load"]),
         ("Hands arrays to _compare_arrays.", ["_compare_arrays"]),
@@ -56,6 +57,7 @@ def reported(audit, docstring, code="", others=None):
         ("A _really_ long name with the `_async` suffix, `*_mask` and `_on_*`.", []),
         ("Tensorlib's `_init_executor` does this.", []),
         ("See `Executor._start` and `tensorlib.ops._fuse`.", []),
+        ("Each call of `_encode` builds a FastTokenizer.", []),
         ("Formerly `_load`.", []),
     ],
 )
