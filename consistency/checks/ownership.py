@@ -72,6 +72,8 @@ def is_about_others(claim: Claim, corpus: Corpus) -> bool:
             return True
         if _is_exported(claim):  # examples tune the libraries below the program, unless the name is of its own family
             family = claim.name.partition("_")[0]
+            if re.search(rf"\binstall\b.*\s{family.lower()}\b", claim.docstring.text):
+                return True
             return not corpus.has(f"{family}_", (rf"""["']{family}_""", "environ|getenv"), claim.scope.module.path)
         return _names_others(claim.paragraph, corpus) if claim.kind == "setting" else _is_read_by_others(claim, corpus)
     if claim.kind == "option":

@@ -98,6 +98,11 @@ def test_evidence(audit, docstring, path, text, is_evidence):
     assert bool(reported(audit, docstring, others={path: text + "\n"})) is not is_evidence
 
 
+@pytest.mark.parametrize(("first", "names"), [("cd app", ["APP_MODE"]), ("pip install numbers app", [])])
+def test_exported_variable_of_a_family_that_the_code_reads(audit, first, names):
+    assert reported(audit, f"Usage:\n        {first}\n        export APP_MODE=1", "os.getenv('APP_HOME')") == names
+
+
 def test_program_with_a_borrowed_parser_may_have_any_option(audit):
     assert reported(audit, "Usage:\n        python app/main.py --epochs 2", "parser = LibParser(Arguments)") == []
 
