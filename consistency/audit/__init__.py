@@ -1,0 +1,1 @@
+"""The differences between siblings that stand today, with no change in view."""

@@ -1,0 +1,101 @@
+"""A group's functions set against its members: which version answers to which."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from consistency.audit.beside import Beside
+from consistency.compare.member_diff import MemberDiff
+from consistency.compare.members import MemberCode
+from consistency.compare.pairing import Siblings
+from consistency.errors import UnreadableError
+from consistency.findings import Skipped
+from consistency.outline.module import Scope
+from consistency.outline.parse import TOO_DEEP
+from consistency.outline.project import Project
+from consistency.rules.groups import Group, Member
+
+Versions = dict[int, Scope]  # of one function, class or top level, by the member's position
+
+
+class Grid:
+    """Holds the group's Python members that can be read; `skipped` names the others."""
+
+    def __init__(self, group: Group, project: Project) -> None:
+        self.group = group
+        self.project = project
+        self.skipped: list[Skipped] = []
+        python = [member for member in group.members if member.is_python]
+        read = [(member, code) for member in python if len(python) > 1 and (code := self._read(member))]
+        self.members = [member for member, _ in read]
+        self.codes = [code for _, code in read]
+        self.labels = tuple(map(label, self.members))
+        self._unchanged = [MemberDiff(code, code, []) for code in self.codes]
+        self._siblings: dict[tuple[int, int], Siblings] = {}
+        self._besides: dict[tuple[int, int, Scope, Scope], Beside] = {}
+
+    def siblings(self, ours: int, theirs: int) -> Siblings:
+        if (ours, theirs) not in self._siblings:
+            sides = self._unchanged[ours], self._unchanged[theirs]
+            self._siblings[ours, theirs] = Siblings(*sides, self.group.rule.aliases)
+        return self._siblings[ours, theirs]
+
+    def beside(self, versions: Versions, ours: int, theirs: int) -> Beside:
+        key = ours, theirs, versions[ours], versions[theirs]
+        if key not in self._besides:
+            self._besides[key] = Beside(self.siblings(ours, theirs), versions[ours], versions[theirs])
+        return self._besides[key]
+
+    def binds(self, position: int) -> bool:
+        return self.group.binds(self.members[position])
+
+    def is_ignored(self, versions: Versions) -> bool:
+        return any(self.group.rule.ignores(scope.symbol) for scope in versions.values())
+
+    @cached_property
+    def rows(self) -> list[Versions]:
+        """In source order. A row starts with a member's own version; a companion's function needs a partner."""
+        rows: list[Versions] = []
+        placed: dict[tuple[int, Scope], Versions] = {}
+        for position, scope, is_own in self._scopes():
+            if (position, scope) in placed:
+                continue
+            found = dict(self._partners(position, scope))
+            earlier = (placed.get(entry) for entry in found.items())
+            row = next((row for row in earlier if row and position not in row), None)
+            if row is None:
+                if not is_own and set(found.values()) <= {scope}:
+                    continue
+                rows.append(row := {})
+            for entry in ((position, scope), *found.items()):
+                if row.setdefault(*entry) is entry[1]:
+                    placed.setdefault(entry, row)
+        return rows
+
+    def _scopes(self) -> Iterator[tuple[int, Scope, bool]]:
+        for position, code in enumerate(self.codes):
+            yield from ((position, scope, True) for scope in code.scopes())
+        for position, code in enumerate(self.codes):
+            yield from ((position, scope, False) for module in code.companions for scope in module.functions)
+
+    def _partners(self, position: int, scope: Scope) -> Iterator[tuple[int, Scope]]:
+        for other in range(len(self.codes)):
+            found = other != position and self.siblings(position, other).counterparts.of(scope)
+            if found and found.is_function == scope.is_function:
+                yield other, found
+
+    def _read(self, member: Member) -> MemberCode | None:
+        code = MemberCode(self.project, member.path, member.selector, member.companions)
+        try:
+            code.require_selection()
+            code.companions  # noqa: B018 - a companion that cannot be read is this member's failure
+        except UnreadableError as error:
+            self.skipped.append(Skipped(error.path, error.reason))
+        except RecursionError:
+            self.skipped.append(Skipped(member.path, TOO_DEEP))
+        else:
+            return code
+        return None
+
+
+def label(member: Member) -> str:
+    return f"{member.path}::{member.selector}" if member.selector else member.path

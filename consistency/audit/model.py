@@ -1,0 +1,136 @@
+"""What an audit found."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from consistency.findings import Finding, Location, Report, Severity, Verdict
+from consistency.outline.statements import Statement
+
+Track = Callable[[Sequence[Any], str], Iterable[Any]]  # passes items through, and may show progress
+
+
+class Kind(StrEnum):
+    GUARD = "guard"
+    CONDITION = "condition"  # both have the guard, and test different things or limits
+    EXCEPTION = "exception"  # another type is raised or caught
+    FLAG = "flag"  # a state flag's write, a branch on a setting, an enum's member
+    CONSTANT = "constant"  # the value of a constant or field, or a setting's default
+    DEFAULT = "default"
+    PARAMETER = "parameter"
+    USE = "use"  # both take a parameter, and one never reads it
+    ARGUMENT = "argument"  # a keyword that only one passes, in a call that both make
+    VALUE = "value"  # a number, truth value or operator in any other shared statement
+    METHOD = "method"
+
+    @property
+    def check(self) -> str:
+        """The check whose severity and waivers apply."""
+        return _CHECKS.get(self, "signature")
+
+
+_CHECKS = {
+    **dict.fromkeys((Kind.GUARD, Kind.CONDITION, Kind.EXCEPTION), "guard"),
+    **dict.fromkeys((Kind.FLAG, Kind.CONSTANT), "flag"),
+    **dict.fromkeys((Kind.USE, Kind.ARGUMENT, Kind.VALUE), "code"),
+}
+
+
+class Answer(NamedTuple):
+    """How one statement stands in one sibling."""
+
+    verdict: Verdict
+    sentence: str = ""
+    theirs: Statement | None = None  # the sibling's version
+    kind: Kind | None = None  # None if it is present
+    line: int = 0  # where it would stand, if the sibling has no version
+    weight: float = 1.0  # below 1 for a difference that is often on purpose
+    gist: tuple[str, str] = ("", "")  # the parts that differ, ours and theirs, if the statements would hide them
+
+
+class Stand(NamedTuple):
+    """One member's part in a difference."""
+
+    member: int  # its position in the group
+    verdict: Verdict
+    place: Location
+    code: str = ""  # its version, on one line
+    sentence: str = ""
+
+
+class Difference(NamedTuple):
+    """One statement, parameter or method, against each member that has a place for it."""
+
+    kind: Kind
+    subject: str  # the code, as its holders have it
+    title: str
+    stands: tuple[Stand, ...]  # the first is a holder
+    row: int  # in its table
+    score: int  # from 0 to 100
+    reasons: tuple[str, ...]  # for the score
+    findings: tuple[Finding, ...]  # one for each stand that is not `PRESENT`
+
+    @property
+    def change(self) -> str:
+        """Shared by the repeats of a difference, and by a guard and its flag's writes."""
+        return self.findings[0].change
+
+    @property
+    def severity(self) -> Severity:
+        return max((f.severity for f in self.findings if not f.waiver), key=lambda s: s.rank, default=Severity.NOTE)
+
+    @property
+    def is_foreign(self) -> bool:
+        return all(finding.verdict is Verdict.FOREIGN for finding in self.findings)
+
+    @property
+    def is_waived(self) -> bool:
+        applying = [finding for finding in self.findings if finding.verdict is not Verdict.FOREIGN]
+        return all(finding.waiver for finding in applying or self.findings)
+
+    @property
+    def is_drift(self) -> bool:
+        return not (self.is_foreign or self.is_waived)
+
+
+class Cell(NamedTuple):
+    """One member's version of a function."""
+
+    place: Location
+    spans: tuple[tuple[int, int], ...]  # its lines; a class or module is shown without the functions in it
+    likeness: float | None  # to the member that it resembles most; None if no other has it
+    nearest: int | None
+
+
+class Match(NamedTuple):
+    """Two cells of a row, line by line."""
+
+    members: tuple[int, int]
+    likeness: float
+    anchors: tuple[tuple[int, int], ...]  # lines that belong side by side, in order
+    changed: tuple[frozenset[int], frozenset[int]]  # on each side, the lines of statements that differ
+    alone: tuple[frozenset[int], frozenset[int]]  # and of those that the other side does not have
+
+
+class Row(NamedTuple):
+    name: str
+    cells: tuple[Cell | None, ...]
+    matches: tuple[Match, ...]
+
+
+class Table(NamedTuple):
+    """One group's functions against its members. A `{name}` pattern gives several with one name."""
+
+    name: str
+    title: str
+    why: str
+    members: tuple[str, ...]  # `PATH` or `PATH::SELECTOR`
+    rows: tuple[Row, ...]
+    differences: tuple[Difference, ...]  # the most suspicious first
+
+
+class Audit(NamedTuple):
+    report: Report  # every finding: `faults`, then those of the differences by rank
+    tables: tuple[Table, ...]
+    faults: tuple[Finding, ...]  # of the `require`, `lifecycle` and `docstring` checks
+    sources: dict[str, list[str]]  # the lines of each file that a cell is in

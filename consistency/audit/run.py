@@ -1,0 +1,103 @@
+"""One audit of one tree."""
+
+from collections.abc import Iterable
+
+from consistency.audit.differences import differences_in
+from consistency.audit.grid import Grid
+from consistency.audit.model import Audit, Difference, Kind, Row, Table, Track
+from consistency.audit.rows import row_of
+from consistency.checks.registry import standing
+from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Skipped
+from consistency.outline.parse import TOO_DEEP
+from consistency.outline.project import Project
+from consistency.rules.groups import Group, groups_in_tree
+from consistency.rules.model import Rules
+from consistency.waivers import waive_inline
+
+
+def audit(project: Project, rules: Rules, track: Track = lambda items, label: items) -> Audit:
+    """Raises `RulesError` for a `require` entry that names no function."""
+    groups = groups_in_tree(rules, project.tree)
+    found, skipped = standing(project, rules, groups)
+    faults = sorted(waive_inline(found, project), key=lambda f: (-f.severity.rank, f.group, f.path, f.line, f.id))
+    compared = [group for group in groups if is_compared(group)]
+    tables = []
+    for group in track(compared, "Comparing siblings"):
+        grid = Grid(group, project)
+        if len(grid.codes) > 1:
+            tables.append(_table(grid))
+        skipped += grid.skipped
+    tables = _without_repeats(tables)
+    ranked = sorted((d for table in tables for d in table.differences), key=_order)
+    passed_over = {group.rule.name: None for group in groups}.keys() - {group.rule.name for group in compared}
+    report = Report(
+        None,
+        project.tree.commit,
+        findings=(*faults, *(finding for difference in ranked for finding in difference.findings)),
+        skipped=tuple(sorted({entry.path: entry for entry in skipped}.values())),
+        groups=tuple(map(_summary, groups)),
+        notices=tuple(
+            f"The code of `{name}` was not compared: that needs two Python files, and a check that reads code."
+            for name in sorted(passed_over)
+        ),
+    )
+    paths = {cell.place.path for table in tables for row in table.rows for cell in row.cells if cell}
+    sources = {path: project.module(path).source.lines for path in sorted(paths)}
+    return Audit(report, tuple(tables), tuple(faults), sources)
+
+
+def is_compared(group: Group) -> bool:
+    is_wanted = any(group.rule.severity(kind.check) is not Severity.OFF for kind in Kind)
+    return is_wanted and sum(member.is_python for member in group.members) > 1
+
+
+def _table(grid: Grid) -> Table:
+    rows: list[Row] = []
+    differences: list[Difference] = []
+    for versions in grid.rows:
+        is_empty = not any(scope.is_function or scope.statements for scope in versions.values())
+        if is_empty or grid.is_ignored(versions):
+            continue
+        try:
+            found = list(differences_in(versions, len(rows), grid))
+            rows.append(row_of(versions, found, grid))
+        except RecursionError:
+            grid.skipped.append(Skipped(next(iter(versions.values())).module.path, TOO_DEEP))
+        else:
+            differences += found
+    rule = grid.group.rule
+    waived = _waived(differences, grid.project)
+    return Table(rule.name, rule.title, rule.why, grid.labels, tuple(rows), tuple(sorted(waived, key=_order)))
+
+
+def _waived(differences: list[Difference], project: Project) -> Iterable[Difference]:
+    judged: dict[str, Finding] = {f.id: f for f in waive_inline((f for d in differences for f in d.findings), project)}
+    return (d._replace(findings=tuple(judged[finding.id] for finding in d.findings)) for d in differences)
+
+
+def _without_repeats(tables: list[Table]) -> list[Table]:
+    """Where groups overlap, a difference is told by the one that gives it the highest severity, then score."""
+
+    def places(difference: Difference) -> set[object]:
+        source = difference.stands[0].place
+        return {
+            (difference.kind, f.verdict, frozenset([source[:3], (f.path, f.symbol, f.line)]))
+            for f in difference.findings
+        }
+
+    told: dict[object, int] = {}
+    repeated: set[int] = set()
+    entries = [(position, difference) for position, table in enumerate(tables) for difference in table.differences]
+    for position, difference in sorted(entries, key=lambda entry: (-entry[1].severity.rank, -entry[1].score)):
+        if all([told.setdefault(place, position) != position for place in places(difference)]):  # noqa: C419
+            repeated.add(id(difference))
+    return [t._replace(differences=tuple(d for d in t.differences if id(d) not in repeated)) for t in tables]
+
+
+def _order(difference: Difference) -> tuple[bool, int]:
+    return not difference.is_drift, -difference.score
+
+
+def _summary(group: Group) -> GroupSummary:
+    members = tuple(MemberSummary(member.path, member.selector, False) for member in group.members)
+    return GroupSummary(group.rule.name, group.rule.title, group.rule.why, members)

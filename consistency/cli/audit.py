@@ -1,0 +1,82 @@
+"""`consistency audit`."""
+
+from argparse import ArgumentParser, Namespace
+
+from consistency.audit.model import Audit
+from consistency.audit.run import audit
+from consistency.cli.options import add_fail_on, add_head, add_repository, add_rules, positive_number
+from consistency.cli.output import complain, emit
+from consistency.cli.progress import progress
+from consistency.git.comparison import open_tree
+from consistency.git.repository import Repository
+from consistency.outline.project import Project
+from consistency.rules.load import load_rules, rules_for_files
+
+EXAMPLE = """\
+  consistency audit
+  consistency audit client.py async_client.py --all
+  consistency audit --format html > audit.html"""
+DEFAULT_TOP = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="two or more siblings, instead of a rules file")
+    add_repository(parser)
+    add_rules(parser)
+    add_head(parser)
+    parser.add_argument(
+        "--format",
+        choices=("terminal", "json", "markdown", "sarif", "html"),
+        default="terminal",
+        help="html is one page with a heat map and the code side by side (default: terminal)",
+    )
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument(
+        "--top",
+        type=positive_number,
+        default=DEFAULT_TOP,
+        metavar="N",
+        help=f"in the terminal and Markdown, list this many differences of each group (default: {DEFAULT_TOP})",
+    )
+    length.add_argument("--all", action="store_true", help="list every difference")
+    parser.add_argument("--notes", action="store_true", help="also list what seems to belong to one sibling alone")
+    add_fail_on(parser)
+
+
+def run(options: Namespace) -> int:
+    with Repository(options.directory) as repository, progress() as track:
+        tree = open_tree(repository, options.head, options.staged)
+        if options.files:
+            directory = options.directory if repository.has_work_tree else repository.root
+            rules = rules_for_files(options.files, directory, [tree])
+        else:
+            rules = load_rules(options.rules, tree)
+        result = audit(Project(tree), rules, track)
+    _show(result, options)
+    for path, reason in result.report.skipped:
+        complain(f"{path} was not checked: {reason}")
+    return result.report.exit_code(options.fail_on)
+
+
+def _show(result: Audit, options: Namespace) -> None:
+    top = None if options.all else options.top
+    if options.format == "json":
+        from consistency.report.audit_json import render_audit_json
+
+        emit(render_audit_json(result))
+    elif options.format == "sarif":
+        from consistency.report.sarif import render_sarif
+
+        emit(render_sarif(result.report, notes=options.notes))
+    elif options.format == "markdown":
+        from consistency.report.audit_markdown import render_audit_markdown
+
+        emit(render_audit_markdown(result, top=top, notes=options.notes))
+    elif options.format == "html":
+        from consistency.report.audit_html import render_audit_html
+
+        emit(render_audit_html(result))
+    else:
+        from consistency.report.audit_terminal import print_audit
+
+        print_audit(result, top=top, notes=options.notes)

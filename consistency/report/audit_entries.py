@@ -1,0 +1,120 @@
+"""An audit as a reader counts it: a difference and its repeats in other functions are one entry."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from consistency.audit.model import Audit, Difference, Stand, Table
+from consistency.findings import Verdict
+from consistency.report.items import short_names
+from consistency.report.text import count, series
+
+STATES = {
+    Verdict.PRESENT: "has",
+    Verdict.MISSING: "lacks",
+    Verdict.CONFLICT: "differs",
+    Verdict.FOREIGN: "n/a",
+}
+
+
+class Entry(NamedTuple):
+    table: Table
+    differences: tuple[Difference, ...]  # the most suspicious first
+
+    @property
+    def lead(self) -> Difference:
+        return self.differences[0]
+
+    @property
+    def function(self) -> str:
+        return self.table.rows[self.lead.row].name
+
+    @property
+    def why(self) -> str:
+        lead = self.lead
+        told = (s.sentence for s in lead.stands if s.verdict is not Verdict.PRESENT and s.sentence)
+        return " ".join((*lead.reasons, *dict.fromkeys(told)))
+
+    @property
+    def repeats(self) -> str:
+        """A sentence on the other differences, if there are any."""
+        others = [
+            f"`{self.table.rows[d.row].name}`" + f" (`{d.subject}`)" * (d.subject != self.lead.subject)
+            for d in self.differences[1:]
+        ]
+        return f"Likewise in {series(others, 6)}." if others else ""
+
+    @property
+    def waived(self) -> str:
+        return series(dict.fromkeys(f.waiver.reason for d in self.differences for f in d.findings if f.waiver))
+
+
+class Section(NamedTuple):
+    """One group of the rules, with every table that its patterns gave."""
+
+    tables: tuple[Table, ...]
+    drift: list[Entry]
+    waived: list[Entry]
+    foreign: list[Entry]
+
+    @property
+    def title(self) -> str:
+        return self.tables[0].title or self.tables[0].name
+
+    @property
+    def summary(self) -> str:
+        rows = [row for table in self.tables for row in table.rows]
+        paired = [row for row in rows if row.matches]
+        same = sum(not any(any(m.changed) or any(m.alone) for m in row.matches) for row in paired)
+        members = count(sum(len(table.members) for table in self.tables), "member")
+        sets = f" in {len(self.tables)} sets" * (len(self.tables) > 1)
+        return f"{members}{sets}. Definitions: {len(paired)} paired, {same} of them equal; {len(rows) - len(paired)} alone."
+
+
+def sections_of(audit: Audit) -> list[Section]:
+    """The one with the most suspicious entry comes first."""
+    groups: dict[str, list[Table]] = {}
+    for table in audit.tables:
+        groups.setdefault(table.name, []).append(table)
+    sections = []
+    for tables in groups.values():
+        found = [(table, difference) for table in tables for difference in table.differences]
+        drift = _entries(pair for pair in found if pair[1].is_drift)
+        waived = _entries(pair for pair in found if pair[1].is_waived and not pair[1].is_foreign)
+        sections.append(Section(tuple(tables), drift, waived, _entries(pair for pair in found if pair[1].is_foreign)))
+    return sorted(sections, key=lambda section: -max((entry.lead.score for entry in section.drift), default=0))
+
+
+def member_names(table: Table) -> list[str]:
+    """Short enough to head a column."""
+    paths, _, selectors = zip(*(member.partition("::") for member in table.members), strict=True)
+    short = short_names(paths)
+    if len(short) == 1:
+        return [selector or short[path] for path, selector in zip(paths, selectors, strict=True)]
+    return [short[path] + f"::{selector}" * bool(selector) for path, selector in zip(paths, selectors, strict=True)]
+
+
+def by_state(difference: Difference) -> list[Stand]:
+    return sorted(difference.stands, key=lambda stand: list(STATES).index(stand.verdict))
+
+
+def verdict(audit: Audit, sections: list[Section]) -> str:
+    """Never says that nothing differs unless everything was read."""
+    drift = sum(len(section.drift) for section in sections)
+    faults = sum(fault.is_open for fault in audit.faults)
+    found = [count(drift, "difference")] * bool(drift) + [count(faults, "fault")] * bool(faults)
+    unread = f" Could not read {count(len(audit.report.skipped), 'file')}." * bool(audit.report.skipped)
+    if found:
+        return f"Found {series(found)}.{unread}"
+    if unread:
+        return f"The audit is incomplete.{unread}"
+    if not sections:
+        return "Found no fault. No siblings were compared."
+    return "Found no drift in guards, flags, values, parameters or public methods."
+
+
+def _entries(found: Iterable[tuple[Table, Difference]]) -> list[Entry]:
+    changes: dict[tuple[int, str], Entry] = {}
+    for table, difference in sorted(found, key=lambda pair: -pair[1].score):
+        earlier = changes.get(key := (id(table), difference.change), Entry(table, ()))
+        changes[key] = earlier._replace(differences=(*earlier.differences, difference))
+    return list(changes.values())

@@ -1,0 +1,77 @@
+"""An audit for a person at a terminal."""
+
+from typing import IO
+
+from rich.console import Console
+from rich.text import Text
+
+from consistency.audit.model import Audit
+from consistency.findings import Severity, Verdict
+from consistency.report.audit_entries import STATES, Entry, Section, by_state, sections_of, verdict
+from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
+from consistency.report.items import items_of
+from consistency.report.terminal import print_asides, print_item
+from consistency.report.text import count, one_line, series
+from consistency.report.wording import names_in
+
+_STYLES = {
+    Verdict.PRESENT: "green",
+    Verdict.MISSING: "bold red",
+    Verdict.CONFLICT: "bold yellow",
+    Verdict.FOREIGN: "dim",
+}
+_INDENT = 4
+
+
+def print_audit(audit: Audit, *, top: int | None, notes: bool = False, stream: IO[str] | None = None) -> None:
+    """`top` limits the differences of each group."""
+    console = make_console(stream)
+    sections = sections_of(audit)
+    for section in sections:
+        _print_section(console, section, top, notes)
+    faults = audit.report._replace(findings=audit.faults)
+    if items := items_of(f for f in audit.faults if f.is_open or (notes and not f.waiver)):
+        say(console, Text("Faults in single files", "bold underline"))
+        console.line()
+        for item in items:
+            print_item(console, item, names_in(faults))
+    print_asides(console, faults)
+    is_clean = not (audit.report.skipped or any(s.drift for s in sections) or any(f.is_open for f in audit.faults))
+    say(console, verdict(audit, sections), style="bold green" if is_clean else "bold")
+    if unlisted := not notes and sum(len(s.foreign) for s in sections) + faults.total(Severity.NOTE):
+        say(console, f"`--notes` lists {unlisted} more, which seem to belong to one member alone.")
+    if any(section.drift for section in sections):
+        say(console, "`--format html > audit.html` shows the code side by side.")
+        say(console, "If a difference is on purpose, mark either side with `# consistency: ignore[CHECK] REASON`.")
+
+
+def _print_section(console: Console, section: Section, top: int | None, notes: bool) -> None:
+    say(console, Text.assemble((one_line(section.title), "bold underline"), "  ", (section.summary, "dim")))
+    console.line()
+    shown = section.drift[:top]
+    for entry in shown + section.foreign * notes:
+        _print_entry(console, entry)
+    for entry in section.waived:
+        text = styled(console, f"{entry.lead.title} in `{entry.function}`: ")
+        say(console, text.append(one_line(entry.waived), "italic"), label="Waived: ")
+    if rest := section.drift[len(shown) :]:
+        checks = series(sorted({entry.lead.kind.check for entry in rest}))
+        say(console, f"`--all` lists {count(len(rest), 'more difference')} ({checks}), less suspicious than these.")
+    if rest or section.waived:
+        console.line()
+
+
+def _print_entry(console: Console, entry: Entry) -> None:
+    lead = entry.lead
+    label = (f"{lead.severity}[{lead.kind.check}]", SEVERITY_STYLES[lead.severity])
+    title = styled(console, f"`{entry.function}`: {lead.title}", "bold")
+    say(console, Text.assemble(label, " ", title), label=f"{lead.score or '':>{_INDENT - 1}} ")
+    for stand in by_state(lead):
+        state = (f"{STATES[stand.verdict]:<8}", _STYLES[stand.verdict])
+        line = Text.assemble(state, f"{one_line(stand.place.path)}:{stand.place.line}")
+        if stand.verdict is Verdict.CONFLICT:
+            line.append("  ").append(styled(console, f"`{stand.code}`"))
+        say(console, line, indent=_INDENT)
+    if remarks := f"{entry.why} {entry.repeats}".strip():
+        say(console, remarks, indent=_INDENT, style="dim")
+    console.line()
