@@ -54,7 +54,7 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
         for alike in _by_place(item.judgements):
             finding = finding_for(group, item.change, item.identity, item.changes, alike)
             if alike[0].verdict is not Verdict.FOREIGN:
-                context.ports.offer(finding.id, alike)
+                context.ports.offer(finding.id, alike, item.judgements)
             yield finding
 
 
@@ -79,7 +79,7 @@ def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Ask
 
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:
-    """When two members got a change, the third is asked by the one it resembles most. A conflict is told once."""
+    """When two members got a change, the third is asked by the one it resembles most."""
     told: dict[object, Siblings] = {}
     for item in sorted(asked, key=lambda item: -item.siblings.resemblance):
         kept = []
@@ -97,7 +97,7 @@ def _subjects(judgement: Judgement) -> list[object]:
     if case is None:
         return [(judgement.target, edit.diff.new.name)]
     if judgement.verdict is Verdict.CONFLICT:
-        return [frozenset((edit.statement, case.theirs)), case.theirs]
+        return [case.theirs or edit]
     if edit.action is Action.ADD:
         return [(case.target, case.pairing.from_new.key(edit.statement), len(edit.statement.words) or edit)]
     return [(case.theirs, case.pairing.delta(edit)), (case.theirs, frozenset(case.fresh_names))]

@@ -7,6 +7,8 @@ from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
+from consistency.outline.guards import flag_written
+from consistency.outline.statements import Statement
 from consistency.plan.places import expected_line, likely_transitions
 from consistency.rules.groups import Group, Member
 
@@ -69,6 +71,13 @@ def _content(edit: Edit) -> str:
     return "\0".join((edit.diff.new.symbol or "", edit.action, *keys))
 
 
+def _telling(edit: Edit, check: str) -> Statement:
+    """The statement that best names an edit: not a bare `try` or `else`."""
+    statements = edit.news or edit.olds
+    flags = (statement for statement in statements if check == "flag" and flag_written(statement))
+    return next(flags, None) or next((statement for statement in statements if statement.words), edit.statement)
+
+
 def _noun(edit: Edit, check: str) -> str:
     if edit.in_signature:
         return edit.statement.kind
@@ -79,9 +88,9 @@ def _title(change: Change, changes: Changes) -> str:
     if change.guarded_flags:
         return f"Guard on `{min(change.guarded_flags)}`, and the writes that set it"
     lead = min(change.edits, key=lambda edit: (_CHECK_ORDER.index(changes.check(edit)), not edit.news))
-    noun = _noun(lead, changes.check(lead)).capitalize()
+    check = changes.check(lead)
     more = f", with {len(change.edits) - 1} related edit{'s' * (len(change.edits) > 2)}" * (len(change.edits) > 1)
-    return f"{noun} `{lead.statement.brief}` {_PARTICIPLES[lead.action]}{more}"
+    return f"{_noun(lead, check).capitalize()} `{_telling(lead, check).brief}` {_PARTICIPLES[lead.action]}{more}"
 
 
 def _message(alike: list[Judgement]) -> str:
@@ -90,7 +99,7 @@ def _message(alike: list[Judgement]) -> str:
     ours, theirs = (f"`{scope.symbol or scope.module.path}`" for scope in (edit.holder, target))
     if ours == theirs:
         ours = f"`{edit.holder.module.path}`"
-    what = f"the {_noun(edit, first.check)} `{edit.statement.brief}`"
+    what = f"the {_noun(edit, first.check)} `{_telling(edit, first.check).brief}`"
     more = f" {len(alike) - 1} more edit{'s go' if len(alike) > 2 else ' goes'} with it." * (len(alike) > 1)
     if first.verdict is Verdict.FOREIGN:
         return f"In {ours}, {what} was {_PARTICIPLES[edit.action]}; it does not seem to apply to {theirs}.{more}"
@@ -138,7 +147,8 @@ def _changed_excerpt(edits: list[Edit]) -> Excerpt:
     def lines(edit: Edit) -> Iterator[ExcerptLine]:
         for mark, side in (("-", edit.olds), ("+", edit.news)):
             for statement in side:
-                for number in range(statement.line, statement.end_line + 1):
+                only_passes = [child.kind for child in statement.children] == ["pass"]
+                for number in range(statement.line, (statement.last_line if only_passes else statement.end_line) + 1):
                     yield ExcerptLine("-" if mark == "-" else "+", number, statement.source.lines[number - 1])
 
     return tuple(dict.fromkeys(line for edit in edits for line in lines(edit)))

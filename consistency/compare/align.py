@@ -3,6 +3,7 @@
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from consistency.compare.sequences import match_alike, match_equal, overlap
 from consistency.outline.module import Scope
@@ -48,22 +49,13 @@ class Alignment:
     def is_exact(self, statement: Statement) -> bool:
         return statement in self.forward and self.key(statement) == self.forward[statement].key
 
-    def likeness(self, left: Statement, right: Statement) -> float:
-        """0 unless the two could be versions of one statement."""
-        if _family(left) != _family(right):
-            return 0.0
-        score = overlap(self.words(left), right.words)
-        subject = _subject(left)
-        same_subject = bool(subject) and self.renames.get(subject, subject) == _subject(right)
-        if same_subject:
-            score = ALIKE + score / 2
-        elif left.kind != right.kind and left.kind not in ("if", "elif"):
-            score -= 0.2
-        elif left.kind == "assign" and len(left.words) < 4:
-            score -= 0.1  # `a = None` says little about `b = None`
-        if left.block and score:
-            score += overlap(frozenset(map(self.key, left.children)), frozenset(s.key for s in right.children)) / 4
-        return score if score >= ALIKE else 0.0
+    def _features(self, statement: Statement, is_left: bool) -> "_Features":
+        subject, words = _subject(statement), statement.words
+        key: Callable[[Statement], str] = _own_key
+        if is_left:
+            subject, words, key = self.renames.get(subject, subject), self.words(statement), self.key
+        block = frozenset(map(key, statement.children)) if statement.block else None
+        return _Features(statement.kind, _family(statement), subject, words, block)
 
     def _pair(self, left: Statement, right: Statement) -> None:
         self.forward[left] = right
@@ -107,7 +99,8 @@ class Alignment:
             self._pair(left[i], right[j])
 
     def _pair_alike(self, left: Sequence[Statement], right: Sequence[Statement]) -> None:
-        for i, j in match_alike(left, right, self.likeness):
+        ours, theirs = [self._features(s, True) for s in left], [self._features(s, False) for s in right]
+        for i, j in match_alike(ours, theirs, _likeness):
             self._pair(left[i], right[j])
 
     def _pair_moved(self, left: Sequence[Statement], right: Sequence[Statement]) -> None:
@@ -186,6 +179,30 @@ class Alignment:
                 if stop_i > i and stop_j > j and all(gap := self._unpaired(left[i:stop_i], right[j:stop_j])):
                     yield gap
                 i, j = stop_i + 1, stop_j + 1
+
+
+class _Features(NamedTuple):
+    kind: str
+    family: str
+    subject: str
+    words: frozenset[str]
+    block: frozenset[str] | None
+
+
+def _likeness(left: _Features, right: _Features) -> float:
+    """0 unless the two could be versions of one statement."""
+    if left.family != right.family or left.words.isdisjoint(right.words):
+        return 0.0
+    score = overlap(left.words, right.words)
+    if left.subject and left.subject == right.subject:
+        score = ALIKE + score / 2
+    elif left.kind != right.kind and left.family != "if":
+        score -= 0.2
+    elif left.kind == "assign" and len(left.words) < 4:
+        score -= 0.1  # `a = None` says little about `b = None`
+    if left.block and right.block:
+        score += overlap(left.block, right.block) / 4
+    return score if score >= ALIKE else 0.0
 
 
 def shape(statement: Statement, scope: Scope) -> Hashable:

@@ -116,6 +116,11 @@ class Case:
             for node in statement.nodes:
                 word = _field_read(node) if node not in called else None
                 if word in gained and word and (name := bare(word)) in known_before:
+                    if (
+                        isinstance(node, ast.Attribute)
+                        and _last_step(node) not in self.edit.diff.old.module.source.text
+                    ):
+                        continue  # an old name, but a new field of this object
                     is_ours = (None, name) in self.change.introduced or self._is_imported(node)
                     if not is_ours and not self.pairing.siblings.target.new.mentions(
                         bare(self.pairing.translate(word))
@@ -191,6 +196,10 @@ class Judgement(NamedTuple):
 
     def revised(self, verdict: Verdict, evidence: str, sentence: str) -> "Judgement":
         return self._replace(verdict=verdict, evidence=evidence, sentence=sentence)
+
+
+def _last_step(node: ast.Attribute) -> str:
+    return f"{dotted(node.value).rpartition('.')[2].rstrip('()[]')}.{node.attr}"
 
 
 def _field_read(node: ast.AST) -> str | None:

@@ -77,6 +77,7 @@ class ScopeDiff:
         self._pair_renamed_parameters()
         self.edits = [*self._signature_edits(), *self._body_edits()]
         self.hunks: dict[object, list[Edit]] = {}
+        self.reordered: dict[object, list[Statement]] = {}  # at the head, by the hunks they left and joined
         self._mark_hunks()
 
     def _is_renamed_local(self, old: str, new: str) -> bool:
@@ -130,6 +131,9 @@ class ScopeDiff:
         for edit in self.edits:
             edit.hunk = before.get(edit.statement, edit)
             self.hunks.setdefault(edit.hunk, []).append(edit)
+        for old in self.alignment.out_of_order & before.keys():
+            for hunk in {before[old], before[new := self.alignment.forward[old]]}:
+                self.reordered.setdefault(hunk, []).append(new)
 
 
 def _subtrees(scope: Scope, paired: dict[Statement, Statement]) -> Iterator[list[Statement]]:

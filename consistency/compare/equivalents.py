@@ -2,6 +2,7 @@
 
 import ast
 
+from consistency.compare.align import is_hollow
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.compare.member_diff import portable_shape
@@ -32,7 +33,7 @@ def _has(case: Case, statement: Statement) -> bool:
     key = pairing.from_new.key(statement)
     twin = pairing.counterpart(statement)
     if twin is None or twin.key != key:
-        if not statement.words or pairing.their_keys[key] < max(pairing.our_keys[key], 1):
+        if is_hollow(statement) or pairing.their_keys[key] < max(pairing.our_keys[key], 1):
             return False
         twin = next(s for s in (*case.target.decorators, *case.target.statements) if s.key == key)
     return not (statement is case.edit.statement and is_guard(statement) and _protects_less(statement, twin))
@@ -82,26 +83,19 @@ def helper_with(case: Case) -> Scope | None:
 
 def guard_with_same_error(case: Case) -> Statement | None:
     """A guard of the sibling's own that raises the new guard's error, message and all."""
+    pairing, diff = case.pairing, case.edit.diff
     errors = {_error(statement) for statement in case.edit.news} - {None}
-    helpers = case.pairing.helpers if errors else []
-    ours = case.pairing.siblings.source.new.module.functions
-    elsewhere = (
-        {_error(s) for f in ours if f.name in {h.name for h in helpers} for s in f.statements} if errors else set()
-    )
-    for scope in (case.target, *helpers) if errors else ():
-        for statement in scope.statements:
+    if not case.edit.gained_words & case.change.guarded_flags:
+        errors -= set(map(_error, diff.old.statements))  # then the source has reworked a guard that both had
+    if not errors:
+        return None
+    for scope in (case.target, *pairing.helpers):
+        twin = diff.new if scope is case.target else diff.new.module.scope_named_like(scope)
+        ours = [s for s in twin.statements if s not in case.edit.news] if twin else []
+        for statement in scope.statements if errors.isdisjoint(map(_error, ours)) else ():
             guard = statement.parent
-            if guard and _error(statement) in errors and guard not in case.pairing.their_new_statements:
-                is_their_own = (
-                    guard not in case.pairing.from_new.backward
-                    or case.pairing.from_new.backward[guard] in case.edit.news
-                )
-                if (
-                    guard.kind != "else"
-                    and is_guard(guard)
-                    and (is_their_own if scope is case.target else _error(statement) not in elsewhere)
-                ):
-                    return guard
+            if guard and _error(statement) in errors and is_guard(guard) and guard not in pairing.their_new_statements:
+                return guard
     return None
 
 

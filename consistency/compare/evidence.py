@@ -12,6 +12,7 @@ from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.compare.equivalents import conflicting_version, guard_with_same_error, has_inline, helper_with
 from consistency.compare.parts import Outcome, Relist
+from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
 from consistency.outline.guards import is_enum, is_guard, is_log
@@ -141,6 +142,18 @@ def own_version(case: Case) -> str | None:
     return None
 
 
+def own_spelling(case: Case) -> str | None:
+    """Both edited one statement, and only the sibling's new name is one that the code knew before."""
+    if case.action is not Action.CHANGE or case.theirs not in case.pairing.their_new_statements or not case.theirs:
+        return None
+    known = case.edit.diff.old.module.top.identifiers
+    theirs = set(map(bare, case.theirs.words - case.pairing.from_new.words(case.edit.statement))) & known
+    for name in sorted(case.fresh_names - known - case.pairing.their_names):
+        if alike := sorted(other for other in theirs if overlap(set(name_parts(name)), set(name_parts(other))) >= MOST):
+            return f"The sibling edited that statement too, with the established `{alike[0]}` for `{name}`."
+    return None
+
+
 def unknown_names(case: Case) -> str | None:
     return f"It uses {_listed(case.lacking)}, which the sibling does not have." if case.lacking else None
 
@@ -264,7 +277,10 @@ def shared_signature(case: Case) -> str | None:
     if not case.edit.in_signature:
         return None
     if case.edit.statement.kind == "decorator":
-        return "It decorates a function that both have."
+        is_known = case.pairing.siblings.target.new.mentions(
+            dotted(case.edit.statement.node).rstrip("()").rpartition(".")[2]
+        )
+        return "It decorates a function that both have." if is_known or case.pairing.likeness >= SHARED_CODE else None
     ours = [parameter for parameter in case.edit.diff.old.parameters if parameter.name not in ("self", "cls")]
     shared = sum(parameter in case.pairing.from_old.forward for parameter in ours)
     return "It joins parameters that both have." if 2 * shared >= len(ours) else None
@@ -275,7 +291,11 @@ def wraps_shared_code(case: Case) -> str | None:
 
 
 def own_logging(case: Case) -> str | None:
-    if case.pairing.likeness < 2 * SHARED_CODE and all(map(is_log, case.edit.news)):
+    if not all(s.kind == "call" and (is_log(s) or "log" in name_parts(dotted(s.parts[0]))) for s in case.edit.news):
+        return None
+    if case.pairing.their_edits:
+        return "It only logs, and the sibling's function was edited without it."
+    if case.pairing.likeness < 2 * SHARED_CODE:
         return "It only logs, in a function that the sibling writes its own way."
     return None
 
@@ -307,6 +327,7 @@ EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.PRESENT, same_new_names),
     (Verdict.PRESENT, same_branch),
     (Verdict.PRESENT, catching_up),
+    (Verdict.FOREIGN, own_spelling),
     (Verdict.FOREIGN, stub),
     (Verdict.FOREIGN, concurrency),
     (Verdict.FOREIGN, unknown_names),

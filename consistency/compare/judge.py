@@ -20,7 +20,11 @@ def judge(change: Change, changes: Changes, others: Sequence[Siblings]) -> list[
     """For each sibling, the verdicts on the change's edits."""
     verdicts = [[_judge_alone(edit, change, changes, siblings) for edit in change.edits] for siblings in others]
     adopted = {j.edit for judgements in verdicts for j in judgements if _made_it_too(j)}
-    return [_in_context([_with_precedent(j, adopted) for j in judgements], change, changes) for judgements in verdicts]
+    private = {j.edit: j for judgements in verdicts for j in judgements if j.evidence == "own_logging"}
+    return [
+        _in_context([_with_precedent(j, adopted, private) for j in judgements], change, changes)
+        for judgements in verdicts
+    ]
 
 
 def weigh(case: Case) -> Judgement:
@@ -71,7 +75,10 @@ def _made_it_too(judgement: Judgement) -> bool:
     return bool(judgement.verdict is Verdict.PRESENT and case and case.fresh_names & case.pairing.their_gains)
 
 
-def _with_precedent(judgement: Judgement, adopted: set[Edit]) -> Judgement:
+def _with_precedent(judgement: Judgement, adopted: set[Edit], private: dict[Edit, Judgement]) -> Judgement:
+    """What holds for one sibling says something about the next."""
+    if judgement.verdict is Verdict.MISSING and judgement.edit in private:
+        return judgement.revised(Verdict.FOREIGN, "own_logging", "It only logs, and the siblings log their own way.")
     if judgement.evidence == "no_shared_code" and judgement.edit in adopted:
         return judgement.revised(
             Verdict.MISSING, "others_have_it", "Another sibling got it too, so it is no one's own."

@@ -156,8 +156,15 @@ def _class_likeness(ours: Scope, theirs: Scope) -> float:
     interfaces = [{plain_name(name) for name in (cls.members or cls.bound)} for cls in (ours, theirs)]
     shared = interfaces[0] & interfaces[1]
     if not shared:
-        return 0.0
+        return SAME_INTERFACE * (len(ours.module.classes) == len(theirs.module.classes) == 1)
     naming = overlap(set(name_parts(ours.name)), set(name_parts(theirs.name)))
+    score = max(overlap(*interfaces), len(shared) / min(map(len, interfaces)) / 2) + naming / 10
+    if _is_main(ours) and _is_main(theirs):  # of two files that the rules call siblings
+        return SAME_INTERFACE + score
     if all(name.endswith("__") for name in shared) and not naming:
         return overlap(*interfaces) * overlap(ours.identifiers, theirs.identifiers) / 2
-    return max(overlap(*interfaces), len(shared) / min(map(len, interfaces)) / 2) + naming / 10
+    return score
+
+
+def _is_main(cls: Scope) -> bool:
+    return cls is max(cls.module.classes, key=lambda other: other.statement.last_line - other.line)

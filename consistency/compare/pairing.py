@@ -200,7 +200,8 @@ class Pairing:
         for word in (self.diff.old.words | ours.words) - theirs.words:
             if is_name(word) and (other := self._other_name(word)):
                 head, _, tail = word.rpartition(bare(word))
-                yield word, f"{head}{other}{tail}"
+                if (twin := f"{head}{other}{tail}") not in self.diff.old.words:  # or this change is that very rename
+                    yield word, twin
 
     def _other_name(self, word: str) -> str | None:
         name, ours, theirs = bare(word), self.diff.new, self.target

@@ -130,10 +130,10 @@ class Scope:
 
     @cached_property
     def is_stub(self) -> bool:
-        """Does nothing, or only refuses to."""
+        """Does no work, or only refuses to."""
         if not isinstance(self.node, FunctionNode):
             return False
-        body = [statement for statement in self.statement.children if statement.kind not in INERT]
+        body = [statement for statement in self.statement.children if statement.kind not in (*INERT, "assert")]
         return not body or (len(body) == 1 and body[0].kind == "raise")
 
     @cached_property

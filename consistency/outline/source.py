@@ -4,6 +4,7 @@ import ast
 import io
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 from functools import cached_property
 from itertools import accumulate
 from tokenize import detect_encoding
@@ -22,7 +23,8 @@ class Source:
         self.path = path
         self.data = data
         try:
-            self.encoding = detect_encoding(io.BytesIO(data).readline)[0]
+            lines = map(_ascii_only, io.BytesIO(data))
+            self.encoding = detect_encoding(lines.__next__)[0]
             self._decoded = data.decode(self.encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise UnreadableError(path, f"cannot be decoded ({error}); save it as UTF-8") from None
@@ -81,3 +83,9 @@ class Source:
         if self._lacks_final_newline and ends:
             ends[-1] = ""
         return "".join(map(str.__add__, lines, ends)).encode(self.encoding)
+
+
+def _ascii_only(line: bytes) -> bytes:
+    """Python allows text in the declared encoding on the coding line itself; `detect_encoding` does not."""
+    mark = BOM_UTF8 if line.startswith(BOM_UTF8) else b""
+    return mark + line[len(mark) :].decode("ascii", "replace").encode("ascii", "replace")

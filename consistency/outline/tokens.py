@@ -22,6 +22,7 @@ SYNC_TWINS = {
     "asyncio.Semaphore": "threading.Semaphore",
     "asyncio.Queue": "queue.Queue",
 }
+_CONTEXTLIB_TWINS = {"asynccontextmanager": "contextmanager", "AsyncExitStack": "ExitStack", "aclosing": "closing"}
 _LOG_METHODS = frozenset(("debug", "info", "warning", "warn", "error", "exception", "critical", "log"))
 _LOGGER = re.compile(r"(?i)(^|[._])(log|logger|logging|warnings)($|[._(])")
 _MIRRORED: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
@@ -152,7 +153,7 @@ def _attribute(node: ast.Attribute, out: Tokens) -> None:
             out += (twin.partition(".")[0], f".{node.attr}")
             return
     _write(owner, out)
-    out.append(f".{node.attr}")
+    out.append(f".{_CONTEXTLIB_TWINS.get(node.attr, node.attr)}")
 
 
 def _constant(node: ast.Constant, out: Tokens) -> None:
@@ -236,7 +237,7 @@ def _joined_string(node: ast.JoinedStr, out: Tokens) -> None:
 
 
 _WRITERS: dict[type[ast.AST], Callable[[Any, Tokens], None]] = {
-    ast.Name: lambda node, out: out.append(node.id),
+    ast.Name: lambda node, out: out.append(_CONTEXTLIB_TWINS.get(node.id, node.id)),
     ast.arg: lambda node, out: out.append(node.arg),
     ast.Await: lambda node, out: _write(node.value, out),
     ast.Attribute: _attribute,

@@ -1,11 +1,14 @@
 """Whether the sibling would await a call, enter a context with `async with`, or loop with `async for`."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from consistency.compare.pairing import Pairing
+from consistency.errors import UnreadableError
 from consistency.outline.module import Scope
 from consistency.outline.tokens import SYNC_TWINS, dotted
 
@@ -38,6 +41,8 @@ class Awaiting:
         owner, _, method = name.rpartition(".")
         if owner and method not in _COMMON_METHODS and len(seen := self._uses.get((kind, f".{method}"), set())) == 1:
             return True in seen
+        if kind == "call" and owner and method not in _COMMON_METHODS and len(seen := self._definitions(method)) == 1:
+            return True in seen
         return kind == "call" and owner != "self" and self._uses.get(("on", owner)) == {True}
 
     def resolves_to_coroutine(self, node: ast.expr) -> bool | None:
@@ -48,11 +53,30 @@ class Awaiting:
             return None
         project, cls = pairing.siblings.project, pairing.target_class
         is_method = name.startswith("self.")
-        callee = cls and project.method(cls, name.removeprefix("self.")) if is_method else project.resolve(name, pairing.target)
+        callee = (
+            cls and project.method(cls, name.removeprefix("self."))
+            if is_method
+            else project.resolve(name, pairing.target)
+        )
         if callee is None:
             return None
         yields = any(isinstance(n, ast.Yield) for statement in callee.statements for n in statement.nodes)
         return callee.is_async and not yields
+
+    def _definitions(self, method: str) -> set[bool]:
+        """Whether the methods of that name are async, in the sibling's file and those it imports from the repository."""
+        module, project = self._pairing.target.module, self._pairing.siblings.project
+        places = (
+            project.locate(name, imported.level, module.path)
+            for imported in module.top.imports.values()
+            for name in (imported.module, f"{imported.module}.{imported.name}")
+        )
+        definition = re.compile(rf"(?m)^[ \t]+(async )?def {re.escape(method)}\(".encode())
+        found: set[bool] = set()
+        for path in filter(project.tree.is_regular, {module.path, *filter(None, places)}):
+            with suppress(UnreadableError):
+                found.update(map(bool, definition.findall(project.tree.read(path))))
+        return found
 
     def _translated(self, node: ast.expr) -> str:
         translate = self._pairing.translate

@@ -24,6 +24,7 @@ class Blocks:
         self.pairing = cases[0].pairing
         self.diff = self.pairing.diff
         self.target = self.pairing.target
+        self._unplaced: set[Statement] = set()  # still to move, so no guide to where others go
 
     def remove(self) -> None:
         for case in self.cases:
@@ -41,7 +42,11 @@ class Blocks:
             if case.action is Action.REMOVE:
                 survivors = (self.diff.alignment.forward.get(child) for old in case.edit.olds for child in old.children)
                 moved.update(filter(None, survivors))
+            # A move is no edit on its own, but the edits beside it may rely on the new order.
+            moved.update(self.diff.reordered.get(case.edit.hunk, ()))
+        self._unplaced = set(moved)
         for statement in sorted({*added, *moved}, key=lambda s: s.span[0]):
+            self._unplaced.discard(statement)
             if statement in added and not added[statement].edit.in_signature:
                 self._add(statement, added[statement])
             elif statement in moved and (node := self._node(statement)):
@@ -96,7 +101,7 @@ class Blocks:
         parent = statement.parent and self._node(statement.parent)
         if parent is None:
             raise DeclineError(f"the block that `{statement.brief}` moves to has no counterpart in the sibling")
-        if self.draft.parent(node) is parent:
+        if self.draft.parent(node) is parent and self._is_in_order(statement, node, parent):
             return
         old_parent, start = self._position(node)
         block = self.draft.children(old_parent)
@@ -113,8 +118,26 @@ class Blocks:
         position = self._place(statement, parent)
         if position is None:
             raise DeclineError(f"it is not clear where `{statement.brief}` goes in the sibling")
-        for offset, moving in enumerate(run):
-            self.draft.insert(moving, parent, position + offset)
+        for moving in run:
+            self.draft.insert(moving, parent, position)
+            position = self._position(moving)[1] + 1
+
+    def _is_in_order(self, statement: Statement, node: Node, parent: Node) -> bool:
+        before, after = (self._nearest(side(statement), parent) for side in (_before, _after))
+        position = self._position(node)[1]
+        return (not before or before[0] <= position) and (not after or position <= after[0])
+
+    def _index(self, node: Node | None, parent: Node) -> int | None:
+        """Of the statement in the block that is the node, or holds it."""
+        while node and self.draft.parent(node) is not parent:
+            node = self.draft.parent(node)
+        return self.draft.children(parent).index(node) if node else None
+
+    def _nearest(self, statements: Iterator[Statement], parent: Node) -> tuple[int, int] | None:
+        """The position of the first that the sibling's block has, and how many were passed on the way."""
+        settled = (statement for statement in statements if statement not in self._unplaced)
+        found = ((self._index(self._node(s), parent), passed) for passed, s in enumerate(settled))
+        return next(((at, passed) for at, passed in found if at is not None), None)
 
     def _is_their_own(self, node: Node) -> bool:
         paired = node in self.pairing.from_old.backward or node in self.pairing.from_new.backward
@@ -202,30 +225,15 @@ class Blocks:
     def _by_neighbours(
         self, statement: Statement, parent: Node, block: list[Node], case: Case | None, start: int
     ) -> int | None:
-        def index(node: Node | None) -> int | None:
-            while node and self.draft.parent(node) is not parent:
-                node = self.draft.parent(node)
-            return block.index(node) if node else None
-
-        def nearest(statements: Iterator[Statement]) -> tuple[int, int] | None:
-            """Its position in the sibling's block, and how many statements without one were passed."""
-            found = ((index(self._node(s)), passed) for passed, s in enumerate(statements))
-            return next(((at, passed) for at, passed in found if at is not None), None)
-
-        before, after = nearest(_before(statement)), nearest(_after(statement))
+        before, after = (self._nearest(side(statement), parent) for side in (_before, _after))
         follows_new = before and not before[1] and isinstance(block[before[0]], New)
         if case and statement.kind not in CLAUSES:
-            wrapped = (
-                index(self._node(s)) for c in statement.clauses() for s in c.walk() if s in self.diff.alignment.backward
-            )
-            if (
-                first := min((at for at in wrapped if at is not None), default=None)
-            ) is not None and statement not in self.diff.alignment.backward:
-                return max(first, before[0] + 1) if before and follows_new else first
+            inside = (s for clause in statement.clauses() for s in clause.walk() if s in self.diff.alignment.backward)
+            wrapped = {self._index(self._node(s), parent) for s in inside}
             replaced = (c.theirs for c in self.cases if c.action is Action.REMOVE and c.edit.hunk is case.edit.hunk)
             spots = [block.index(theirs) for theirs in replaced if theirs and self.draft.parent(theirs) is parent]
-            spots = [at for at in spots if (not before or at > before[0]) and (not after or at <= after[0])]
-            if spots and not follows_new:
+            spots = [at for at in wrapped if at is not None] or ([] if follows_new else spots)
+            if spots := [at for at in spots if (not before or at > before[0]) and (not after or at <= after[0])]:
                 return min(spots)
             if case.is_at_entry and statement is case.edit.site and not before:
                 return start

@@ -35,14 +35,20 @@ class Dialect:
         self._awaiting = awaiting
         self._source = module.source
         self._source_is_async, self.is_async = is_async
+        # An inner function stays as it is written, unless the port goes from async code to sync code.
+        self._inside_definition = False if self._source_is_async and not self.is_async else None
         self._units = indent_unit(module), indent_unit(pairing.target.module)
 
     def write(self, span: Span, roots: Iterable[ast.AST], extra: Iterable[Splice] = ()) -> str:
         """The text of `span`, which `roots` cover, with no indentation."""
         source = self._source
         splices = [*extra]
+        line = source.line_of(span[0])
+        nested = (s for s in self.module.scope_at(line).statements if s.kind in ("def", "class"))
+        is_nested = any(statement.line <= line <= statement.last_line for statement in nested)
         for root in roots:
-            splices += self._splices(root, None, span, self.is_async, in_message=False)
+            can_await = self._inside_definition if is_nested or isinstance(root, ast.ClassDef) else self.is_async
+            splices += self._splices(root, None, span, can_await, in_message=False)
         for offset, comment in comments(source.text[slice(*span)]):
             splices.append(Splice(span[0] + offset, span[0] + offset + len(comment), self.prose(comment)))
         return restyled(spliced(source.text, span, splices), source.indent(source.line_of(span[0])), *self._units)
@@ -63,7 +69,7 @@ class Dialect:
         return re.sub(r"(?<![\\\w])\w+", lambda word: words.get(word[0], word[0]), text)
 
     def _splices(
-        self, node: ast.AST, parent: ast.AST | None, span: Span, can_await: bool, in_message: bool
+        self, node: ast.AST, parent: ast.AST | None, span: Span, can_await: bool | None, in_message: bool
     ) -> Iterator[Splice]:
         if isinstance(node, ast.stmt | ast.expr):
             start, end = self._source.span(node)
@@ -76,9 +82,10 @@ class Dialect:
             yield Splice(start, end, twin)
             return
         yield from self._renamed(node)
-        yield from self._concurrency(node, parent, can_await)
-        if isinstance(node, ast.Lambda | ast.FunctionDef) and parent:
-            can_await = False
+        if isinstance(node, ast.Lambda | ast.FunctionDef | ast.AsyncFunctionDef) and parent:
+            can_await = self._inside_definition
+        if can_await is not None:
+            yield from self._concurrency(node, parent, can_await)
         in_message |= isinstance(node, ast.Raise) or is_log_call(node)
         for child in ast.iter_child_nodes(node):
             is_message = in_message or (isinstance(node, ast.Assert) and child is node.msg)
@@ -113,7 +120,11 @@ class Dialect:
             text = self.prose(text) if "_" in text or owner.name in text else text  # a label such as "worker/train"
         if isinstance(node, ast.Constant):
             return text
-        if not self.is_async and any(isinstance(inner, ast.Await) for inner in ast.walk(node)):
+        if (
+            self._source_is_async
+            and not self.is_async
+            and any(isinstance(inner, ast.Await) for inner in ast.walk(node))
+        ):
             raise DeclineError("it awaits inside an f-string, and the sibling's function is not async")
         return _FIELD.sub(lambda field: _NAME_IN_FIELD.sub(lambda n: self.renames.get(n[0], n[0]), field[0]), text)
 
@@ -131,6 +142,8 @@ class Dialect:
                 passed_on = self._source_is_async and not isinstance(
                     parent, ast.Expr | ast.Assign | ast.Return | ast.If
                 )
+                if not can_await and isinstance(parent, ast.Expr | ast.Assign) and self._is_lost_coroutine(node):
+                    raise DeclineError(f"`{dotted(node.func)}` is async in the sibling, whose function cannot await it")
                 is_iterated = isinstance(parent, ast.For) and wanted("for", node, False)
                 if not (passed_on or is_iterated) and wanted("call", node, False):
                     start, end = source.span(node)
@@ -146,12 +159,17 @@ class Dialect:
             case ast.For() | ast.AsyncFor():
                 written = isinstance(node, ast.AsyncFor)
                 yield from self._keyword(node, written, wanted("for", node.iter, written))
-            case ast.AsyncFunctionDef() | ast.FunctionDef() if parent is None or not can_await:
-                written = isinstance(node, ast.AsyncFunctionDef)
-                yield from self._keyword(node, written, can_await if parent is None else False)
+            case ast.AsyncFunctionDef() | ast.FunctionDef():
+                yield from self._keyword(node, isinstance(node, ast.AsyncFunctionDef), can_await)
             case ast.comprehension(is_async=1) if not can_await:
                 start = source.text.rindex("async", 0, source.span(node.target)[0])
                 yield Splice(start, source.text.index("for", start), "")
+
+    def _is_lost_coroutine(self, call: ast.Call) -> bool:
+        if not self._awaiting.resolves_to_coroutine(call):
+            return False
+        ours = self._pairing.siblings.project.callee(call, self._pairing.diff.new)
+        return not (ours and ours.is_async)
 
     def _without_await(self, node: ast.Await, parent: ast.AST | None) -> Iterator[Splice]:
         if self._awaiting.resolves_to_coroutine(node.value):

@@ -88,8 +88,12 @@ class Needs:
             self._module_import(imported, name)
         elif name in top.bound:
             self._copy_definition(name)
-        elif not hasattr(builtins, name) and name not in _MODULE_NAMES:
-            raise DeclineError(f"`{name}` is neither defined nor imported by name in `{top.module.path}`")
+        elif hasattr(builtins, name) or name in _MODULE_NAMES:
+            return
+        elif any(imported.name == "*" for imported in top.imports.values()):
+            raise DeclineError(f"`{name}` seems to come from a `*` import")
+        else:
+            raise DeclineError(f"`{name}` is undefined even in `{top.module.path}`, where it was added")
 
     def _module_import(self, imported: Import, name: str) -> None:
         source, target = self.holder.module, self.draft.module
@@ -222,6 +226,12 @@ class Needs:
                 raise DeclineError(f"`{called_as}` holds a relative import, and the sibling is in another folder")
         copied = [inner for statement in statements for inner in statement.walk()]
         own = frozenset().union(*(statement.writes for statement in copied))
+        if scope.is_class and first.kind == "class":  # its `self` is its own
+            own |= {
+                word for statement in copied for node in statement.nodes if (word := dotted(node)).startswith("self.")
+            }
+            if scope.members and self.holder.is_async != self.pairing.target.is_async and not is_enum(scope):
+                raise DeclineError(f"the class `{called_as}` needs a twin in the sibling's concurrency model")
         self.bring((node for statement in copied for node in everything_in(statement)), own)
         renames = {a: b for a, b in self.pairing.renames.items() if a not in self.holder.bound or a.startswith("self.")}
         is_async = scope.is_async and (self.pairing.target.is_async or not self.holder.is_async)

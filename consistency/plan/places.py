@@ -22,6 +22,8 @@ def expected_line(judgement: Judgement) -> int:
         return target.line
     if not case.is_at_entry:
         before, after = (statement and case.pairing.counterpart(statement) for statement in case.neighbours())
+        if not (after or before or case.neighbours()[1]) and case.block is case.edit.diff.new.statement:
+            return target.statement.children[-1].line
         if found := after or before or (case.block and case.pairing.counterpart(case.block)):
             return target.line if found is target.statement else found.line
     return next((s.line for s in target.statement.children if s.kind not in INERT), target.line)

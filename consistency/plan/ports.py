@@ -31,14 +31,27 @@ class Ports:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._cases: dict[str, list[Case]] = {}
+        self._obstacles: dict[str, str] = {}
 
-    def offer(self, finding: str, judgements: Sequence[Judgement]) -> None:
-        """The edits behind a parity finding."""
+    def offer(self, finding: str, judgements: Sequence[Judgement], whole: Sequence[Judgement]) -> None:
+        """The edits behind a parity finding, and all the edits of their change."""
+        diffs = {judgement.edit.diff for judgement in judgements}
+        if any(j.evidence == "replaced_by_foreign_edit" and j.edit.diff in diffs for j in whole):
+            self._obstacles[finding] = "it is part of a rewrite that does not apply to the sibling as a whole"
+        if any(judgement.verdict is Verdict.CONFLICT for judgement in judgements):
+            self._obstacles[finding] = "part of this change conflicts with the sibling's version"
         if cases := [judgement.case for judgement in judgements if judgement.case]:
             self._cases[finding] = cases
 
-    def offer_copy(self, finding: str, donor: Scope, statements: Sequence[Statement], target: Scope) -> None:
-        """Statements that stand in `donor` today, and that `target` needs too."""
+    def offer_copy(
+        self,
+        finding: str,
+        donor: Scope,
+        statements: Sequence[Statement],
+        target: Scope,
+        instance_of: Scope | None = None,
+    ) -> None:
+        """Statements that stand in `donor` today, and that `target` needs too. `instance_of` may inherit `target`."""
         members = (MemberCode(self.project, s.module.path, (s.owner or s).symbol) for s in (donor, target))
         ours, theirs = (MemberDiff(member, member, []) for member in members)
         siblings = Siblings(ours, theirs)
@@ -48,6 +61,7 @@ class Ports:
             diff.alignment.forward.pop(statement, None)
             diff.alignment.backward.pop(statement, None)
         change, pairing = Change(edits, frozenset()), siblings.pairing(diff, target)
+        pairing.target_class = instance_of or pairing.target_class
         self._cases[finding] = [
             Case(edit, "flag" if any(map(flag_written, edit.news)) else "guard", change, pairing) for edit in edits
         ]
@@ -85,8 +99,8 @@ class Ports:
             cases = [case for finding in bundle for case in self._cases[finding.id]]
             try:
                 with draft.all_or_nothing():
-                    if any(finding.verdict is Verdict.CONFLICT for finding in bundle):
-                        raise DeclineError("part of this change conflicts with the sibling's version")
+                    if obstacles := [self._obstacles[f.id] for f in bundle if f.id in self._obstacles]:
+                        raise DeclineError(obstacles[0])
                     remarks = plan_change(cases, draft)
                     if check_each:
                         require_harmless(cases, draft)

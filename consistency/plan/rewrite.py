@@ -32,7 +32,8 @@ class Rewriter:
         assert theirs
         old, new = case.edit.olds[0], case.edit.news[0]
         by_parts = case.parts and Outcome.DIFFERS not in case.parts and _keywords(old) == _keywords(new)
-        if self._same_text(old, theirs) or (case.still_stands and not by_parts):
+        keeps_async = by_parts and case.target.is_async and not case.edit.diff.new.is_async and _is_async(theirs)
+        if (self._same_text(old, theirs) and not keeps_async) or (case.still_stands and not by_parts):
             self.variables |= self.needs.bring(everything_in(new))
             self._replace(theirs.span, self.needs.dialect.write(new.span, [new.node]))
         elif by_parts or (case.parts and Outcome.DIFFERS not in case.parts):
@@ -195,6 +196,12 @@ class Rewriter:
             default = self.needs.dialect.write(span, new.parts[1:]).lstrip(" =")
             equals = " = " if theirs.node.annotation else "="
             self._replace((self.source.span(theirs.node)[1], theirs.span[1]), equals + default if new.default else "")
+
+
+def _is_async(statement: Statement) -> bool:
+    return any(
+        isinstance(node, ast.Await | ast.AsyncWith | ast.AsyncFor) for node in (statement.node, *statement.nodes)
+    )
 
 
 def _keywords(statement: Statement) -> tuple[str, str | None]:

@@ -1,0 +1,150 @@
+"""Evidence that only the whole change gives: edits stand or fall with those that they need, serve or replace."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from consistency.compare.case import Judgement
+from consistency.compare.changes import Change, Changes, Name, meanings
+from consistency.compare.diff import Action
+from consistency.findings import Verdict
+
+# These say that an edit has no place in the sibling, not that it makes no sense there.
+_MERELY_UNPLACED = ("no_shared_code", "own_definition", "stub")
+_CIRCUMSTANTIAL = ("shared_neighbours", "shared_signature", "same_values", "entry_guard", "wraps_shared_code")
+
+
+def revise(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
+    if len(judgements) == 1:
+        return judgements
+    for piece in (needed_by_shared_code, foreign_feature, own_state, part_of_foreign_rewrite, source_catches_up):
+        judgements = _apply(judgements, list(piece(_View(judgements, change, changes))))
+    while True:
+        view = _View(judgements, change, changes)
+        revised = [*needs_foreign_edit(view), *serves_foreign_edit(view), *replaced_by_foreign_edit(view)]
+        if not revised:
+            return judgements
+        judgements = _apply(judgements, revised)
+
+
+def _apply(judgements: list[Judgement], revised: list[Judgement]) -> list[Judgement]:
+    by_edit = {judgement.edit: judgement for judgement in revised}
+    return [by_edit.get(judgement.edit, judgement) for judgement in judgements]
+
+
+class _View:
+    def __init__(self, judgements: list[Judgement], change: Change, changes: Changes) -> None:
+        self.change = change
+        self._changes = changes
+        self.foreign = [j for j in judgements if j.verdict is Verdict.FOREIGN]
+        self.missing = [j for j in judgements if j.verdict is Verdict.MISSING]
+        self.applying = [j for j in judgements if j.verdict is not Verdict.FOREIGN]
+
+    def introduces(self, judgement: Judgement) -> frozenset[Name]:
+        return self._changes.introduced_by(judgement.edit)
+
+    def reads(self, judgement: Judgement) -> set[Name]:
+        """Of the names that the change introduces."""
+        names = {name for word in judgement.edit.gained_words for name in meanings(word, judgement.edit)}
+        return (names & self.change.introduced) - self.introduces(judgement)
+
+
+def needed_by_shared_code(view: _View) -> Iterator[Judgement]:
+    needed = {name for j in view.missing if j.case for name in view.reads(j)}
+    needed |= {name for j in view.missing if j.case for name in view.introduces(j) if name[0] is None}
+    for judgement in view.foreign:
+        if judgement.evidence == "no_shared_code" and (names := view.introduces(judgement) & needed):
+            sentence = f"It sets `{_first(names)}`, which another part of this change needs."
+            yield judgement.revised(Verdict.MISSING, "needed_by_shared_code", sentence)
+
+
+def foreign_feature(view: _View) -> Iterator[Judgement]:
+    """A new option that mostly drives code which the sibling cannot have."""
+    weight: Counter[Name] = Counter()
+    for judgement in (*view.foreign, *view.applying):
+        if judgement.evidence not in _MERELY_UNPLACED:
+            sign = 1 if judgement.verdict is Verdict.FOREIGN else -1
+            weight.update(dict.fromkeys(view.reads(judgement), sign * len(judgement.edit.news)))
+    alien = {name for name, balance in weight.items() if balance > 0}
+    alien -= {(None, flag.removeprefix("self.")) for flag in view.change.guarded_flags}
+    for judgement in view.missing:
+        names = (view.reads(judgement) | view.introduces(judgement)) & alien
+        if names and judgement.evidence in _CIRCUMSTANTIAL and not judgement.target.is_stub:
+            sentence = f"`{_first(names)}` mostly drives code that the sibling lacks."
+            yield judgement.revised(Verdict.FOREIGN, "foreign_feature", sentence)
+
+
+def own_state(view: _View) -> Iterator[Judgement]:
+    """A new flag that stands in for something which only the source had."""
+    standing_in = (j for j in view.foreign if j.evidence in ("replaces_own_code", "same_error"))
+    flags = view.change.guarded_flags & {word for j in standing_in for word in j.edit.gained_words}
+    for judgement in view.missing:
+        if names := flags & judgement.edit.gained_words:
+            sentence = f"`{min(names)}` stands in for state that the sibling keeps another way."
+            yield judgement.revised(Verdict.FOREIGN, "own_state", sentence)
+
+
+def part_of_foreign_rewrite(view: _View) -> Iterator[Judgement]:
+    """One passage was rewritten around something that the sibling lacks."""
+    causes = [j for j in view.foreign if j.evidence in ("unknown_names", "concurrency")]
+    hunks = {j.edit.hunk for j in causes if any(other.olds for other in j.edit.diff.hunks.get(j.edit.hunk, ()))}
+    functions = {j.edit.diff for j in causes if j.evidence == "concurrency"}
+    for judgement in view.missing:
+        edit = judgement.edit
+        if (edit.hunk in hunks and judgement.evidence in _CIRCUMSTANTIAL) or edit.diff in functions:
+            sentence = "It is part of a rewrite around something that the sibling lacks."
+            yield judgement.revised(Verdict.FOREIGN, "part_of_foreign_rewrite", sentence)
+
+
+def source_catches_up(view: _View) -> Iterator[Judgement]:
+    """The sibling had most of the change before it was made, so the rest is how the source goes about it."""
+    had = [
+        j
+        for j in view.applying
+        if j.verdict is Verdict.PRESENT and j.edit.news and j.case and not j.case.pairing.their_edits
+    ]
+    if sum(len(j.edit.news) for j in had) >= 2 * sum(len(j.edit.news) for j in view.missing):
+        for judgement in view.missing:
+            if judgement.evidence in _CIRCUMSTANTIAL and judgement.check in ("code", "signature"):
+                sentence = "The sibling had most of this change already, done its own way."
+                yield judgement.revised(Verdict.FOREIGN, "source_catches_up", sentence)
+
+
+def needs_foreign_edit(view: _View) -> Iterator[Judgement]:
+    supplied = {name for j in view.applying if j.case for name in view.introduces(j)}
+    withheld = {name for j in view.foreign if j.evidence != "own_definition" for name in view.introduces(j)} - supplied
+    for judgement in view.missing:
+        if names := {name for name in view.reads(judgement) & withheld if not _sibling_has(judgement, name)}:
+            sentence = f"It uses `{_first(names)}`, which comes from code that the sibling lacks."
+            yield judgement.revised(Verdict.FOREIGN, "needs_foreign_edit", sentence)
+
+
+def serves_foreign_edit(view: _View) -> Iterator[Judgement]:
+    used_abroad = {name for j in view.foreign if j.evidence not in _MERELY_UNPLACED for name in view.reads(j)}
+    used_here = {name for j in view.applying for name in view.reads(j)}
+    for judgement in view.missing:
+        names = view.introduces(judgement)
+        if judgement.edit.action is Action.ADD and names & used_abroad and not names & used_here:
+            sentence = f"`{_first(names & used_abroad)}` is used only in code that the sibling lacks."
+            yield judgement.revised(Verdict.FOREIGN, "serves_foreign_edit", sentence)
+
+
+def replaced_by_foreign_edit(view: _View) -> Iterator[Judgement]:
+    """Without what takes its place, a removal would only lose code."""
+    rewritten = {j.edit.hunk for j in view.foreign if j.edit.action is Action.ADD and j.evidence != "own_logging"}
+    for judgement in view.missing:
+        if judgement.edit.action in (Action.REMOVE, Action.NEST) and judgement.edit.hunk in rewritten:
+            sentence = "What takes its place does not apply to the sibling."
+            yield judgement.revised(Verdict.FOREIGN, "replaced_by_foreign_edit", sentence)
+
+
+def _sibling_has(judgement: Judgement, name: Name) -> bool:
+    if judgement.case is None:
+        return False
+    pairing = judgement.case.pairing
+    if name[0]:
+        return pairing.translate(name[1]) in judgement.target.bound
+    return pairing.siblings.class_mentions(pairing.target_class, name[1])
+
+
+def _first(names: set[Name] | frozenset[Name]) -> str:
+    return min(name for _, name in names)
