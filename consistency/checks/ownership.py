@@ -109,10 +109,19 @@ def _is_foreign_helper(claim: Claim, corpus: Corpus) -> bool:
         return True
     if last[:1].isupper():
         return not _defines(last, corpus)
+    if first not in ("", "self", "cls") and not _knows_qualifier(last, claim, corpus):
+        return True
     topic = _topic(claim)
     classes = set(re.findall(r"\b[A-Z][a-z\d]+[A-Z]\w+", topic))
     names_their_class = not all(_defines(name, corpus) for name in classes)
     return (names_their_class or _names_others(topic, corpus)) and first not in ("self", "cls")
+
+
+def _knows_qualifier(qualifier: str, claim: Claim, corpus: Corpus) -> bool:
+    """It is a module or a name here. A stale one still shows as ours if the file has helpers of the same family."""
+    here, family = claim.scope.module.path, f"def _{claim.name.split('_')[1]}_"
+    is_module = any(f"/{qualifier}/" in f"/{path.removesuffix('.py')}/" for path in corpus.python_files)
+    return is_module or family in corpus.text(here) or corpus.has(qualifier, (rf"{qualifier}\b",), here)
 
 
 def _defines(cls: str, corpus: Corpus) -> bool:

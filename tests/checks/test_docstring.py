@@ -58,6 +58,7 @@ def reported(audit, docstring, code="", others=None):
         ("Tensorlib's `_init_executor` does this.", []),
         ("See `Executor._start` and `tensorlib.ops._fuse`.", []),
         ("Each call of `_encode` builds a FastTokenizer.", []),
+        ("Needed by `finalize._reduce_all`.", []),
         ("Formerly `_load`.", []),
     ],
 )
