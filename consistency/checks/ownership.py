@@ -119,9 +119,9 @@ def _is_foreign_helper(claim: Claim, corpus: Corpus) -> bool:
 
 def _knows_qualifier(qualifier: str, claim: Claim, corpus: Corpus) -> bool:
     """It is a module or a name here. A stale one still shows as ours if the file has helpers of the same family."""
-    here, family = claim.scope.module.path, f"def _{claim.name.split('_')[1]}_"
+    here, family = claim.scope.module.path, f"_{claim.name.split('_')[1]}_"
     is_module = any(f"/{qualifier}/" in f"/{path.removesuffix('.py')}/" for path in corpus.python_files)
-    return is_module or family in corpus.text(here) or corpus.has(qualifier, (rf"{qualifier}\b",), here)
+    return is_module or family in corpus.code(here) or corpus.has(qualifier, (rf"{qualifier}\b",), here)
 
 
 def _defines(cls: str, corpus: Corpus) -> bool:
