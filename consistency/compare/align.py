@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from consistency.compare.sequences import match_alike, match_equal, overlap
@@ -11,6 +11,7 @@ from consistency.outline.statements import CLAUSES, Statement
 from consistency.outline.tokens import dotted, is_name
 
 Renames = Mapping[str, str]
+Keying = Callable[[Statement], Hashable]
 
 ALIKE = 0.5  # the least likeness at which two statements are versions of one
 
@@ -21,7 +22,15 @@ _HOLLOW = frozenset(("else", "try", "finally", "except", "raise", "break", "cont
 class Alignment:
     """`renames` turn the left side's tokens into the right side's."""
 
-    def __init__(self, left: Scope, right: Scope, renames: Renames) -> None:
+    def __init__(
+        self,
+        left: Scope,
+        right: Scope,
+        renames: Renames,
+        known: Mapping[Statement, Statement] | None = None,
+        hopeless: Container[Statement] = (),
+    ) -> None:
+        """`known` are pairs, in order, that an earlier alignment has settled; it found none for `hopeless`."""
         self.left = left
         self.right = right
         self.renames = renames
@@ -30,7 +39,9 @@ class Alignment:
         self.out_of_order: set[Statement] = set()  # on the left
         self._renamed = frozenset(renames)
         self._pair_signatures()
-        self._pair_bodies()
+        for ours, theirs in (known or {}).items():
+            self._pair(ours, theirs)
+        self._pair_bodies(hopeless)
 
     def tokens(self, statement: Statement) -> list[str]:
         """Of a left statement, in the right side's names."""
@@ -39,7 +50,9 @@ class Alignment:
         return [self.renames.get(token, token) for token in statement.tokens]
 
     def key(self, statement: Statement) -> str:
-        return statement.key if self._renamed.isdisjoint(statement.words) else " ".join(self.tokens(statement))
+        if not self._renamed or self._renamed.isdisjoint(statement.words):
+            return statement.key
+        return " ".join(self.tokens(statement))
 
     def words(self, statement: Statement) -> frozenset[str]:
         if self._renamed.isdisjoint(statement.words):
@@ -48,6 +61,11 @@ class Alignment:
 
     def is_exact(self, statement: Statement) -> bool:
         return statement in self.forward and self.key(statement) == self.forward[statement].key
+
+    def settled(self) -> dict[Statement, Statement]:
+        """The pairs of the body that are equal and in order."""
+        telling = (s for s in self.left.statements if s not in self.out_of_order and not is_hollow(s))
+        return {statement: self.forward[statement] for statement in telling if self.is_exact(statement)}
 
     def _features(self, statement: Statement, is_left: bool) -> "_Features":
         subject, words = _subject(statement), statement.words
@@ -71,34 +89,38 @@ class Alignment:
         self._pair_moved(self.left.decorators, self.right.decorators)
         self._pair_alike(*self._unpaired(self.left.decorators, self.right.decorators))
 
-    def _pair_bodies(self) -> None:
-        left = [s for s in self.left.statements if not is_hollow(s)]
+    def _pair_bodies(self, hopeless: Container[Statement]) -> None:
+        left = [s for s in self.left.statements if s not in hopeless and not is_hollow(s)]
         right = [s for s in self.right.statements if not is_hollow(s)]
-        self._pair_equal(left, right, lambda s: _in_context(s, self.key), lambda s: _in_context(s, _own_key))
-        for gap in self._gaps(left, right):
-            self._pair_equal(*gap, self.key, _own_key)
-        self._pair_moved(left, right)
-        for gap in self._gaps(left, right):
-            self._pair_equal(*gap, lambda s: shape(s, self.left), lambda s: shape(s, self.right))
+        gaps = list(self._gaps(left, right))
+        keyings: tuple[tuple[Keying, Keying], ...] = (
+            (lambda s: _in_context(s, self.key), lambda s: _in_context(s, _own_key)),
+            (self.key, _own_key),
+            (lambda s: shape(s, self.left), lambda s: shape(s, self.right)),
+        )
+        for keying in keyings:
+            for gap in gaps:
+                self._pair_equal(*gap, *keying)
+            if keying is keyings[1]:
+                self._pair_moved(left, right)
+            gaps = [smaller for gap in gaps for smaller in self._gaps(*gap)]
         self._pair_by_blocks()
-        for gap in self._gaps(left, right):
-            self._pair_alike(*gap)
+        for gap in gaps:
+            self._pair_alike(*self._unpaired(*gap))
         self._pair_by_blocks()
         for holder in (self.left.statement, *self.left.statements):
             if holder.block and holder in self.forward:
                 self._pair_inside(holder, self.forward[holder])
 
     def _pair_equal(
-        self,
-        left: Sequence[Statement],
-        right: Sequence[Statement],
-        left_key: Callable[[Statement], Hashable],
-        right_key: Callable[[Statement], Hashable],
+        self, left: Sequence[Statement], right: Sequence[Statement], left_key: Keying, right_key: Keying
     ) -> None:
         for i, j in match_equal(list(map(left_key, left)), list(map(right_key, right))):
             self._pair(left[i], right[j])
 
     def _pair_alike(self, left: Sequence[Statement], right: Sequence[Statement]) -> None:
+        if not (left and right):
+            return
         ours, theirs = [self._features(s, True) for s in left], [self._features(s, False) for s in right]
         for i, j in match_alike(ours, theirs, _likeness):
             self._pair(left[i], right[j])
@@ -133,6 +155,8 @@ class Alignment:
             return
         inert = ("doc", "pass", "import", "declare") + (() if self.left.is_function else ("def", "class"))
         left, right = ([s for s in block.children if s.kind not in inert] for block in (holder, other))
+        if all(statement in self.forward for statement in left):
+            return
         self._pair_clauses(left)
         for gap in self._gaps(left, right):
             ours, theirs = ([s for s in side if s.kind not in CLAUSES] for side in gap)

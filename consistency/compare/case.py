@@ -4,7 +4,6 @@ import ast
 import builtins
 import sys
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from consistency.compare.align import is_hollow
@@ -14,6 +13,7 @@ from consistency.compare.pairing import Pairing
 from consistency.compare.parts import Merger, Part
 from consistency.findings import Verdict
 from consistency.outline.guards import is_guard
+from consistency.outline.lazy import cached_property
 from consistency.outline.module import Scope
 from consistency.outline.statements import INERT, TRANSPARENT, Statement
 from consistency.outline.tokens import bare, dotted, is_variable

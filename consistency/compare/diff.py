@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cached_property
+from itertools import takewhile
 
-from consistency.compare.align import Alignment
+from consistency.compare.align import Alignment, is_hollow
 from consistency.compare.vocabulary import learn
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, Statement
 from consistency.outline.tokens import is_variable, is_word
+
+MARGIN = 3
 
 
 class Action(StrEnum):
@@ -71,7 +74,10 @@ class ScopeDiff:
     def __init__(self, old: Scope, new: Scope) -> None:
         self.old = old
         self.new = new
-        self.alignment = Alignment(old, new, {})
+        untouched = _untouched(old, new)
+        for before, after in untouched.items():
+            after.tokens, after.key, after.words, after.writes = before.tokens, before.key, before.words, before.writes
+        self.alignment = Alignment(old, new, {}, {a: b for a, b in untouched.items() if not is_hollow(a)})
         if old.is_function and (renames := learn(self.alignment, self._is_renamed_local)):
             self.alignment = Alignment(old, new, renames)
         self._pair_renamed_parameters()
@@ -79,6 +85,10 @@ class ScopeDiff:
         self.hunks: dict[object, list[Edit]] = {}
         self.reordered: dict[object, list[Statement]] = {}  # at the head, by the hunks they left and joined
         self._mark_hunks()
+
+    @cached_property
+    def edited_words(self) -> frozenset[str]:
+        return frozenset().union(*(s.words for edit in self.edits for s in (*edit.olds, *edit.news)))
 
     def _is_renamed_local(self, old: str, new: str) -> bool:
         named = {p.name for scope in (self.old, self.new) for p in scope.parameters if not p.stars}
@@ -134,6 +144,21 @@ class ScopeDiff:
         for old in self.alignment.out_of_order & before.keys():
             for hunk in {before[old], before[new := self.alignment.forward[old]]}:
                 self.reordered.setdefault(hunk, []).append(new)
+
+
+def _untouched(old: Scope, new: Scope) -> dict[Statement, Statement]:
+    """The statements at the start and at the end whose lines are the same: in most changes, nearly all."""
+
+    def is_same(pair: tuple[Statement, Statement]) -> bool:
+        a, b = pair
+        lines = a.source.lines[a.line - 1 : a.end_line], b.source.lines[b.line - 1 : b.end_line]
+        return a.kind == b.kind and lines[0] == lines[1] and not (a.shares_line or b.shares_line)
+
+    start = list(takewhile(is_same, zip(old.statements, new.statements, strict=False)))
+    rest = old.statements[len(start) :][::-1], new.statements[len(start) :][::-1]
+    end = list(takewhile(is_same, zip(*rest, strict=False)))
+    # Beside the edit, equal lines may be different statements: two guards can share a header.
+    return dict([*start[:-MARGIN], *end[:-MARGIN][::-1]])
 
 
 def _subtrees(scope: Scope, paired: dict[Statement, Statement]) -> Iterator[list[Statement]]:

@@ -1,6 +1,7 @@
 """Looks in a sibling for an edit's equivalent, or for a version that contradicts it."""
 
 import ast
+from functools import lru_cache
 
 from consistency.compare.align import is_hollow
 from consistency.compare.case import Case
@@ -85,18 +86,27 @@ def guard_with_same_error(case: Case) -> Statement | None:
     """A guard of the sibling's own that raises the new guard's error, message and all."""
     pairing, diff = case.pairing, case.edit.diff
     errors = {_error(statement) for statement in case.edit.news} - {None}
-    if not case.edit.gained_words & case.change.guarded_flags:
-        errors -= set(map(_error, diff.old.statements))  # then the source has reworked a guard that both had
+    if errors and not case.edit.gained_words & case.change.guarded_flags:
+        errors -= _errors(diff.old).keys()  # then the source has reworked a guard that both had
     if not errors:
         return None
     for scope in (case.target, *pairing.helpers):
         twin = diff.new if scope is case.target else diff.new.module.scope_named_like(scope)
-        ours = [s for s in twin.statements if s not in case.edit.news] if twin else []
-        for statement in scope.statements if errors.isdisjoint(map(_error, ours)) else ():
-            guard = statement.parent
-            if guard and _error(statement) in errors and is_guard(guard) and guard not in pairing.their_new_statements:
-                return guard
+        for error in errors & _errors(scope).keys():
+            if all(statement in case.edit.news for statement in (_errors(twin).get(error, ()) if twin else ())):
+                for guard in filter(None, (statement.parent for statement in _errors(scope)[error])):
+                    if is_guard(guard) and guard not in pairing.their_new_statements:
+                        return guard
     return None
+
+
+@lru_cache(maxsize=16)
+def _errors(scope: Scope) -> dict[str | None, list[Statement]]:
+    found: dict[str | None, list[Statement]] = {}
+    for statement in scope.statements:
+        if statement.kind == "raise":
+            found.setdefault(_error(statement), []).append(statement)
+    return found
 
 
 def _error(statement: Statement) -> str | None:

@@ -33,7 +33,8 @@ def same_statement(case: Case) -> str | None:
 
 def same_edit(case: Case) -> str | None:
     pairing = case.pairing
-    if case.action is not Action.ADD and any(case.edit.delta) and pairing.their_edits:
+    is_about_place = case.action is Action.ADD and case.check != "code"
+    if not is_about_place and any(case.edit.delta) and pairing.their_edits:
         if pairing.their_deltas[pairing.delta(case.edit)] >= pairing.our_deltas[pairing.delta(case.edit)] > 0:
             return "The sibling made the same edit."
     return None

@@ -94,11 +94,9 @@ class Counterparts:
 
     def _named(self, key: str, holder: Scope, other: Scope) -> Scope | None:
         kind = holder.members[key].statement.kind
-        candidates = {name: m for name, m in other.members.items() if m.statement.kind == kind}
-        exact = candidates.get(key)
-        twins = [m for name, m in candidates.items() if name != key and self.same_name(key, name)]
-        if exact:
+        if (exact := other.members.get(key)) and exact.statement.kind == kind:
             return exact
+        twins = [m for name, m in other.members.items() if m.statement.kind == kind and self.same_name(key, name)]
         aliased = [m for m in twins if any(key in names and m.name in names for names in self.aliases)]
         return next(iter(aliased or [m for m in twins if m.name not in holder.members]), None)
 

@@ -1,9 +1,9 @@
 """A changed scope beside its counterpart in one sibling: their vocabulary, and what the sibling did meanwhile."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from consistency.compare.align import Alignment
 from consistency.compare.diff import Edit, ScopeDiff
@@ -63,8 +63,9 @@ class Siblings:
                         return a not in right.bound and b not in left.bound
                     return bare(a) not in theirs.identifiers and bare(b) not in ours.identifiers
 
-                first = learn(Alignment(left, right, {}), is_rename)
-                learned = first | learn(Alignment(left, right, first), is_rename) if first else first
+                learned = learn(alignment := Alignment(left, right, {}), is_rename)
+                if learned:
+                    learned |= learn(Alignment(left, right, learned, alignment.settled()), is_rename)
                 self._attribute_renames[ours] = {a: b for a, b in learned.items() if a.startswith("self.")}
         return self._attribute_renames[ours]
 
@@ -80,14 +81,17 @@ class Pairing:
         self.from_old = Alignment(diff.old, target, self.renames)
         if learned := learn(self.from_old, self._is_rename):
             self.renames = learned | self.renames
-            self.from_old = Alignment(diff.old, target, self.renames)
+            self.from_old = Alignment(diff.old, target, self.renames, self.from_old.settled())
         for old, new in diff.alignment.renames.items():  # a local that the change renamed keeps the sibling's name
             if (theirs := self.renames.get(old, old)) in target.bound and new not in target.bound:
                 self.renames = self.renames | {new: theirs}
 
     @cached_property
     def from_new(self) -> Alignment:
-        return Alignment(self.diff.new, self.target, self.renames)
+        unchanged, shared = self.diff.alignment.settled(), self.from_old.settled()
+        known = {new: shared[old] for old, new in unchanged.items() if old in shared}
+        hopeless = {new for old, new in unchanged.items() if old not in self.from_old.forward}
+        return Alignment(self.diff.new, self.target, self.renames, known, hopeless if self.diff.edits else ())
 
     def translate(self, token: str) -> str:
         return self.renames.get(token, token)
@@ -206,26 +210,29 @@ class Pairing:
     def _other_name(self, word: str) -> str | None:
         name, ours, theirs = bare(word), self.diff.new, self.target
         is_attribute = word.startswith("self.")
-        known = (self.target_class if is_attribute and self.target_class else theirs.module.top).identifiers
+        holder = self.target_class if is_attribute and self.target_class else theirs.module.top
         for names in self.siblings.aliases:
-            if name in names and name not in known:
-                return next((other for other in names if other in known), None)
+            if name in names and name not in holder.identifiers:
+                return next((other for other in names if other in holder.identifiers), None)
         if is_attribute and ours.owner and self.target_class:
-            if name in known:
+            if self.target_class.has_attribute(name):
                 return None
             if name in ours.owner.members:
                 twin = self.siblings.counterparts.of(ours.owner.members[name])
                 return self._unless_renamed(ours.owner.members[name], twin)
-            learned = self.siblings.attribute_renames(ours.owner, self.target_class).get(word)
-            return bare(learned) if learned else _twin(name, known - ours.owner.identifiers)
+            # Aligning the constructors is costly, and tells nothing about an attribute that the change brings.
+            is_older = self.diff.old.owner and self.diff.old.owner.has_attribute(name)
+            is_edited = is_older and (word in self.diff.edited_words or not self.diff.edits)
+            learned = is_edited and self.siblings.attribute_renames(ours.owner, self.target_class).get(word)
+            return bare(learned) if learned else _twin(name, self.target_class.attributes, ours.owner.attributes)
         if is_variable(word) and word not in ours.bound and word not in theirs.module.top.bound:
             top = ours.module.top
             twin = self.siblings.counterparts.of(top.members[word]) if word in top.members else None
             if twin and twin.module is theirs.module and not twin.owner:
                 return self._unless_renamed(top.members[word], twin)
-            return _twin(name, theirs.module.top.bound - top.bound) if word in top.bound else None
+            return _twin(name, theirs.module.top.bound, top.bound) if word in top.bound else None
         if word[0] == "." and ours.is_async != theirs.is_async:
-            return _twin(name, {bare(other) for other in theirs.words - ours.words if other[0] == "."})
+            return _twin(word, theirs.words, ours.words)
         return None
 
     def _unless_renamed(self, ours: Scope, twin: Scope | None) -> str | None:
@@ -244,8 +251,16 @@ class Pairing:
         return target.is_function or ours not in old.bound
 
 
-def _twin(name: str, candidates: Iterable[str]) -> str | None:
-    plain = plain_name(name)
-    last = plain.rpartition("_")[2]
-    alike = sorted(other for other in candidates if last in other.lower() and plain_name(other) == plain)
-    return next((other for other in alike if other[0].isupper() == name[0].isupper()), None)
+def _twin(word: str, theirs: frozenset[str], ours: frozenset[str]) -> str | None:
+    """A name that only the sibling has, and that differs from `word` by no more than an `async`."""
+    alike = (other for other in _by_plain_name(theirs).get(plain_name(word), ()) if other not in ours)
+    fitting = (other for other in alike if (other[0] == ".", other[0].isupper()) == (word[0] == ".", word[0].isupper()))
+    return next((bare(other) for other in fitting if is_name(other) and not other.endswith("=")), None)
+
+
+@lru_cache(maxsize=16)
+def _by_plain_name(words: frozenset[str]) -> dict[str, list[str]]:
+    index = defaultdict(list)
+    for word in sorted(words):
+        index[plain_name(word)].append(word)
+    return index

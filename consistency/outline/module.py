@@ -2,16 +2,17 @@
 
 import ast
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
+from consistency.outline.lazy import cached_property
 from consistency.outline.parse import parse
 from consistency.outline.source import Source
 from consistency.outline.statements import INERT, FunctionNode, Parameter, Statement, parameters_of
 from consistency.outline.tokens import dotted
 
-_IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_MARKS_TO_SPACES = [chr(code) if chr(code).isalnum() or chr(code) == "_" else " " for code in range(128)]
 _ATTRIBUTE = re.compile(r"self\.(\w+)")
 
 
@@ -57,6 +58,10 @@ class Scope:
                     scope.key = key
                     found[key] = scope
         return found
+
+    @cached_property
+    def members_in_order(self) -> "list[Scope]":
+        return list(self.members.values())
 
     @cached_property
     def all_statements(self) -> list[Statement]:
@@ -118,15 +123,15 @@ class Scope:
     @cached_property
     def identifiers(self) -> frozenset[str]:
         """Every word of its text, comments included: a cheap bound on what it can mention."""
-        return frozenset(_IDENTIFIER.findall(self.text))
+        return frozenset(self.text.translate(_MARKS_TO_SPACES).split())
 
     def has_attribute(self, name: str) -> bool:
-        """Whether a class defines or uses `self.NAME`, going by its text."""
-        return name in self._attributes or (self.is_class and name in self.bound)
+        return name in self.attributes
 
     @cached_property
-    def _attributes(self) -> frozenset[str]:
-        return frozenset(_ATTRIBUTE.findall(self.text))
+    def attributes(self) -> frozenset[str]:
+        """What it uses as `self.NAME`, going by its text, and what a class defines."""
+        return frozenset(_ATTRIBUTE.findall(self.text)) | (self.bound if self.is_class else frozenset())
 
     @cached_property
     def is_stub(self) -> bool:
@@ -199,6 +204,10 @@ class Module:
     def scope_at(self, line: int) -> Scope:
         """The innermost scope that holds the line."""
         scope = self.top
-        while inner := [m for m in scope.members.values() if m.statement.line <= line <= m.statement.last_line]:
-            scope = inner[0]
+        while True:
+            members = scope.members_in_order
+            position = bisect_right(members, line, key=lambda member: member.statement.line)
+            if not position or members[position - 1].statement.last_line < line:
+                break
+            scope = members[position - 1]
         return scope

@@ -7,12 +7,12 @@ as children. A statement's `tokens` cover its header alone.
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 
+from consistency.outline.lazy import cached_property
 from consistency.outline.lexer import bracketed, code_lexemes
 from consistency.outline.source import Source, Span
-from consistency.outline.tokens import Tokens, is_word, raise_tokens, tokens_of
+from consistency.outline.tokens import MESSAGE, STRUCTURE, Tokens, raise_tokens, tokens_of
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
@@ -20,6 +20,9 @@ INERT = frozenset(("doc", "pass", "import", "declare"))  # never an edit on thei
 TRANSPARENT = frozenset(("with", "try"))  # their block runs whenever they do
 BRIEF_LENGTH = 70
 
+# Most statements bind nothing but their targets, and their tokens show that without a walk.
+_PLAIN_KINDS = frozenset(("assign", "call", "if", "elif", "return"))
+_MAY_BIND = frozenset(("<comprehension", "<NamedExpr", "<Lambda", MESSAGE))
 _SIMPLE_KINDS: dict[type[ast.AST], str] = {
     ast.Assign: "assign",
     ast.AnnAssign: "assign",
@@ -124,7 +127,7 @@ class Statement:
     @cached_property
     def nodes(self) -> list[ast.AST]:
         """Every node of the header, messages included."""
-        return [node for part in self.parts for node in ast.walk(part)]
+        return expression_nodes(self.parts)
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -151,13 +154,16 @@ class Statement:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(filter(is_word, self.tokens))
+        return frozenset([token for token in self.tokens if token[0] not in STRUCTURE])
 
     @cached_property
     def writes(self) -> frozenset[str]:
         """The variables and `self.` attributes that the header binds."""
         names = set()
-        for node in self.nodes:
+        nodes = self.nodes if self.kind not in _PLAIN_KINDS or not _MAY_BIND.isdisjoint(self.tokens) else ()
+        if self.kind == "assign" and not nodes:
+            nodes = expression_nodes(self.parts[:-1])
+        for node in nodes:
             if isinstance(node, ast.Name):
                 if isinstance(node.ctx, ast.Store):
                     names.add(node.id)
@@ -251,6 +257,23 @@ class Parameter(Statement):
         if default:
             end = bracketed(self.source.text, self.source.span(default), end)[1]
         self.span = (self.source.text.rindex(stars, 0, start) if stars else start), end
+
+
+def expression_nodes(roots: Iterable[ast.AST]) -> list[ast.AST]:
+    """As `ast.walk`, at a third of its cost, and without the `Load` and `Store` markers."""
+    nodes = list(roots)
+    for node in nodes:
+        kind = type(node)
+        if kind is ast.Attribute:
+            nodes.append(node.value)  # type: ignore[attr-defined]
+        elif kind is not ast.Name and kind is not ast.Constant:
+            for field in node._fields:
+                value = getattr(node, field, None)
+                if type(value) is list:
+                    nodes += [item for item in value if isinstance(item, ast.AST)]
+                elif field != "ctx" and isinstance(value, ast.AST):
+                    nodes.append(value)
+    return nodes
 
 
 def inner_variables(nodes: Iterable[ast.AST]) -> set[str]:

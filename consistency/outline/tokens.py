@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 MESSAGE = "<message"
+STRUCTURE = "<>~"  # what the tokens start with that are no words
 
 # What asyncio calls things that threaded code has too.
 SYNC_TWINS = {
@@ -47,7 +48,7 @@ def tokens_of(*nodes: ast.AST | None) -> Tokens:
 
 def is_word(token: str) -> bool:
     """A name or a literal, as opposed to structure."""
-    return token[0] not in "<>~"
+    return token[0] not in STRUCTURE
 
 
 def is_name(token: str) -> bool:
@@ -157,7 +158,8 @@ def _attribute(node: ast.Attribute, out: Tokens) -> None:
 
 
 def _constant(node: ast.Constant, out: Tokens) -> None:
-    out.append(f"'{node.value}" if isinstance(node.value, str) else f"#{_literal(node.value)}")
+    value = node.value
+    out.append(f"'{value}" if type(value) is str else f"#{_literal(value)}")
 
 
 def _literal(value: object) -> str:
