@@ -10,6 +10,7 @@ from consistency.compare.changes import Change
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.judge import weigh
 from consistency.compare.pairing import Siblings
+from consistency.compare.sequences import overlap
 from consistency.findings import Verdict
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -17,6 +18,8 @@ from consistency.outline.tokens import bare
 from consistency.plan.places import expected_line
 
 HELPER_DEPTH = 2
+
+Names = frozenset[str]
 
 
 class Beside:
@@ -29,24 +32,23 @@ class Beside:
         self.pairing = siblings.pairing(self._diff, theirs)
         self.alignment = self.pairing.from_new = self.pairing.from_old  # with no change, the two are one
 
-    @cached_property
-    def likeness(self) -> float:
-        return self.pairing.likeness
+    def likeness(self, apart_from: Statement | None = None) -> float:
+        """From 0 to 1, signature included. A short function is not unlike its twin for lacking one guard."""
+        forward = self.alignment.forward
+        left_out = set(apart_from.walk()) if apart_from else set()
+        left_out |= {forward[inner] for inner in left_out if inner in forward}
+        ours, theirs = ([s for s in parts_of(scope) if s not in left_out] for scope in (self.ours, self.theirs))
+        if not (ours or theirs):
+            return 1.0
+        paired = sum(self._agreement(statement, forward[statement]) for statement in ours if statement in forward)
+        return min(2 * paired / (len(ours) + len(theirs)), 1.0)
 
-    def likeness_without(self, statement: Statement) -> float:
-        """Of the rest, parameters included: a short function is not unlike its twin for lacking one guard."""
-        left_out = set(statement.walk())
-        left_out |= {twin for inner in left_out if (twin := self.alignment.forward.get(inner))}
-        ours, theirs = (
-            [s for s in (*scope.parameters, *scope.statements) if s not in left_out]
-            for scope in (self.ours, self.theirs)
-        )
-        paired = sum(1 if self.alignment.is_exact(s) else 0.5 for s in ours if s in self.alignment.forward)
-        return min(2 * paired / (len(ours) + len(theirs)), 1.0) if ours or theirs else 1.0
+    def _agreement(self, ours: Statement, theirs: Statement) -> float:
+        return 1.0 if self.alignment.is_exact(ours) else min(overlap(self.alignment.words(ours), theirs.words), 0.9)
 
-    def weigh(self, statement: Statement, kind: Kind, flags: frozenset[str] = frozenset()) -> Answer:
-        """As if a change had just added the statement. Every name counts as an older one, except `flags`."""
-        with self._as_new(statement, kind, flags) as case:
+    def weigh(self, statement: Statement, kind: Kind, flags: Names = frozenset(), helper: str = "") -> Answer:
+        """As if a change had just added the statement. Every name is an older one, except `flags` and `helper`."""
+        with self._as_new([*statement.walk()], kind, flags, helper) as case:
             judgement = weigh(case)
             line = expected_line(judgement)
         sentence = judgement.sentence.replace("this change", "the other member").replace("the new guard", "a guard")
@@ -55,8 +57,14 @@ class Beside:
 
     def lacking(self, statement: Statement, own: str = "") -> list[str]:
         """The names in the statement's header that the sibling does not have, apart from `own`."""
-        with self._as_new(statement, Kind.VALUE, frozenset(), whole=False) as case:
+        with self._as_new([statement], Kind.VALUE, frozenset(), "") as case:
             return [name for name in case.lacking if bare(name) != own]
+
+    @cached_property
+    def is_borrowed(self) -> bool:
+        """One class overrides a method that its sibling inherits, so the two may well be meant to differ."""
+        ours, theirs = self.ours.owner, self.theirs.owner
+        return bool(ours and theirs and self.siblings.counterparts.of(ours) is not theirs)
 
     def knows_attribute(self, name: str) -> bool:
         theirs = bare(self.pairing.translate(name))
@@ -78,15 +86,19 @@ class Beside:
         return cls if cls and scope.owner in self.project.lineage(cls) else None
 
     @contextmanager
-    def _as_new(self, statement: Statement, kind: Kind, flags: frozenset[str], whole: bool = True) -> Iterator[Case]:
+    def _as_new(self, news: list[Statement], kind: Kind, flags: Names, helper: str) -> Iterator[Case]:
         itself = self._diff.alignment
-        news = list(statement.walk()) if whole else [statement]
         taken = [s for s in news if itself.forward.pop(s, None) and itself.backward.pop(s, None)]
         edit = Edit(Action.ADD, self._diff, [], news)
-        change = Change([edit], frozenset((None, bare(flag)) for flag in flags))
+        change = Change([edit], frozenset((None, bare(name)) for name in (*flags, helper) if name))
         change.guarded_flags = flags
         try:
             yield Case(edit, kind.check, change, self.pairing)
         finally:
             for restored in taken:
                 itself.forward[restored] = itself.backward[restored] = restored
+
+
+def parts_of(scope: Scope) -> list[Statement]:
+    """All that is compared. Every method has `self`, so it shows no likeness."""
+    return [*scope.decorators, *(p for p in scope.parameters if p.name not in ("self", "cls")), *scope.statements]

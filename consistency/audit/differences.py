@@ -40,7 +40,11 @@ def _difference(draft: Draft, row: Versions, index: int, grid: Grid, repeat: int
     applying = [stand for stand in deviating if stand.verdict is not Verdict.FOREIGN]
     noun = "function" if kind is Kind.METHOD and not scope.owner else _NOUNS.get(kind, kind.value)
     title = _title(noun, subject, applying)
-    content = min(draft.flags) if draft.flags else (kind, subject, [(s.member, s.verdict, s.code) for s in deviating])
+    content: object = kind, subject, [(stand.member, stand.verdict, stand.code) for stand in deviating]
+    if draft.flags:
+        content = min(draft.flags)
+    elif kind is Kind.METHOD:  # those that the same members lack from one class are one item
+        content = kind, scope.owner and scope.owner.symbol, [(stand.member, stand.verdict) for stand in stands]
     change = stable_id("audit", rule.name, grid.labels[draft.holder], content)
     findings = tuple(
         Finding(
@@ -88,7 +92,7 @@ def _brief(statement: Statement) -> str:
         return f"assert {ast.unparse(statement.node.test)}"
     if statement.kind == "else":
         return f"else: {statement.children[-1].brief}"
-    if statement.kind in ("if", "elif") and statement.brief.endswith("…"):
+    if statement.kind in ("if", "elif") and (statement.brief.endswith("…") or "\\\n" in statement.text):
         return f"{statement.kind} {ast.unparse(statement.parts[0])}"  # what differs is often the last clause
     return "@" * (statement.kind == "decorator") + statement.brief
 

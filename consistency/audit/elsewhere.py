@@ -11,7 +11,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
 LEAST_MESSAGE = 4  # words: a shorter message does not identify a guard
-SAME_MESSAGE = 0.75  # the overlap of their words at which two messages are one
+SAME_MESSAGE = 0.5  # the overlap of their words at which two messages may be one
 
 
 def guard_elsewhere(guard: Statement, beside: Beside) -> Scope | None:
@@ -43,6 +43,40 @@ def flag_elsewhere(statement: Statement, beside: Beside) -> Scope | None:
     return next((scope for scope in beside.reach if keys and keys <= set(map(bare, scope.words))), None)
 
 
+def reworded(guard: Statement, beside: Beside) -> Statement | None:
+    """A branch that only the sibling has, with much the same error, or with the same exit at the same place."""
+    if not guard.block:
+        return None
+    forward, backward = beside.alignment.forward, beside.alignment.backward
+    ending, place = guard.children[-1], forward[_last_paired(guard, beside.ours, forward)]
+    if is_guard(ending) and ending in forward:  # the same guard, under another condition or none
+        return forward[ending]
+    if guard in forward and ending in forward:
+        return forward[guard]
+    for other in beside.theirs.statements:
+        if other.kind not in ("if", "elif") or (other in backward and is_guard(backward[other])):
+            continue
+        theirs = other.children[-1]
+        if ending.kind == theirs.kind == "raise":
+            message = _message(ending)
+            related = not beside.pairing.names(_tested(guard)).isdisjoint(map(bare, _tested(other)))
+            is_alike = related and overlap(message, _message(theirs)) >= SAME_MESSAGE
+            if len(message) >= LEAST_MESSAGE and (is_alike or message == _message(theirs)):
+                return other
+        elif (
+            other not in backward
+            and beside.alignment.key(ending) == theirs.key
+            and place is _last_paired(other, beside.theirs, backward)
+        ):
+            return other
+    return None
+
+
+def _last_paired(statement: Statement, scope: Scope, paired: dict[Statement, Statement]) -> Statement:
+    earlier = (s for s in reversed(scope.statements) if s.line < statement.line and s.words and s in paired)
+    return next(earlier, scope.statement)
+
+
 def raises(statement: Statement) -> bool:
     return any(inner.kind in ("raise", "assert") for inner in statement.walk())
 
@@ -51,9 +85,9 @@ def _same_error(errors: list[Statement], other: Statement, scope: Scope, beside:
     twin = beside.alignment.backward.get(other)
     if twin and twin not in errors:
         return False
-    if len(theirs := _message(other)) >= LEAST_MESSAGE:
-        if any(overlap(_message(error), theirs) >= SAME_MESSAGE for error in errors):
-            return True
+    is_beside = scope is beside.theirs and other.parent and is_guard(other.parent)  # which `reworded` tells
+    if len(theirs := _message(other)) >= LEAST_MESSAGE and not is_beside and theirs in map(_message, errors):
+        return True
     # One looks before it leaps, and the other catches the failure.
     is_translated = scope is beside.theirs and other.parent and other.parent.kind == "except"
     return bool(is_translated and _type(other) and _type(other) in map(_type, errors))
@@ -65,7 +99,7 @@ def _same_test(guard: Statement, other: Statement, scope: Scope, beside: Beside)
         return False
     ours, theirs = beside.pairing.names(names), set(map(bare, _tested(other)))
     if scope is beside.theirs:  # where a branch around the rest of the function does what an early exit does
-        return ours == theirs or (ours < theirs and is_guard(other) and other not in beside.alignment.backward)
+        return ours == theirs or (is_guard(other) and beside.alignment.words(guard) < other.words)
     # A helper's test of one variable of its own says little about ours.
     return ours == theirs and is_guard(other) and not (len(names) == 1 and all(map(is_variable, names)))
 

@@ -51,6 +51,17 @@ class Grid:
     def is_ignored(self, versions: Versions) -> bool:
         return any(self.group.rule.ignores(scope.symbol) for scope in versions.values())
 
+    def name_of(self, versions: Versions) -> str:
+        """Without the class, if no member has a second one to mistake it for."""
+        scope = next(iter(versions.values()))
+        name = scope.name if scope.is_function and self._has_one_class and scope.owner else scope.symbol
+        note = "class body" if scope.is_class else scope.key.partition("#")[2].replace("#", ", ")
+        return f"{name} ({note})" if note else name or "(top level)"
+
+    @cached_property
+    def _has_one_class(self) -> bool:
+        return all(len({s.owner for s in code.scopes() if s.is_function and s.owner}) < 2 for code in self.codes)
+
     @cached_property
     def rows(self) -> list[Versions]:
         """In source order. A row starts with a member's own version; a companion's function needs a partner."""

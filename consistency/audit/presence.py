@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from consistency.audit.beside import Beside
-from consistency.audit.elsewhere import flag_elsewhere, guard_elsewhere, raises
+from consistency.audit.elsewhere import flag_elsewhere, guard_elsewhere, raises, reworded
 from consistency.audit.model import Answer, Kind
 from consistency.findings import Verdict
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
@@ -15,6 +15,8 @@ from consistency.outline.tokens import bare
 
 EARLY_EXIT = 0.8  # the weight of a guard that only leaves, beside one that raises
 NESTED = 0.7  # of a guard within a branch, where the sibling's way there may already rule the case out
+OWN_VALUE = 0.5  # of a guard on a variable that the sibling computes differently
+REWORDED = 0.3  # of a guard that the sibling may have in other words
 SETTING = 0.6  # of a branch on a setting, beside a state flag's write
 OWN_FEATURE = 0.5  # of a parameter whose name is nowhere in the sibling, or that a `**` parameter would take
 
@@ -22,7 +24,7 @@ OWN_FEATURE = 0.5  # of a parameter whose name is nowhere in the sibling, or tha
 def kind_of(statement: Statement, scope: Scope, project: Project) -> Kind | None:
     """None for a statement whose absence an audit does not report."""
     if isinstance(statement, Parameter):
-        return None if statement.stars or statement.name in ("self", "cls") else Kind.PARAMETER
+        return None if statement.stars else Kind.PARAMETER
     if not scope.is_function:
         return Kind.FLAG if statement.kind == "assign" and is_enum(scope) else None
     if is_guard(statement) or guard_helper(statement, scope, project):
@@ -37,7 +39,7 @@ def ask(statement: Statement, kind: Kind, beside: Beside) -> Answer:
     if isinstance(statement, Parameter):
         return _parameter(statement, beside)
     flags = portable_flags(statement, beside)
-    answer = beside.weigh(statement, kind, flags)
+    answer = beside.weigh(statement, kind, flags, _portable_helper(statement, flags, beside))
     if answer.verdict is Verdict.PRESENT:
         return answer
     if elsewhere := (guard_elsewhere if kind is Kind.GUARD else flag_elsewhere)(statement, beside):
@@ -54,8 +56,22 @@ def ask(statement: Statement, kind: Kind, beside: Beside) -> Answer:
 def portable_flags(statement: Statement, beside: Beside) -> frozenset[str]:
     """State flags in the statement that the sibling lacks, but could have: they only serve guards on shared methods."""
     cls = beside.ours.owner
-    unknown = (word for word in statement.words if word.startswith("self.") and not beside.knows_attribute(word))
+    words = (guard_helper(statement, beside.ours, beside.project) or statement).words
+    unknown = (word for word in words if word.startswith("self.") and not beside.knows_attribute(word))
     return frozenset(flag for flag in unknown if cls and _only_serves_guards(flag, cls, beside))
+
+
+def _portable_helper(statement: Statement, flags: frozenset[str], beside: Beside) -> str:
+    """The name of the function that holds the guard, if the sibling has all that this function tests."""
+    helper = guard_helper(statement, beside.ours, beside.project)
+    if helper is None:
+        return ""
+    for word in {word for s in helper.statements if s.kind != "raise" for word in s.words} - flags - helper.bound:
+        if word.startswith("self.") and not beside.knows_attribute(word):
+            return ""
+        if word in helper.module.top.bound and not beside.siblings.target.new.mentions(word):
+            return ""
+    return helper.name
 
 
 def _only_serves_guards(flag: str, cls: Scope, beside: Beside) -> bool:
@@ -76,30 +92,33 @@ def _foreign(answer: Answer, sentence: str) -> Answer:
 
 
 def _guard(guard: Statement, answer: Answer, beside: Beside) -> Answer:
-    if option := _refused_option(guard, beside):
+    if option := next(_refused_options(guard, beside), None):
         return _foreign(answer, f"It refuses `{option}`, which the sibling supports.")
     branches = [holder for holder in guard.ancestors() if holder.kind in ("if", "elif", "else", "except")]
     for branch in branches:
         if (twin := beside.alignment.forward.get(branch)) and is_guard(twin) and not is_guard(branch):
             return Answer(Verdict.PRESENT, f"It stops at `{twin.brief}` already.")
+    if guard.block and is_guard(guard.children[-1]) and beside.pairing.their_keys[beside.alignment.key(guard)]:
+        return Answer(Verdict.PRESENT, "It has the same branch.")  # the guards within are asked for one by one
+    if rival := reworded(guard, beside):
+        sentence = "Both stop there in the same way, on tests that may mean the same."
+        return Answer(Verdict.CONFLICT, sentence, rival, Kind.CONDITION, weight=REWORDED)
     only_leaves = guard.block and not raises(guard)
-    return answer._replace(weight=(EARLY_EXIT if only_leaves else 1) * (NESTED if branches else 1))
+    weight = (EARLY_EXIT if only_leaves else 1) * (NESTED if branches else 1)
+    return answer._replace(weight=weight * (OWN_VALUE if _tests_own_value(guard, beside) else 1))
 
 
-def _refused_option(guard: Statement, beside: Beside) -> str | None:
-    """An optional parameter that ours takes only to reject it, and that the sibling's function puts to use."""
-    inside = set(guard.walk())
-    for parameter in beside.ours.parameters:
-        name = parameter.name
-        if (
-            parameter.default
-            and name in guard.words
-            and "~Lt" not in guard.key
-            and not _uses(beside.ours, name, inside)
-        ):
-            if _uses(beside.theirs, beside.pairing.translate(name), set()):
-                return name
-    return None
+def _refused_options(guard: Statement, beside: Beside) -> Iterator[str]:
+    """Optional parameters that ours takes only to reject them, and that the sibling's function puts to use."""
+    tested = [p.name for p in beside.ours.parameters if p.default and p.name in guard.words and "~Lt" not in guard.key]
+    unused = (name for name in tested if not _uses(beside.ours, name, set(guard.walk())))
+    return (name for name in unused if _uses(beside.theirs, beside.pairing.translate(name), set()))
+
+
+def _tests_own_value(guard: Statement, beside: Beside) -> bool:
+    """It tests a variable that the sibling comes by in another way."""
+    earlier = [s for s in beside.ours.statements if s.line < guard.line and not s.assigned.isdisjoint(guard.words)]
+    return bool(earlier) and earlier[-1] not in beside.alignment.forward
 
 
 def _uses(scope: Scope, name: str, apart_from: set[Statement]) -> bool:
@@ -124,29 +143,10 @@ def _parameter(parameter: Parameter, beside: Beside) -> Answer:
     return answer._replace(weight=(1 if is_known else OWN_FEATURE) * (OWN_FEATURE if "**" in stars else 1))
 
 
-def unread(ours: Parameter, theirs: Parameter, beside: Beside) -> Answer | None:
-    """Both take the parameter, and the sibling drops it: its callers ask for something and are not told."""
-    if ours.stars or ours.name in ("self", "cls") or theirs.name.startswith("_") or beside.theirs.is_stub:
-        return None
-    if "locals" in beside.theirs.words or any(_mentions(s, theirs.name) for s in beside.theirs.statements):
-        return None
-    uses = [s for s in beside.ours.statements if ours.name in s.words and not is_guard(s) and s.kind != "delete"]
-    if not uses or all(beside.lacking(s) for s in uses):
-        return None
-    shared = any(s in beside.alignment.forward for s in uses)
-    sentence = f"It takes `{theirs.name}` and never reads it, while the other has `{uses[0].brief}`."
-    return Answer(Verdict.MISSING, sentence, theirs, Kind.USE, weight=1 if shared else SETTING)
-
-
-def _mentions(statement: Statement, name: str) -> bool:
-    """Messages count too, which a statement's words leave out."""
-    return any(isinstance(node, ast.Name) and node.id == name for node in statement.nodes)
-
-
 def _passed_on(beside: Beside) -> Iterator[Scope]:
     """The functions to which the sibling's hands its `**` parameter."""
     for statement in beside.theirs.statements:
         for node in statement.nodes:
-            if isinstance(node, ast.Call) and any(keyword.arg is None for keyword in node.keywords):
-                if callee := beside.project.callee(node, beside.theirs, beside.pairing.target_class):
-                    yield callee
+            unpacks = isinstance(node, ast.Call) and any(keyword.arg is None for keyword in node.keywords)
+            if unpacks and (callee := beside.project.callee(node, beside.theirs, beside.pairing.target_class)):
+                yield callee

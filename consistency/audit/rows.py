@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
-from consistency.audit.beside import Beside
+from consistency.audit.beside import Beside, parts_of
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Cell, Difference, Match, Row
 from consistency.compare.sequences import overlap
@@ -25,14 +25,7 @@ def row_of(versions: Versions, differences: Iterable[Difference], grid: Grid) ->
         return Cell(place, _spans(scope), nearest.likeness, sum(nearest.members) - member)
 
     cells = (cell(member, versions[member]) if member in versions else None for member in range(len(grid.codes)))
-    return Row(row_name(versions), tuple(cells), tuple(matches))
-
-
-def row_name(versions: Versions) -> str:
-    scope = next(iter(versions.values()))
-    role = scope.key.partition("#")[2].replace("#", ", ")
-    note = "class body" if scope.is_class else role
-    return f"{scope.symbol} ({note})" if note else scope.symbol or "(top level)"
+    return Row(grid.name_of(versions), tuple(cells), tuple(matches))
 
 
 def _pairs(versions: Versions, differences: Iterable[Difference]) -> list[tuple[int, int]]:
@@ -47,7 +40,7 @@ def _pairs(versions: Versions, differences: Iterable[Difference]) -> list[tuple[
 
 def _match(members: tuple[int, int], beside: Beside) -> Match:
     alignment = beside.alignment
-    ours, theirs = ([*scope.decorators, *scope.parameters, *scope.statements] for scope in (beside.ours, beside.theirs))
+    ours, theirs = parts_of(beside.ours), parts_of(beside.theirs)
     paired = [(statement, alignment.forward[statement]) for statement in ours if statement in alignment.forward]
     inexact = [pair for pair in paired if not alignment.is_exact(pair[0])]
     anchors = [(beside.ours.line, beside.theirs.line)] if beside.ours.symbol and beside.theirs.symbol else []
@@ -58,7 +51,7 @@ def _match(members: tuple[int, int], beside: Beside) -> Match:
             anchors.append((left.line, right.line))
     return Match(
         members,
-        beside.likeness,
+        beside.likeness(),
         tuple(anchors),
         changed=(_lines(left for left, _ in inexact), _lines(right for _, right in inexact)),
         alone=(

@@ -29,7 +29,7 @@ def audit(project: Project, rules: Rules, track: Track = lambda items, label: it
         skipped += grid.skipped
     tables = _without_repeats(tables)
     ranked = sorted((d for table in tables for d in table.differences), key=_order)
-    passed_over = {group.rule.name: None for group in groups}.keys() - {group.rule.name for group in compared}
+    passed_over = {group.rule.name for group in groups} - {group.rule.name for group in compared}
     report = Report(
         None,
         project.tree.commit,
@@ -89,7 +89,7 @@ def _without_repeats(tables: list[Table]) -> list[Table]:
     repeated: set[int] = set()
     entries = [(position, difference) for position, table in enumerate(tables) for difference in table.differences]
     for position, difference in sorted(entries, key=lambda entry: (-entry[1].severity.rank, -entry[1].score)):
-        if all([told.setdefault(place, position) != position for place in places(difference)]):  # noqa: C419
+        if position not in {told.setdefault(place, position) for place in places(difference)}:
             repeated.add(id(difference))
     return [t._replace(differences=tuple(d for d in t.differences if id(d) not in repeated)) for t in tables]
 

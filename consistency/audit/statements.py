@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from consistency.audit import presence, versions
+from consistency.audit import arguments, presence, versions
+from consistency.audit.beside import Beside, parts_of
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Answer, Kind
 from consistency.findings import Verdict
@@ -11,6 +12,7 @@ from consistency.outline.guards import flag_written, is_guard
 from consistency.outline.statements import Parameter, Statement
 
 SECOND_OPINIONS = 2  # other holders that are asked about a member which lacks it
+OVERRIDE = 0.6  # the weight of a difference between an override and an inherited method
 _STRENGTH = (Verdict.FOREIGN, Verdict.MISSING, Verdict.CONFLICT, Verdict.PRESENT)
 
 
@@ -37,7 +39,7 @@ class Draft(NamedTuple):
 def drafts_of(row: Versions, grid: Grid) -> Iterator[Draft]:
     told: set[Statement] = set()
     for holder, scope in row.items():
-        for statement in (*scope.decorators, *scope.parameters, *scope.statements) if grid.binds(holder) else ():
+        for statement in parts_of(scope) if grid.binds(holder) else ():
             if statement in told:
                 continue
             draft = _draft(holder, statement, row, grid)
@@ -77,7 +79,7 @@ def _draft(holder: int, statement: Statement, row: Versions, grid: Grid) -> Draf
                 pairs = (
                     (grid.beside(row, asker, member), own) for asker, own in asking if row[asker] is not row[member]
                 )
-                likeness = max([likeness, *(beside.likeness_without(own) for beside, own in pairs)])
+                likeness = max([likeness, *(beside.likeness(own) for beside, own in pairs)])
                 flags |= presence.portable_flags(statement, grid.beside(row, holder, member))
     return Draft(holder, statement, dict(sorted(answers.items())), likeness, flags)
 
@@ -95,12 +97,17 @@ def _ask(holder: int, statement: Statement, member: int, row: Versions, grid: Gr
     if row[holder] is row[member]:
         return Answer(Verdict.PRESENT, "Both use the same function.", statement)
     beside = grid.beside(row, holder, member)
+    answer = _answer(statement, beside)
+    return answer._replace(weight=answer.weight * OVERRIDE) if answer and beside.is_borrowed else answer
+
+
+def _answer(statement: Statement, beside: Beside) -> Answer | None:
     theirs = beside.alignment.forward.get(statement)
     if theirs and (answer := versions.compare(statement, theirs, beside)):
         if answer.verdict is Verdict.PRESENT and isinstance(statement, Parameter) and isinstance(theirs, Parameter):
-            return presence.unread(statement, theirs, beside) or answer
+            return arguments.unread(statement, theirs, beside) or answer
         return answer
-    kind = presence.kind_of(statement, row[holder], grid.project)
+    kind = presence.kind_of(statement, beside.ours, beside.project)
     if kind is None or (theirs and kind is Kind.FLAG and not flag_written(statement)):
         return None
     if statement.kind == "else" and not (statement.clauses()[0] in beside.alignment.forward and is_guard(statement)):

@@ -3,14 +3,16 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from consistency.audit.arguments import unpassed
 from consistency.audit.beside import Beside
+from consistency.audit.elsewhere import raises
 from consistency.audit.model import Answer, Kind
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
 from consistency.outline.guards import flag_written, is_guard, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Parameter, Statement
-from consistency.outline.tokens import bare, dotted, is_log_call, is_name, is_variable, tokens_of
+from consistency.outline.tokens import bare, dotted, is_name, is_variable, tokens_of
 
 LOOSE = 0.6  # the weight of a difference in more than a value
 NAMING = 0.3  # of one in a text or a name, which is how siblings tell themselves apart
@@ -29,7 +31,7 @@ def compare(ours: Statement, theirs: Statement, beside: Beside) -> Answer | None
         return Answer(Verdict.PRESENT)  # it is there, and the alignment chose its neighbour
     if is_guard(ours) and is_guard(theirs):
         return _condition(ours, theirs, beside)
-    return _setting_default(ours, theirs) or _value(ours, theirs, beside) or _argument(ours, theirs, beside)
+    return _setting_default(ours, theirs) or _value(ours, theirs, beside) or unpassed(ours, theirs, beside)
 
 
 def _differs(kind: Kind, theirs: Statement, weight: float = 1, gist: tuple[str, str] = ("", "")) -> Answer:
@@ -99,11 +101,12 @@ def _types(statement: Statement) -> list[str]:
 
 def _outcome(ours: Statement, theirs: Statement) -> Answer | None:
     """The same test, after which only one of them raises."""
-    if ours.block and ours.words and is_guard(ours) and ours.children[-1].kind == "raise":
-        if not any(inner.kind in ("raise", "assert") for inner in theirs.walk()) and len(theirs.children) == 1:
-            gist = (f"{s.brief}: {s.children[-1].brief}" for s in (ours, theirs))
-            return _differs(Kind.EXCEPTION, theirs, LOOSE, (next(gist), next(gist)))
-    return None
+    if not (ours.block and ours.words and is_guard(ours) and ours.children[-1].kind == "raise"):
+        return None
+    if raises(theirs) or len(theirs.children) > 1:
+        return None
+    left, right = (f"{s.brief}: {s.children[-1].brief}" for s in (ours, theirs))
+    return _differs(Kind.EXCEPTION, theirs, LOOSE, (left, right))
 
 
 def _condition(ours: Statement, theirs: Statement, beside: Beside) -> Answer:
@@ -117,11 +120,8 @@ def _condition(ours: Statement, theirs: Statement, beside: Beside) -> Answer:
         same_form = ours.kind == theirs.kind and ours.tokens.count("~Not") != theirs.tokens.count("~Not")
         inverted = same_form and abs(len(ours.tokens) - len(theirs.tokens)) == len(("<UnaryOp", "~Not", ">"))
         mirrored = sorted(beside.alignment.tokens(ours)) == sorted(theirs.tokens) and "~Lt" in ours.key
-        return (
-            _differs(Kind.CONDITION, theirs)
-            if left == right and (inverted or mirrored)
-            else Answer(Verdict.PRESENT, theirs=theirs)
-        )
+        is_opposite = left == right and (inverted or mirrored)
+        return _differs(Kind.CONDITION, theirs) if is_opposite else Answer(Verdict.PRESENT, theirs=theirs)
     known = beside.siblings.source.new.mentions
     unknown = beside.lacking(ours) or sorted(name for name in right - left if name.isidentifier() and not known(name))
     if unknown:
@@ -169,17 +169,15 @@ def _literal_defaults(statement: Statement) -> Iterator[tuple[str, str]]:
 def _value(ours: Statement, theirs: Statement, beside: Beside) -> Answer | None:
     if ours.kind != theirs.kind or not _same_block(ours, theirs, beside):
         return None
-    if marker := next((name for name in sorted(ours.writes) if {"async", "sync"} & set(name_parts(name))), None):
-        sentence = f"`{marker}` is about the concurrency model."
-        return Answer(Verdict.FOREIGN, sentence, theirs, Kind.CONSTANT)
-    if not beside.ours.is_function and ours.kind == "assign" and beside.pairing.names(ours.writes) == theirs.writes:
-        if all(values := (_field_default(ours), _field_default(theirs))):
-            left, right = (ast.unparse(value) for value in values if value)
-            name = min(ours.writes, default="")
-            weight = NAMING if all(text[0] in "'\"" for text in (left, right)) else 1
-            gist = f"{name} = {left}", f"{name} = {right}"
-            same = left.removesuffix(".0") == right.removesuffix(".0")
-            return Answer(Verdict.PRESENT, theirs=theirs) if same else _differs(Kind.CONSTANT, theirs, weight, gist)
+    marker = next((name for name in sorted(ours.writes) if {"async", "asyncio"} & set(name_parts(name))), None)
+    if marker and _field_default(ours) and _field_default(theirs):
+        return Answer(Verdict.FOREIGN, f"`{marker}` is about the concurrency model.", theirs, Kind.CONSTANT)
+    is_field = not beside.ours.is_function and ours.writes and beside.pairing.names(ours.writes) == theirs.writes
+    if is_field and (left := _field_default(ours)) and (right := _field_default(theirs)):
+        if left.value == right.value:
+            return Answer(Verdict.PRESENT, theirs=theirs)
+        gist = f"{min(ours.writes)} = {ast.unparse(left)}", f"{min(theirs.writes)} = {ast.unparse(right)}"
+        return _differs(Kind.CONSTANT, theirs, NAMING if isinstance(left.value, str) else 1, gist)
     pairs = _differing_values(ours, theirs, beside)
     if not pairs or any(a[0] == "'" or b[0] == "'" for a, b in pairs) or not any(map(is_name, ours.words)):
         return None
@@ -191,63 +189,20 @@ def _value(ours: Statement, theirs: Statement, beside: Beside) -> Answer | None:
 
 def _differing_keyword(ours: Statement, theirs: Statement) -> tuple[str, str]:
     """In a long call, the one argument that a reader must see."""
-    others = {node.arg: node for node in theirs.nodes if isinstance(node, ast.keyword)}
-    for node in ours.nodes if ours.brief.endswith("…") else ():
-        if isinstance(node, ast.keyword) and isinstance(node.value, ast.Constant) and node.arg in others:
-            if (left := ast.unparse(node)) != (right := ast.unparse(others[node.arg])):
-                return left, right
-    return "", ""
+    left, right = (
+        {n.arg: ast.unparse(n) for n in s.nodes if isinstance(n, ast.keyword) and isinstance(n.value, ast.Constant)}
+        for s in (ours, theirs)
+    )
+    differing = ((text, right[name]) for name, text in left.items() if right.get(name, text) != text)
+    return next(differing, ("", "")) if ours.brief.endswith("…") else ("", "")
 
 
-def _field_default(statement: Statement) -> ast.expr | None:
+def _field_default(statement: Statement) -> ast.Constant | None:
     """The literal in `NAME = 5` or in `NAME = field(default=5)`."""
     value = getattr(statement.node, "value", None)
     if isinstance(value, ast.Call):
         value = next((keyword.value for keyword in value.keywords if keyword.arg == "default"), None)
     return value if isinstance(value, ast.Constant) else None
-
-
-def _argument(ours: Statement, theirs: Statement, beside: Beside) -> Answer | None:
-    """A keyword that the sibling could pass too: the callee is the same, and it has the value."""
-    calls = {_callee(node): node for node in theirs.nodes if isinstance(node, ast.Call)}
-    translate = beside.pairing.translate
-    for node in ours.nodes:
-        if not isinstance(node, ast.Call) or is_log_call(node):
-            continue
-        other = calls.get(" ".join(map(translate, tokens_of(node.func))))
-        if other is None or len(other.args) != len(node.args) or any(k.arg is None for k in other.keywords):
-            continue
-        passed = {f"{keyword.arg}=" for keyword in other.keywords}
-        extra = [keyword for keyword in node.keywords if keyword.arg and translate(f"{keyword.arg}=") not in passed]
-        if len(node.keywords) - len(extra) < len(passed):
-            continue  # each has keywords of its own: two ways to call it
-        callee = beside.project.callee(other, beside.theirs, beside.pairing.target_class)
-        accepted = callee and {parameter.stars or parameter.name for parameter in callee.parameters}
-        for keyword in extra:
-            if (not accepted or not accepted.isdisjoint((keyword.arg, "**"))) and _has_value(keyword.value, beside):
-                gist = f"{dotted(node.func)}(…, {ast.unparse(keyword)})"
-                sentence = "Both make this call, and the sibling has all that the argument reads."
-                # A literal may only spell out the default. A parameter that is not passed on is lost.
-                is_passed_on = any(dotted(keyword.value) == parameter.name for parameter in beside.ours.parameters)
-                weight = 1 if is_passed_on else NAMING if isinstance(keyword.value, ast.Constant) else LOOSE
-                return Answer(Verdict.MISSING, sentence, theirs, Kind.ARGUMENT, weight=weight, gist=(gist, ""))
-    return None
-
-
-def _callee(call: ast.Call) -> str:
-    return " ".join(tokens_of(call.func))
-
-
-def _has_value(value: ast.expr, beside: Beside) -> bool:
-    def has(word: str) -> bool:
-        theirs = beside.pairing.translate(word)
-        if word.startswith("self."):
-            return beside.knows_attribute(word)
-        if word in beside.ours.bound:
-            return theirs in beside.theirs.bound
-        return beside.siblings.target.new.mentions(bare(theirs))
-
-    return all(has(word) for word in tokens_of(value) if is_name(word))
 
 
 def _same_block(ours: Statement, theirs: Statement, beside: Beside) -> bool:

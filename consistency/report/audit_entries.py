@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from consistency.audit.model import Audit, Difference, Stand, Table
+from consistency.audit.model import Audit, Difference, Kind, Stand, Table
 from consistency.findings import Verdict
 from consistency.report.items import short_names
 from consistency.report.text import count, series
 
+MOST_REPEATS = 12
 STATES = {
     Verdict.PRESENT: "has",
     Verdict.MISSING: "lacks",
@@ -29,6 +30,14 @@ class Entry(NamedTuple):
         return self.table.rows[self.lead.row].name
 
     @property
+    def heading(self) -> str:
+        return (
+            self.lead.title
+            if self.lead.kind is Kind.METHOD and "." not in self.function
+            else f"`{self.function}`: {self.lead.title}"
+        )
+
+    @property
     def why(self) -> str:
         lead = self.lead
         told = (s.sentence for s in lead.stands if s.verdict is not Verdict.PRESENT and s.sentence)
@@ -37,11 +46,13 @@ class Entry(NamedTuple):
     @property
     def repeats(self) -> str:
         """A sentence on the other differences, if there are any."""
+        is_method = self.lead.kind is Kind.METHOD
         others = [
-            f"`{self.table.rows[d.row].name}`" + f" (`{d.subject}`)" * (d.subject != self.lead.subject)
+            f"`{self.table.rows[d.row].name}`"
+            + f" (`{d.subject}`)" * (d.subject != self.lead.subject and not is_method)
             for d in self.differences[1:]
         ]
-        return f"Likewise in {series(others, 6)}." if others else ""
+        return f"Likewise {'for' if is_method else 'in'} {series(others, MOST_REPEATS)}." if others else ""
 
     @property
     def waived(self) -> str:
@@ -67,7 +78,8 @@ class Section(NamedTuple):
         same = sum(not any(any(m.changed) or any(m.alone) for m in row.matches) for row in paired)
         members = count(sum(len(table.members) for table in self.tables), "member")
         sets = f" in {len(self.tables)} sets" * (len(self.tables) > 1)
-        return f"{members}{sets}. Definitions: {len(paired)} paired, {same} of them equal; {len(rows) - len(paired)} alone."
+        alone = len(rows) - len(paired)
+        return f"{members}{sets}. Definitions: {len(paired)} paired, {same} of them equal; {alone} alone."
 
 
 def sections_of(audit: Audit) -> list[Section]:
@@ -84,9 +96,9 @@ def sections_of(audit: Audit) -> list[Section]:
     return sorted(sections, key=lambda section: -max((entry.lead.score for entry in section.drift), default=0))
 
 
-def member_names(table: Table) -> list[str]:
+def member_names(members: Iterable[str]) -> list[str]:
     """Short enough to head a column."""
-    paths, _, selectors = zip(*(member.partition("::") for member in table.members), strict=True)
+    paths, _, selectors = zip(*(member.partition("::") for member in members), strict=True)
     short = short_names(paths)
     if len(short) == 1:
         return [selector or short[path] for path, selector in zip(paths, selectors, strict=True)]

@@ -85,7 +85,7 @@ def _section(section: Section) -> dict[str, object]:
 def _table(table: Table) -> dict[str, object]:
     return {
         "members": table.members,
-        "names": member_names(table),
+        "names": member_names(table.members),
         "rows": list(map(_row, table.rows)),
         "differences": [_difference(difference, table) for difference in table.differences],
     }

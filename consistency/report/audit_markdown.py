@@ -57,7 +57,7 @@ def _tables(entries: list[Entry]) -> Iterator[str]:
     for members, run in groupby(ordered, lambda entry: entry.table.members):
         own = list(run)
         yield " · ".join(map(code, members))
-        yield table(["Score", "Where", "Difference", *map(code, member_names(own[0].table)), "Why"], map(_row, own))
+        yield table(["Score", "Where", "Difference", *map(code, member_names(members)), "Why"], map(_row, own))
 
 
 def _row(entry: Entry) -> list[str]:

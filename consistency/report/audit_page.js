@@ -19,6 +19,7 @@ function el(tag, attributes, ...children) {
 }
 
 const sentence = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
+const breakable = (name) => name.split(/(?<=[./]|[^_]_)/).map((part) => [part, el("wbr", {})]);
 const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const deviates = (stand) => stand.state === "lacks" || stand.state === "differs";
 const standOf = (difference, member) => difference.stands.find((stand) => stand.member === member);
@@ -107,7 +108,7 @@ function heatMap(table, index, filters) {
     row,
     score: Math.max(0, ...row.differences.filter((d) => d.drift).map((d) => d.score)),
     differs: row.matches.some((match) => [...match.changed, ...match.alone].some((side) => side.length)),
-    node: el("tr", {}, el("th", { scope: "row" }, row.name),
+    node: el("tr", {}, el("th", { scope: "row" }, breakable(row.name)),
       row.cells.map((_, member) => el("td", {}, cellButton(table, row, member)))),
   }));
   let stop = null;
@@ -128,7 +129,7 @@ function heatMap(table, index, filters) {
     setStop(shown[0]?.node.querySelector("button"));
     tally.textContent = ` ${shown.length} of ${count(lines.length, "definition")}`;
   });
-  const header = ["Definition", ...table.names].map((name) => el("th", { scope: "col" }, name));
+  const header = ["Definition", ...table.names].map((name) => el("th", { scope: "col" }, breakable(name)));
   return el("details", { open: index < OPEN_TABLES },
     el("summary", {}, el("code", { class: "where" }, table.names.join(" · ")), tally),
     el("table", { class: "map", role: "grid", "aria-label": `Likeness of ${table.members.join(", ")}` },

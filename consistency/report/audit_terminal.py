@@ -64,7 +64,7 @@ def _print_section(console: Console, section: Section, top: int | None, notes: b
 def _print_entry(console: Console, entry: Entry) -> None:
     lead = entry.lead
     label = (f"{lead.severity}[{lead.kind.check}]", SEVERITY_STYLES[lead.severity])
-    title = styled(console, f"`{entry.function}`: {lead.title}", "bold")
+    title = styled(console, entry.heading, "bold")
     say(console, Text.assemble(label, " ", title), label=f"{lead.score or '':>{_INDENT - 1}} ")
     for stand in by_state(lead):
         state = (f"{STATES[stand.verdict]:<8}", _STYLES[stand.verdict])

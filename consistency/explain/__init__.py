@@ -1,0 +1,1 @@
+"""What a rules file means for one tree."""
