@@ -13,11 +13,13 @@ from consistency.compare.pairing import Siblings
 from consistency.compare.sequences import overlap
 from consistency.findings import Verdict
 from consistency.outline.module import Scope
+from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare
 from consistency.plan.places import expected_line
 
 HELPER_DEPTH = 2
+_STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")
 
 Names = frozenset[str]
 
@@ -81,6 +83,22 @@ class Beside:
             found |= dict.fromkeys(layer)
         return list(found)
 
+    def _comes_from_shared_base(self, word: str) -> bool:
+        """An attribute that our class only reads, when both extend the same class of another package."""
+        ours, theirs = self.ours.owner, self.pairing.target_class
+        if not (
+            word.startswith("self.") and ours and theirs and self._outside_bases(ours) & self._outside_bases(theirs)
+        ):
+            return False
+        classes = self.project.lineage(ours)
+        methods = (method for cls in classes for method in cls.members.values() if method.has_attribute(bare(word)))
+        return not any(bare(word) in cls.bound for cls in classes) and not any(word in m.bound for m in methods)
+
+    def _outside_bases(self, cls: Scope) -> set[str]:
+        bases = ((name, above.module.top) for above in self.project.lineage(cls) for name in base_names(above))
+        outside = (name for name, top in bases if not self.project.resolve(name, top))
+        return {name for name in outside if bare(name) not in _STATELESS_BASES}
+
     def _instance(self, scope: Scope) -> Scope | None:
         cls = self.pairing.target_class
         return cls if cls and scope.owner in self.project.lineage(cls) else None
@@ -90,7 +108,8 @@ class Beside:
         itself = self._diff.alignment
         taken = [s for s in news if itself.forward.pop(s, None) and itself.backward.pop(s, None)]
         edit = Edit(Action.ADD, self._diff, [], news)
-        change = Change([edit], frozenset((None, bare(name)) for name in (*flags, helper) if name))
+        shared = (word for word in edit.gained_words if self._comes_from_shared_base(word))
+        change = Change([edit], frozenset((None, bare(name)) for name in (*flags, helper, *shared) if name))
         change.guarded_flags = flags
         try:
             yield Case(edit, kind.check, change, self.pairing)

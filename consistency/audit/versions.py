@@ -121,12 +121,19 @@ def _condition(ours: Statement, theirs: Statement, beside: Beside) -> Answer:
         inverted = same_form and abs(len(ours.tokens) - len(theirs.tokens)) == len(("<UnaryOp", "~Not", ">"))
         mirrored = sorted(beside.alignment.tokens(ours)) == sorted(theirs.tokens) and "~Lt" in ours.key
         is_opposite = left == right and (inverted or mirrored)
+        if is_opposite and (marker := _about_concurrency(left)):
+            return Answer(Verdict.FOREIGN, f"`{marker}` is about the concurrency model.", theirs, Kind.CONDITION)
         return _differs(Kind.CONDITION, theirs) if is_opposite else Answer(Verdict.PRESENT, theirs=theirs)
     known = beside.siblings.source.new.mentions
     unknown = beside.lacking(ours) or sorted(name for name in right - left if name.isidentifier() and not known(name))
     if unknown:
         return _foreign(Kind.CONDITION, theirs, unknown[0])
     return _differs(Kind.CONDITION, theirs, LOOSE if left < right or right < left else NAMING)
+
+
+def _about_concurrency(names: Iterable[str]) -> str | None:
+    """Twins are meant to disagree on a name such as `is_async`."""
+    return next((name for name in sorted(names) if {"async", "asyncio"} & set(name_parts(name))), None)
 
 
 def _only_emptiness(words: set[str]) -> bool:
@@ -169,7 +176,7 @@ def _literal_defaults(statement: Statement) -> Iterator[tuple[str, str]]:
 def _value(ours: Statement, theirs: Statement, beside: Beside) -> Answer | None:
     if ours.kind != theirs.kind or not _same_block(ours, theirs, beside):
         return None
-    marker = next((name for name in sorted(ours.writes) if {"async", "asyncio"} & set(name_parts(name))), None)
+    marker = _about_concurrency(ours.writes)
     if marker and _field_default(ours) and _field_default(theirs):
         return Answer(Verdict.FOREIGN, f"`{marker}` is about the concurrency model.", theirs, Kind.CONSTANT)
     is_field = not beside.ours.is_function and ours.writes and beside.pairing.names(ours.writes) == theirs.writes

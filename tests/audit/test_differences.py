@@ -39,6 +39,11 @@ CASES = {
     "a guard of the second": (module(), guarded("not key"), [("guard", "missing", "a")]),
     "an assert": (module("assert key\n"), module(), [("guard", "missing", "b")]),
     "an early exit": (guarded("key is None", "    return None\n"), module(), [("guard", "missing", "b")]),
+    "a guard on an attribute of a shared base": (
+        guarded("self.frozen").replace("Store", "Store(library.Base)"),
+        module().replace("Store", "Store(library.Base)"),
+        [("guard", "missing", "b")],
+    ),
     "a guarding helper": (module("self._check(key)\n", more=CHECKER), module(), [("guard", "missing", "b")]),
     "a second guard in similar words": (
         module('if key < 0:\n    raise ValueError("key must be above zero")\nif size < 0:\n'
@@ -136,6 +141,11 @@ CASES = {
         module(more="def shards(self):\n    return self.mesh"),
         module(),
         [("method", "foreign", "b")],
+    ),
+    "a test of which twin it is": (
+        guarded("self.is_async"),
+        guarded("not self.is_async"),
+        [("condition", "foreign", "b")],
     ),
     "a stub": (guarded("not key"), module(rest="raise NotImplementedError"), [("guard", "foreign", "b")]),
     # No difference at all.
