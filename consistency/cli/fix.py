@@ -34,6 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     only = [name.strip() for names in options.only for name in names.split(",") if name.strip()]
+    if options.only and not only:  # an unset shell variable must not mean "everything"
+        raise InputError("`--only` needs the id of a finding or change. `consistency check` lists the ids.")
     with Repository(options.directory) as repository:
         if not (options.diff or repository.has_work_tree):
             raise InputError("This repository has no work tree to write to. Print the patch with `--diff`.")

@@ -3,14 +3,15 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import lru_cache
 
 from consistency.compare.pairing import Pairing
 from consistency.errors import UnreadableError
-from consistency.outline.module import Scope
+from consistency.outline.module import Module, Scope
 from consistency.outline.tokens import SYNC_TWINS, dotted
+from consistency.plan.flow import is_generator
 
 # `x.get()` says nothing about `y.get()`.
 _COMMON_METHODS = frozenset(name for kind in (dict, list, set, str, bytes) for name in dir(kind))
@@ -20,30 +21,29 @@ Use = tuple[str, str]  # "call", "with" or "for", and the dotted name
 
 
 class Awaiting:
-    def __init__(self, pairing: Pairing) -> None:
+    def __init__(self, pairing: Pairing, brought: Mapping[tuple[Scope | None, str], bool]) -> None:
         self._pairing = pairing
-        self.made_async: dict[str, bool] = {}  # helpers that the port brings, by the name they are called with
+        self._brought = brought  # whether the helpers that ports bring are async
 
     def is_async(self, kind: str, node: ast.expr, in_source: bool | None) -> bool:
         """`in_source` is what the source does, or None if its function cannot await at all."""
         name = self._translated(node.func if kind == "call" and isinstance(node, ast.Call) else node)
         if kind == "call":
-            if name in self.made_async:
-                return self.made_async[name]
             if name in _AWAITED_TWINS:
                 return True
             if (known := self.resolves_to_coroutine(node)) is not None:
                 return known
-        if len(seen := self._uses.get((kind, name), set())) == 1:
+        uses = _uses_by_name(self._pairing.target.module)
+        if len(seen := uses.get((kind, name), set())) == 1:
             return True in seen
         if in_source is not None:
             return in_source
         owner, _, method = name.rpartition(".")
-        if owner and method not in _COMMON_METHODS and len(seen := self._uses.get((kind, f".{method}"), set())) == 1:
+        if owner and method not in _COMMON_METHODS and len(seen := uses.get((kind, f".{method}"), set())) == 1:
             return True in seen
         if kind == "call" and owner and method not in _COMMON_METHODS and len(seen := self._definitions(method)) == 1:
             return True in seen
-        return kind == "call" and owner != "self" and self._uses.get(("on", owner)) == {True}
+        return kind == "call" and owner != "self" and uses.get(("on", owner)) == {True}
 
     def resolves_to_coroutine(self, node: ast.expr) -> bool | None:
         if not isinstance(node, ast.Call):
@@ -53,18 +53,17 @@ class Awaiting:
             return None
         project, cls = pairing.siblings.project, pairing.target_class
         is_method = name.startswith("self.")
+        if (brought := self._brought.get((cls if is_method else None, name))) is not None:
+            return brought
         callee = (
             cls and project.method(cls, name.removeprefix("self."))
             if is_method
             else project.resolve(name, pairing.target)
         )
-        if callee is None:
-            return None
-        yields = any(isinstance(n, ast.Yield) for statement in callee.statements for n in statement.nodes)
-        return callee.is_async and not yields
+        return None if callee is None else callee.is_async and not is_generator(callee)
 
     def _definitions(self, method: str) -> set[bool]:
-        """Whether the methods of that name are async, in the sibling's file and those it imports from the repository."""
+        """Whether the methods of that name are async, in the sibling's file and the files that it imports."""
         module, project = self._pairing.target.module, self._pairing.siblings.project
         places = (
             project.locate(name, imported.level, module.path)
@@ -93,15 +92,16 @@ class Awaiting:
                 return self._translated(node.value)
         return dotted(node)
 
-    @cached_property
-    def _uses(self) -> dict[Use, set[bool]]:
-        found: dict[Use, set[bool]] = defaultdict(set)
-        for function in self._pairing.target.module.functions:
-            for kind, name, is_async in _uses_in(function) if function.is_async else ():
-                owner, _, method = name.rpartition(".")
-                for use in ((kind, name), (kind, f".{method}"), ("on" if kind == "call" else "", owner)):
-                    found[use].add(is_async)
-        return found
+
+@lru_cache(maxsize=4)
+def _uses_by_name(module: Module) -> dict[Use, set[bool]]:
+    found: dict[Use, set[bool]] = defaultdict(set)
+    for function in module.functions:
+        for kind, name, is_async in _uses_in(function) if function.is_async else ():
+            owner, _, method = name.rpartition(".")
+            for use in ((kind, name), (kind, f".{method}"), ("on" if kind == "call" else "", owner)):
+                found[use].add(is_async)
+    return found
 
 
 def _uses_in(function: Scope) -> Iterator[tuple[str, str, bool]]:
@@ -118,3 +118,5 @@ def _uses_in(function: Scope) -> Iterator[tuple[str, str, bool]]:
                 yield from (("with", dotted(i.context_expr), isinstance(node, ast.AsyncWith)) for i in node.items)
             case ast.For() | ast.AsyncFor():
                 yield "for", dotted(node.iter), isinstance(node, ast.AsyncFor)
+            case ast.comprehension():
+                yield "for", dotted(node.iter), bool(node.is_async)

@@ -1,140 +1,135 @@
 """A file with planned edits laid over it. Whatever is not edited is written back exactly as it was."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, MutableMapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
 
 from consistency.outline.lexer import reindent
-from consistency.outline.module import Module
+from consistency.outline.module import Module, Scope
+from consistency.outline.source import Span
 from consistency.outline.statements import Statement
+from consistency.plan.ledger import Journal, Ledger, Table
 from consistency.plan.lists import Listing, list_splices
-from consistency.plan.text import DeclineError, Splice, indent_unit, spliced
+from consistency.plan.nodes import New, Node
+from consistency.plan.text import DeclineError, Splice, indent_unit, spliced, start_below_heading
 
-K = TypeVar("K")
-V = TypeVar("V")
-_UNSET = object()
-
-
-class New:
-    """Text to insert, not indented. If it is a header, the draft holds its block."""
-
-    def __init__(self, text: str, origin: Statement | None = None, lead: str = "", trail: str = "") -> None:
-        self.text = text
-        self.origin = origin
-        self.lead = lead  # comments and blank lines above it
-        self.trail = trail  # blank lines below it and its block
-        self.kind = origin.kind if origin else ""
-        self.binds: frozenset[str] = frozenset()  # in the names of the file it goes into
-
-
-Node = Statement | New
+_CROWDED = "the sibling has several statements on one line there"
 
 
 class Draft:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.source = module.source
-        self.notes: dict[Hashable, Any] = {}  # what was brought already; change it through `remember`
-        self._blocks: dict[Node, list[Node]] = {}
-        self._parents: dict[Node, Node] = {}
-        self._removed: dict[Node, str] = {}  # to the comments that outlive it
-        self._splices: dict[int, Splice] = {}
-        self._listings: dict[int, Listing] = {}
-        self._journal: list[tuple[MutableMapping[Any, Any], object, object]] = []
+        journal = Journal()
+        self.all_or_nothing = journal.all_or_nothing
+        self.ledger = Ledger(journal)
+        self.import_splices = Table[Statement, tuple[Splice, ...]](journal)  # by block
+        self.own_binders: dict[Scope, dict[str, list[Statement]]] = {}  # an index of the file as it was
+        self._blocks = Table[Node, Sequence[Node]](journal)
+        self._parents = Table[Node, Node](journal)
+        self._removed = Table[Node, str](journal)  # to the comments that outlive it
+        self._splices = Table[int, Splice](journal)
+        self._listings = Table[tuple[int, Span | None], Listing](journal)
 
     @cached_property
     def unit(self) -> str:
         return indent_unit(self.module)
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        mark = len(self._journal)
-        try:
-            yield
-        except DeclineError:
-            while len(self._journal) > mark:
-                mapping, key, value = self._journal.pop()
-                if value is _UNSET:
-                    del mapping[key]
-                else:
-                    mapping[key] = value
-            raise
-
-    def remember(self, key: Hashable, value: object = True) -> None:
-        self._set(self.notes, key, value)
-
-    def children(self, node: Node) -> list[Node]:
+    def children(self, node: Node) -> Sequence[Node]:
         """Removed ones keep their place, since that is where their replacement goes."""
         if node in self._blocks:
             return self._blocks[node]
-        return list(node.children) if isinstance(node, Statement) else []
+        return node.children if isinstance(node, Statement) else ()
 
     def parent(self, node: Node) -> Node | None:
         return self._parents.get(node) or (node.parent if isinstance(node, Statement) else None)
 
+    def ancestry(self, node: Node | None) -> Iterator[Node]:
+        """The node and the blocks around it, innermost first."""
+        while node:
+            yield node
+            node = self.parent(node)
+
+    def position(self, node: Node) -> tuple[Node, int]:
+        parent = self.parent(node)
+        assert parent
+        return parent, self.children(parent).index(node)
+
+    def index_in(self, parent: Node, node: Node | None) -> int | None:
+        """Of the statement in the block that is the node, or holds it."""
+        while node and self.parent(node) is not parent:
+            node = self.parent(node)
+        return self.children(parent).index(node) if node else None
+
+    def walk(self, node: Node) -> Iterator[Node]:
+        """The node and all in its block, in the order they will have, without the removed ones."""
+        pending = [node]
+        while pending:
+            if (node := pending.pop()) not in self._removed:
+                yield node
+                pending += reversed(self.children(node))
+
     def is_removed(self, node: Node) -> bool:
         return node in self._removed
 
+    def kind(self, node: Node) -> str:
+        """After its rewriting, if any."""
+        return self.ledger.rewritten.get(node, node).kind
+
     def insert(self, node: Node, parent: Node, position: int) -> None:
         """Moves the node if the draft has it already. `position` counts the block as it is now."""
-        block = self.children(parent)
-        if any(
-            isinstance(after, Statement) and after.shares_line for after in block[position : position + 1] + block[:1]
-        ):
-            raise DeclineError("the sibling has several statements on one line there")
-        self._set(self._blocks, parent, [*block[:position], node, *(n for n in block[position:] if n is not node)])
-        if node in block[:position]:
-            self._blocks[parent].remove(node)
-        elif (old_parent := self.parent(node)) and old_parent is not parent:
+        block = list(self.children(parent))
+        if any(isinstance(n, Statement) and n.shares_line for n in block[position : position + 1] + block[:1]):
+            raise DeclineError(_CROWDED)
+        if self.parent(node):
             self._require_own_lines(node)
-            self._set(self._blocks, old_parent, [other for other in self.children(old_parent) if other is not node])
-        self._set(self._parents, node, parent)
+            old_parent, old_position = self.position(node)
+            old_block = block if old_parent is parent else list(self.children(old_parent))
+            del old_block[old_position]
+            self._blocks[old_parent] = old_block
+            position -= old_parent is parent and old_position < position
+        block.insert(position, node)
+        self._blocks[parent] = block
+        self._parents[node] = parent
 
     def remove(self, node: Statement, keep: str = "") -> None:
         """`keep` is what stays of the comments above it."""
         self._require_own_lines(node)
         parent = self.parent(node)
         assert parent
-        if parent not in self._blocks:
-            self._set(self._blocks, parent, self.children(parent))
-        self._set(self._removed, node, keep)
+        self._blocks[parent] = self.children(parent)
+        self._removed[node] = keep
 
     def splice(self, start: int, end: int, text: str) -> None:
-        self._set(self._splices, len(self._splices), Splice(start, end, text))
+        self._splices[len(self._splices)] = Splice(start, end, text)
+
+    def add_to_top(self, definition: str) -> None:
+        """For a file that starts with code: below its heading and new imports."""
+        start = start_below_heading(self.module.top.statement.children[0])
+        self.splice(start, start, f"{definition}\n\n\n")
 
     def listing(self, original: Listing) -> Listing:
-        return self._listings.get(original.start, original)
+        return self._listings.get(original.key, original)
 
     def relist(self, listing: Listing) -> None:
-        self._set(self._listings, listing.start, listing)
+        self._listings[listing.key] = listing
 
     def render(self, statement: Statement | None = None) -> str:
         """The whole file, or one statement of it with its block."""
-        splices = [*self._splices.values()]
+        splices = [*(splice for block in self.import_splices.values() for splice in block), *self._splices.values()]
         splices += [splice for listing in self._listings.values() for splice in list_splices(listing, self.source)]
-        dirty = set()
-        for holder in self._blocks:
-            node: Node | None = holder
-            while node and node not in dirty:
-                dirty.add(node)
-                node = self.parent(node)
+        dirty = {node for holder in self._blocks for node in self.ancestry(holder)}
         return _Writer(self, sorted(splices, key=lambda splice: splice.start), dirty, self._removed).write(statement)
-
-    def _set(self, mapping: MutableMapping[K, V], key: K, value: V) -> None:
-        self._journal.append((mapping, key, mapping.get(key, _UNSET)))
-        mapping[key] = value
 
     def _require_own_lines(self, node: Node) -> None:
         if isinstance(node, Statement) and node.parent:
             block = node.parent.children
             if any(statement.shares_line for statement in block[node.position : node.position + 2]):
-                raise DeclineError("the sibling has several statements on one line there")
+                raise DeclineError(_CROWDED)
 
 
 class _Writer:
-    def __init__(self, draft: Draft, splices: list[Splice], dirty: set[Node], removed: dict[Node, str]) -> None:
+    def __init__(self, draft: Draft, splices: list[Splice], dirty: set[Node], removed: Mapping[Node, str]) -> None:
         self._draft = draft
         self._source = draft.source
         self._splices = splices

@@ -4,13 +4,19 @@ import ast
 import posixpath
 import re
 import sys
+from collections.abc import Iterator
+from itertools import pairwise
 
 from consistency.outline.module import Import, Module
 from consistency.outline.project import Project
+from consistency.outline.source import Source
 from consistency.outline.statements import Statement
 from consistency.plan.draft import Draft
 from consistency.plan.lists import Listing
-from consistency.plan.text import DeclineError
+from consistency.plan.text import Splice, start_below_heading
+
+Order = tuple[int, bool, int, str]
+Line = tuple[Order, str]
 
 
 def spelled(imported: Import, source: Module, target: Module) -> tuple[str, str]:
@@ -31,55 +37,100 @@ def import_line(module: str, name: str) -> str:
     return f"from {module} import {name}" if module else f"import {name}"
 
 
+def plain_imports(module: Module) -> list[str]:
+    """The modules that it loads with `import a.b` at its top level."""
+    nodes = (statement.node for statement in module.top.statement.children)
+    return [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names if not alias.asname]
+
+
 def add_import(draft: Draft, holder: Statement, module: str, name: str, project: Project) -> None:
     """`holder` is the module, or a block in it such as `if TYPE_CHECKING:`."""
-    source = draft.source
-    existing = _leading_imports(holder)
-    for statement in existing:
+    for statement in _leading_imports(holder, draft):
         if module and _module_of(statement) == module and isinstance(statement.node, ast.ImportFrom):
             if statement.node.names[0].name != "*":
                 _add_name(draft, statement, name)
                 return
-    line = import_line(module, name)
-    if not existing:
-        _add_first_import(draft, holder, line)
-        return
-    order = _order(module or name, bool(module), draft.module, project)
-    orders = [_order(_module_of(s), isinstance(s.node, ast.ImportFrom), draft.module, project) for s in existing]
-    section = [(s, o) for s, o in zip(existing, orders, strict=True) if o[0] == order[0]]
-    before = [s for s, o in section or zip(existing, orders, strict=True) if o <= order]
-    indent, gap = source.indent(existing[0].line), "" if section else "\n"
-    if before:
-        end = source.line_start(before[-1].last_line + 1) - 1
-        draft.splice(end, end, f"\n{gap}{indent}{line}")
-    else:
-        start = source.line_start((section[0][0] if section else existing[0]).line)
-        draft.splice(start, start, f"{indent}{line}\n{gap}")
+    if (module, name) not in (earlier := draft.ledger.new_imports.get(holder, ())):
+        draft.ledger.new_imports[holder] = (*earlier, (module, name))
+        _lay_out(draft, holder, project)
 
 
-def drop_if_unused(draft: Draft, name: str) -> None:
+def drop_if_unused(draft: Draft, name: str, project: Project) -> None:
+    root, source = draft.module.top.statement, draft.source
     imported = draft.module.top.imports.get(name)
-    if (
-        imported is None
-        or imported.statement.parent is not draft.module.top.statement
-        or ("dropped", name) in draft.notes
-    ):
+    if imported is None or imported.statement.parent is not root or name in draft.ledger.dropped_names:
         return
     statement = imported.statement
     mention = re.compile(rf"\b{re.escape(name)}\b")
-    own_lines = draft.source.between(statement.line, statement.last_line)
-    if len(mention.findall(draft.render())) > len(mention.findall(own_lines)) or "#" in own_lines or ";" in own_lines:
+    own_lines = source.between(statement.line, statement.last_line)
+    if "#" in own_lines or ";" in own_lines or len(mention.findall(draft.render())) > len(mention.findall(own_lines)):
         return
-    draft.remember(("dropped", name))
+    draft.ledger.dropped_names.add(name)
     listing = draft.listing(_names(draft, statement))
-    if remaining := tuple(item for item in listing.items if item != draft.source.span(imported.alias)):
+    if remaining := tuple(item for item in listing.items if item != source.span(imported.alias)):
         draft.relist(listing._replace(items=remaining))
     else:
-        draft.splice(draft.source.line_start(statement.line), draft.source.line_start(statement.last_line + 1), "")
-        draft.remember(("import gone", statement))
+        draft.splice(source.line_start(statement.line), source.line_start(statement.last_line + 1), "")
+        draft.ledger.dropped_imports.add(statement)
+        _lay_out(draft, root, project)
 
 
-def _leading_imports(holder: Statement) -> list[Statement]:
+def _lay_out(draft: Draft, holder: Statement, project: Project) -> None:
+    """Places all the block's new import lines afresh, since each has a say in the blank lines of the others."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for module, name in draft.ledger.new_imports.get(holder, ()):
+        names.setdefault((module, "" if module else name), []).append(name)
+    lines = sorted(
+        (
+            _order(module or plain, bool(module), draft.module, project),
+            import_line(module, ", ".join(sorted(listed, key=_name_order))),
+        )
+        for (module, plain), listed in names.items()
+    )
+    existing = {
+        statement: _order(_module_of(statement), isinstance(statement.node, ast.ImportFrom), draft.module, project)
+        for statement in _leading_imports(holder, draft)
+    }
+    splices = _among(existing, lines, draft.source) if existing else [_first_imports(draft, holder, lines)]
+    draft.import_splices[holder] = tuple(splices) if lines else ()
+
+
+def _among(existing: dict[Statement, Order], lines: list[Line], source: Source) -> Iterator[Splice]:
+    places: dict[tuple[Statement, bool], list[Line]] = {}
+    for order, text in lines:
+        section = [s for s, other in existing.items() if other[0] == order[0]] or list(existing)
+        before = [statement for statement in section if existing[statement] <= order]
+        places.setdefault((before[-1] if before else section[0], bool(before)), []).append((order, text))
+    for (anchor, follows), alike in places.items():
+        indent, own = source.indent(anchor.line), (existing[anchor], "")
+        if follows:
+            end = source.line_start(anchor.last_line + 1) - 1
+            yield Splice(end, end, _joined([own, *alike], indent))
+        else:
+            start = source.line_start(anchor.line) + len(indent)
+            yield Splice(start, start, _joined([*alike, own], indent))
+
+
+def _joined(lines: list[Line], indent: str) -> str:
+    """With a blank line between two sections."""
+    rest = ("\n" * (1 + (above[0] != order[0])) + indent + text for (above, _), (order, text) in pairwise(lines))
+    return "".join([*(text for _, text in lines[:1]), *rest])
+
+
+def _first_imports(draft: Draft, holder: Statement, lines: list[Line]) -> Splice:
+    source, first = draft.source, holder.children[0]
+    indent = source.indent(first.line)
+    text = indent + _joined(lines, indent)
+    if dropped := next((s for s in holder.children if s in draft.ledger.dropped_imports), None):
+        return Splice(source.line_start(dropped.line), source.line_start(dropped.line), f"{text}\n")
+    if first.kind == "doc":
+        end = source.line_start(first.last_line + 1) - 1
+        return Splice(end, end, f"\n\n{text}")
+    start = start_below_heading(first)
+    return Splice(start, start, text + "\n" * (2 + (first.kind in ("def", "class"))))
+
+
+def _leading_imports(holder: Statement, draft: Draft) -> list[Statement]:
     """Those above the first definition: a late import is late for a reason."""
     found = []
     for statement in holder.children:
@@ -87,7 +138,7 @@ def _leading_imports(holder: Statement) -> list[Statement]:
             break
         if statement.kind == "import" and ";" not in statement.source.lines[statement.line - 1]:
             found.append(statement)
-    return found
+    return [statement for statement in found if statement not in draft.ledger.dropped_imports]
 
 
 def _module_of(statement: Statement) -> str:
@@ -97,7 +148,7 @@ def _module_of(statement: Statement) -> str:
     return node.names[0].name if isinstance(node, ast.Import) else ""
 
 
-def _order(module: str, is_from: bool, importer: Module, project: Project) -> tuple[int, bool, int, str]:
+def _order(module: str, is_from: bool, importer: Module, project: Project) -> Order:
     """As isort has it: future, standard library, other packages, the project, relative."""
     top = module.partition(".")[0].partition(" ")[0]
     if not top:
@@ -115,8 +166,6 @@ def _names(draft: Draft, statement: Statement) -> Listing:
 
 
 def _add_name(draft: Draft, statement: Statement, name: str) -> None:
-    if ("import gone", statement) in draft.notes:
-        raise DeclineError(f"another port removed the import that `{name}` would join")
     listing = draft.listing(_names(draft, statement))
     texts = [item if isinstance(item, str) else draft.source.text[slice(*item)] for item in listing.items]
     position = sum(_name_order(text) < _name_order(name) for text in texts)
@@ -125,21 +174,3 @@ def _add_name(draft: Draft, statement: Statement, name: str) -> None:
 
 def _name_order(name: str) -> tuple[int, str]:
     return 0 if name.isupper() else 1 if name[0].isupper() else 2, name.lower()
-
-
-def _add_first_import(draft: Draft, holder: Statement, line: str) -> None:
-    source, first = draft.source, holder.children[0]
-    indent = source.indent(first.line)
-    again = ("first import", holder) in draft.notes
-    draft.remember(("first import", holder))
-    if first.kind == "doc":
-        end = source.line_start(first.last_line + 1) - 1
-        draft.splice(end, end, "\n" * (2 - again) + indent + line)
-        return
-    top = first.line  # a comment that touches the first statement is its own, unless it must lead the file
-    while top > first.lead_line and re.match(r"\s*#(?!!|.*coding[:=])", source.lines[top - 2]):
-        top -= 1
-    start = source.line_start(top)
-    draft.splice(start, start, f"{indent}{line}\n")
-    if not again:
-        draft.splice(start, start + 1, "\n" * (1 + (first.kind in ("def", "class"))) + source.text[start])

@@ -20,6 +20,11 @@ class Listing(NamedTuple):
     items: tuple[Span | str, ...]  # the items that it shall have; text is new, and not indented
     separator: str = ","
 
+    @property
+    def key(self) -> tuple[int, Span | None]:
+        """Two lists may start at one place, as in `a and b or c`."""
+        return self.start, self.spans[-1] if self.spans else None
+
 
 def listing_of(node: ast.AST, source: Source) -> Listing:
     start = source.span(node)[0]  # type: ignore[arg-type]
@@ -27,9 +32,7 @@ def listing_of(node: ast.AST, source: Source) -> Listing:
         start = next(mark.end() for mark in code_lexemes(source.text, source.span(node.func)[1]) if mark[0] == "(")
     elif isinstance(node, ast.With | ast.AsyncWith):
         start = source.span(node.items[0].context_expr)[0]
-    elif not isinstance(node, ast.BoolOp) and (
-        not (items := items_of(node)) or _bare_span(items[0], source)[0] > start
-    ):
+    elif not isinstance(node, ast.BoolOp) and not _is_bare_tuple(node, source):
         start += 1
     spans: list[Span] = []
     for item in items_of(node):
@@ -65,22 +68,36 @@ def parameter_listing(function: Scope) -> Listing:
 
 
 def list_splices(listing: Listing, source: Source) -> Iterator[Splice]:
-    kept = {item for item in listing.items if not isinstance(item, str)}
-    spans, text = listing.spans, source.text
-    if not kept:
+    if kept := {item for item in listing.items if not isinstance(item, str)}:
+        yield from _removals(listing, kept, source)
+        yield from _insertions(listing, source)
+    else:
         yield _replace_all(listing, source)
-        return
+
+
+def _removals(listing: Listing, kept: set[Span], source: Source) -> Iterator[Splice]:
+    spans, text = listing.spans, source.text
+    first_kept = spans.index(min(kept))
     for index, (start, end) in enumerate(spans):
         if (start, end) in kept:
             continue
         line_start = source.line_start(source.line_of(start))
         rest = _REST_OF_LINE.match(text, end)
-        if rest and text[line_start:start].strip() in ("", listing.separator.strip()) and (index or rest[1]):
+        is_last_argument = listing.separator == "," and index == len(spans) - 1 and spans[index - 1] in kept
+        before = text[line_start:start].strip()
+        follows_kept = index > first_kept
+        ends_with_separator = rest and not before and (rest[1] or is_last_argument)
+        starts_with_separator = rest and before == listing.separator.strip() and follows_kept and not rest[1]
+        if rest and (ends_with_separator or starts_with_separator):
             yield Splice(line_start, rest.end(), "")
-        elif any(span in kept for span in spans[:index]):
-            yield Splice(spans[index - 1][1], end, "")
-        else:
-            yield Splice(start, spans[index + 1][0], "")
+            continue
+        gap = (spans[index - 1][1], start) if follows_kept else (end, spans[index + 1][0])
+        if "#" in text[slice(*gap)]:
+            raise DeclineError("a comment of the sibling's stands in the way")
+        yield Splice(min(gap[0], start), max(gap[1], end), "")
+
+
+def _insertions(listing: Listing, source: Source) -> Iterator[Splice]:
     previous: Span | None = None
     pending: list[str] = []
     for item in (*listing.items, None):
@@ -130,6 +147,15 @@ def _replace_all(listing: Listing, source: Source) -> Splice:
 
 def _indented(text: str, indent: str) -> str:
     return reindent(text, "", indent, first_line=False)
+
+
+def _is_bare_tuple(node: ast.AST, source: Source) -> bool:
+    """`(a), (b)` starts and ends with a bracket too."""
+    if not isinstance(node, ast.Tuple) or not node.elts:
+        return False
+    start, end = source.span(node)
+    first = bracketed(source.text[:end], source.span(node.elts[0]), start)
+    return first[0] == start
 
 
 def _bare_span(item: Item, source: Source) -> Span:

@@ -15,8 +15,9 @@ from consistency.outline.guards import flag_written
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
-from consistency.plan.change import plan_change, require_harmless
+from consistency.plan.change import plan_change
 from consistency.plan.draft import Draft
+from consistency.plan.proof import require_harmless
 from consistency.plan.text import DeclineError
 
 Bundle = list[Finding]  # the findings of one change in one file
@@ -77,10 +78,8 @@ class Ports:
         drafts = []
         for module, changes in files.items():
             bundles = [bundle for bundle in changes.values() if any(finding.is_open for finding in bundle)]
-            try:
-                draft, planned = self._plan_file(module, bundles, check_each=False)
-            except DeclineError:
-                draft, planned = self._plan_file(module, bundles, check_each=True)
+            draft = Draft(module)
+            planned = self._plan_file(draft, bundles)
             outcomes |= {finding.id: finding for finding in planned}
             drafts += [draft] * any(finding.fixable for finding in planned)
         return Plan([outcomes.get(finding.id, finding) for finding in findings], drafts)
@@ -89,32 +88,40 @@ class Ports:
         """These go last: the flag that they read may come with another port."""
         return finding.verdict is Verdict.FAULT and any(case.check == "guard" for case in self._cases[finding.id])
 
-    def _plan_file(self, module: Module, bundles: list[Bundle], check_each: bool) -> tuple[Draft, list[Finding]]:
-        """The check for harm parses the whole file, so it first runs once for all the changes together."""
-        draft = Draft(module)
+    def _plan_file(self, draft: Draft, bundles: list[Bundle]) -> list[Finding]:
+        """A change may need what a later one brings, so those declined are tried again while others succeed."""
         planned: list[Finding] = []
-        ported: list[Case] = []
-        pending = list(bundles)
-        for attempt, bundle in enumerate(pending):
-            cases = [case for finding in bundle for case in self._cases[finding.id]]
-            try:
-                with draft.all_or_nothing():
-                    if obstacles := [self._obstacles[f.id] for f in bundle if f.id in self._obstacles]:
-                        raise DeclineError(obstacles[0])
-                    remarks = plan_change(cases, draft)
-                    if check_each:
-                        require_harmless(cases, draft)
-            except DeclineError as reason:
-                if attempt < len(bundles) - 1:  # it may need what a later change brings
-                    pending.append(bundle)
-                else:
-                    planned += [declined(finding, str(reason)) for finding in bundle]
-            else:
-                ported += cases
-                planned += [finding._replace(fixable=True, advice=" ".join(remarks)) for finding in bundle]
-        if not check_each:
-            require_harmless(ported, draft)
-        return draft, planned
+        while True:
+            outcomes = self._plan_batch(draft, bundles)
+            planned += [finding for bundle in outcomes for finding in bundle]
+            left = [bundle for bundle, outcome in zip(bundles, outcomes, strict=True) if not outcome[0].fixable]
+            if not left or len(left) == len(bundles):
+                return planned  # a later outcome replaces an earlier one
+            bundles = left
+
+    def _plan_batch(self, draft: Draft, bundles: list[Bundle]) -> list[Bundle]:
+        """The check for harm parses the whole file, so it runs for many changes at once; halving finds a culprit."""
+        try:
+            with draft.all_or_nothing():
+                outcomes = [self._plan_bundle(draft, bundle) for bundle in bundles]
+                ported = (finding for bundle in outcomes for finding in bundle if finding.fixable)
+                require_harmless([case for finding in ported for case in self._cases[finding.id]], draft)
+                return outcomes
+        except DeclineError as reason:
+            if len(bundles) == 1:
+                return [[declined(finding, str(reason)) for finding in bundles[0]]]
+        half = len(bundles) // 2
+        return self._plan_batch(draft, bundles[:half]) + self._plan_batch(draft, bundles[half:])
+
+    def _plan_bundle(self, draft: Draft, bundle: Bundle) -> Bundle:
+        try:
+            with draft.all_or_nothing():
+                if obstacles := [self._obstacles[f.id] for f in bundle if f.id in self._obstacles]:
+                    raise DeclineError(obstacles[0])
+                remarks = plan_change([case for finding in bundle for case in self._cases[finding.id]], draft)
+        except DeclineError as reason:
+            return [declined(finding, str(reason)) for finding in bundle]
+        return [finding._replace(fixable=True, advice=" ".join(remarks)) for finding in bundle]
 
 
 def declined(finding: Finding, reason: str) -> Finding:

@@ -1,233 +1,183 @@
-"""Edits a sibling's statement, parameter or decorator in place: only the part that changed."""
+"""Edits a sibling's statement in place: only the part that changed."""
 
 import ast
 import re
 from collections.abc import Sequence
 
 from consistency.compare.case import Case
-from consistency.compare.diff import Action
-from consistency.compare.parts import Item, Outcome, Relist, Rename, Replace, Unwrap, items_of
-from consistency.outline.lexer import reindent
-from consistency.outline.source import Source, Span
-from consistency.outline.statements import Parameter, Statement
+from consistency.compare.parts import Item, Outcome, Part, Relist, Rename, Replace, Unwrap, items_of
+from consistency.outline.lexer import comments, reindent
+from consistency.outline.source import Span
+from consistency.outline.statements import Statement
+from consistency.plan.brackets import needs_brackets, surroundings
 from consistency.plan.dialect import Dialect
-from consistency.plan.lists import listing_of, parameter_listing
-from consistency.plan.needs import Needs, everything_in
+from consistency.plan.lists import listing_of
+from consistency.plan.needs import Needs
+from consistency.plan.positions import require_same_positions
+from consistency.plan.reads import everything_in
 from consistency.plan.text import DeclineError, Splice
 
-_LOOSE = (ast.BoolOp, ast.IfExp, ast.Compare, ast.BinOp, ast.UnaryOp, ast.Lambda, ast.NamedExpr, ast.Await, ast.Yield)
+_OTHER_FORM = "the sibling's version of the statement has a different form"
+_HOLE = "\1"
 
 
 class Rewriter:
     def __init__(self, case: Case, needs: Needs) -> None:
+        assert case.theirs
         self.case = case
         self.needs = needs
         self.draft = needs.draft
-        self.ours = case.edit.holder.module.source
         self.source = needs.draft.source
-        self.variables: set[str] = set()  # that the new text reads
+        self.old, self.new, self.theirs = case.edit.olds[0], case.edit.news[0], case.theirs
+        self._variables: set[str] = set()
 
-    def change_statement(self) -> None:
-        case, theirs = self.case, self.case.theirs
-        assert theirs
-        old, new = case.edit.olds[0], case.edit.news[0]
-        by_parts = case.parts and Outcome.DIFFERS not in case.parts and _keywords(old) == _keywords(new)
-        keeps_async = by_parts and case.target.is_async and not case.edit.diff.new.is_async and _is_async(theirs)
-        if (self._same_text(old, theirs) and not keeps_async) or (case.still_stands and not by_parts):
-            self.variables |= self.needs.bring(everything_in(new))
-            self._replace(theirs.span, self.needs.dialect.write(new.span, [new.node]))
-        elif by_parts or (case.parts and Outcome.DIFFERS not in case.parts):
-            self._change_keywords(old, new, theirs)
+    def rewrite(self) -> set[str]:
+        """Returns the variables that the new text reads."""
+        case = self.case
+        has_parts = bool(case.parts) and Outcome.DIFFERS not in case.parts
+        by_parts = has_parts and _keywords(self.old) == _keywords(self.new)
+        keeps_async = by_parts and case.target.is_async and not case.edit.diff.new.is_async and _is_async(self.theirs)
+        if (self._has_same_text() and not keeps_async) or (case.still_stands and not by_parts):
+            self._replace_header()
+        elif has_parts:
+            self._change_keywords()
             for part in case.parts:
                 self._apply(part)
         else:
             raise DeclineError("the sibling's statement differs in the very part that changed")
+        return self._variables
 
-    def change_parameters(self) -> None:
-        case = self.case
-        listing = self.draft.listing(parameter_listing(case.target))
-        items = list(listing.items)
-        new = case.edit.news[0] if case.edit.news else None
-        if isinstance(new, Parameter) and case.action is Action.ADD:
-            self._add_parameter(new, items)
-        elif isinstance(case.theirs, Parameter) and isinstance(new, Parameter):
-            self._change_parameter(new, case.theirs)
-        elif case.theirs and case.theirs.span in items:
-            items.remove(case.theirs.span)
-            texts = [self._text(item) for item in items] + ["**"]
-            items = [i for n, i in enumerate(items) if not (texts[n] == "*" and texts[n + 1].startswith("**"))]
-        self.draft.relist(listing._replace(items=tuple(items)))
-
-    def change_decorators(self) -> None:
-        case, source = self.case, self.source
-        if case.action is Action.CHANGE:
-            self.change_statement()
-        elif case.action is Action.REMOVE and case.theirs:
-            self.draft.splice(source.line_start(case.theirs.line), source.line_start(case.theirs.last_line + 1), "")
-        else:
-            new, ours = case.edit.news[0], case.edit.diff.new.decorators
-            following = (case.pairing.counterpart(other) for other in ours[ours.index(new) + 1 :])
-            line = next((twin.line for twin in following if twin), case.target.line)
-            self.needs.bring([new.node])
-            text = f"@{self.needs.dialect.write(new.span, [new.node])}\n"
-            self.draft.splice(source.line_start(line), source.line_start(line), reindent(text, "", source.indent(line)))
-
-    def _same_text(self, old: Statement, theirs: Statement) -> bool:
+    def _has_same_text(self) -> bool:
         """Then the source's new text is the best port: its layout is what the project's formatter wants."""
-        if not self.case.still_stands or self.case.edit.diff.alignment.renames:
+        case, diff = self.case, self.case.edit.diff
+        if not case.still_stands or diff.alignment.renames:
             return False
-        diff = self.case.edit.diff
-        flavours = diff.old.is_async, self.case.target.is_async
-        dialect = Dialect(self.case.pairing, self.needs.awaiting, diff.old.module, self.case.pairing.renames, flavours)
-        their_text = reindent(theirs.text, self.source.indent(theirs.line), "", first_line=False)
-        return dialect.write(old.span, [old.node]) == their_text
+        flavours = diff.old.is_async, case.target.is_async
+        dialect = Dialect(case.pairing, self.needs.awaiting, diff.old.module, case.pairing.renames, flavours)
+        their_text = reindent(self.theirs.text, self.source.indent(self.theirs.line), "", first_line=False)
+        return dialect.write(self.old.span, [self.old.node]) == their_text
 
-    def _change_keywords(self, old: Statement, new: Statement, theirs: Statement) -> None:
+    def _replace_header(self) -> None:
+        theirs = self.theirs
+        self._bring(everything_in(self.new))
+        own = _comments(theirs.text) - {self.needs.dialect.prose(text) for text in _comments(self.old.text)}
+        span, their_span = self.new.span, theirs.span
+        if own or (theirs.block and theirs.children[0].shares_line):  # what follows the colon stays
+            span, their_span = _without_last_comment(self.new), _without_last_comment(theirs)
+        if own & _comments(self.source.text[slice(*their_span)]):
+            raise DeclineError("rewriting the sibling's statement would lose a comment in it")
+        self._splice(their_span, self.needs.dialect.write(span, [self.new.node]))
+
+    def _change_keywords(self) -> None:
+        old, new, theirs = self.old, self.new, self.theirs
         start = theirs.span[0]
         if old.kind != new.kind and theirs.kind == old.kind:
             self.draft.splice(start, start + len(old.kind), new.kind)
         if isinstance(theirs.node, ast.ExceptHandler) and theirs.node.type and _keywords(old) != _keywords(new):
             colon = self.source.text.index(":", self.source.span(theirs.node.type)[1])
             named = re.search(r"\s+as\s+\w+\s*$", self.source.text[start:colon])
-            name = getattr(new.node, "name", None)
+            name = self.case.pairing.translate(getattr(new.node, "name", None) or "")
             self.draft.splice(start + named.start() if named else colon, colon, f" as {name}" if name else "")
 
-    def _apply(self, part: object) -> None:
+    def _apply(self, part: Part) -> None:
         match part:
             case Replace(theirs, new, kept):
-                self._replace_part(theirs, new, kept)
+                self._replace(theirs, new, kept)
             case Unwrap(theirs, inner):
-                outer, (start, end) = _span(theirs, self.source), _span(inner, self.source)
-                brackets = _is_bracketed((start, end), self.source) and isinstance(inner, _LOOSE)
+                outer, (start, end) = _span(theirs, self.theirs), _span(inner, self.theirs)
+                before, after = surroundings(self.theirs, outer)
+                brackets = needs_brackets(before, self.source.text[start:end], after)
                 self.draft.splice(outer[0], start, "(" * brackets)
                 self.draft.splice(end, outer[1], ")" * brackets)
             case Rename(ast.Attribute() as theirs, name):
                 end = self.source.span(theirs)[1]
                 self.draft.splice(end - len(theirs.attr), end, name)
-                if isinstance(theirs.value, ast.Name):
-                    self.needs.bring([ast.Attribute(theirs.value, name, theirs.ctx)] * (theirs.value.id == "self"))
+                if isinstance(theirs.value, ast.Name) and theirs.value.id == "self":
+                    self.needs.bring([ast.Attribute(theirs.value, name, theirs.ctx)])
             case Rename(ast.keyword(arg=str(old_name)) as theirs, name):
                 start = self.source.span(theirs)[0]
                 self.draft.splice(start, start + len(old_name), name)
-            case Relist(theirs, before, items):
-                listing = listing_of(theirs, self.source)
-                if (
-                    isinstance(theirs, ast.Tuple)
-                    and min(len(before), len(items)) < 2
-                    or not items
-                    and not isinstance(theirs, ast.Call | ast.List | ast.Dict)
-                ):
-                    raise DeclineError("the sibling's version of the statement has a different form")
-                spans = dict(zip(before, listing.spans, strict=True))
-                self.draft.relist(listing._replace(items=tuple(spans.get(i) or self._item(i) for i in items)))
+            case Relist():
+                self._relist(part)
 
-    def _replace_part(self, theirs: ast.AST, new: ast.AST, kept: ast.AST | None) -> None:
-        span, new_span = _span(theirs, self.source), _span(new, self.ours)
-        hole = [Splice(*_span(kept, self.ours), "\1")] if kept else []
+    def _replace(self, theirs: ast.AST, new: ast.AST, kept: ast.AST | None) -> None:
+        """`kept` is where the new part holds the old one; the sibling's version of that stays."""
+        if kept and isinstance(new, ast.BoolOp) and isinstance(theirs, ast.BoolOp) and new.op != theirs.op:
+            if not isinstance(kept, ast.BoolOp):
+                raise DeclineError("it is not clear how the new condition combines with the sibling's own")
+        span = _span(theirs, self.theirs)
         self._bring(_outside(new, kept))
-        text = self.needs.dialect.write(new_span, [self.case.edit.news[0].node], hole)
-        if (_is_bracketed(new_span, self.ours) and isinstance(new, _LOOSE)) or ("\n" in text and _is_open(text)):
-            text = text if _is_bracketed(span, self.source) else f"({text})"
-        if kept is None:
-            self._replace(span, text)
-            return
-        chains = isinstance(theirs, ast.BoolOp) and isinstance(new, ast.BoolOp) and type(theirs.op) is type(new.op)
-        brackets = isinstance(theirs, _LOOSE) and type(theirs) is not type(kept) and not chains
-        before, _, after = text.partition("\1")
-        self._replace((span[0], span[0]), before + "(" * brackets)
-        self._replace((span[1], span[1]), ")" * brackets + after)
+        hole = [Splice(*_span(kept, self.new), _HOLE)] if kept else []
+        opening, _, closing = self.needs.dialect.write(_span(new, self.new), [self.new.node], hole).partition(_HOLE)
+        inner = self.source.text[slice(*span)] if kept else ""
+        before, after = surroundings(self.theirs, span)
+        if kept and needs_brackets(f"({opening}", inner, f"{closing})"):
+            opening, closing = f"{opening}(", f"){closing}"
+        if needs_brackets(before, opening + inner + closing, after):
+            opening, closing = f"({opening}", f"{closing})"
+        if kept:
+            self._splice((span[0], span[0]), opening)
+            self._splice((span[1], span[1]), closing)
+        else:
+            self._splice(span, opening + closing)
+
+    def _relist(self, part: Relist) -> None:
+        theirs, before, items = part
+        if isinstance(theirs, ast.Tuple) and min(len(before), len(items)) < 2:
+            raise DeclineError(_OTHER_FORM)
+        if not items and not isinstance(theirs, ast.Call | ast.List | ast.Dict):
+            raise DeclineError(_OTHER_FORM)
+        require_same_positions(part, self.case)
+        listing = listing_of(theirs, self.source)
+        spans = dict(zip(before, listing.spans, strict=True))
+        self.draft.relist(listing._replace(items=tuple(spans.get(item) or self._item(item) for item in items)))
 
     def _item(self, item: Item) -> str:
-        header = self.case.edit.news[0]
-        holder = next(node for node in (header.node, *header.nodes) if item in items_of(node))
-        span = listing_of(holder, self.ours).spans[items_of(holder).index(item)]
+        holder = next(node for node in (self.new.node, *self.new.nodes) if item in items_of(node))
+        span = listing_of(holder, self.new.source).spans[items_of(holder).index(item)]
         self._bring(item)
-        return self.needs.dialect.write(span, [header.node])
+        return self.needs.dialect.write(span, [self.new.node])
 
     def _bring(self, roots: Sequence[ast.AST]) -> None:
-        self.variables |= self.needs.bring(roots)
+        self._variables |= self.needs.bring(roots)
 
-    def _replace(self, span: Span, text: str) -> None:
+    def _splice(self, span: Span, text: str) -> None:
         indent = self.source.indent(self.source.line_of(span[0]))
         self.draft.splice(*span, reindent(text, "", indent, first_line=False))
 
-    def _text(self, item: Span | str) -> str:
-        return item if isinstance(item, str) else self.source.text[slice(*item)]
-
-    def _add_parameter(self, new: Parameter, items: list[Span | str]) -> None:
-        """Never before a positional parameter that it does not precede in the source: callers would break."""
-        case, function = self.case, self.case.edit.diff.new
-        texts = [self._text(item) for item in items]
-        end = len(texts) - (bool(texts) and texts[-1].startswith("**"))
-        star = next((i for i, text in enumerate(texts[:end]) if text.startswith("*")), None)
-        if new.stars and any(text.startswith(new.stars) and text.strip("*") for text in texts[star or end :]):
-            raise DeclineError(f"the sibling has a `{new.stars}` parameter already")
-        self.needs.bring(new.parts)
-        text = self.needs.dialect.write(new.span, new.parts)
-        keyword_only = new.is_keyword_only
-        if new.stars == "**":
-            low = high = len(items)
-        elif keyword_only:
-            if star is None:
-                items.insert(end, "*")
-                star, end = end, end + 1
-            low, high = star + 1, end
-        else:
-            low, high = 0, end if star is None else star
-        names = [re.split(r"[^\w]", self._text(item).lstrip("*"))[0] for item in items]
-        index = function.parameters.index(new)
-        following = [
-            p for p in function.parameters[index + 1 :] if p in case.edit.diff.alignment.backward and not p.stars
-        ]
-        following = [p for p in following if keyword_only or not p.is_keyword_only]
-        earlier = [case.pairing.translate(p.name) for p in reversed(function.parameters[:index])]
-        position = next((names.index(name) + 1 for name in earlier if name in names), low) if following else high
-        items.insert(min(max(position, low), high), text)
-
-    def _change_parameter(self, new: Parameter, theirs: Parameter) -> None:
-        old = self.case.edit.olds[0]
-        assert isinstance(old, Parameter)
-        if old.name != new.name:
-            start = self.source.span(theirs.node)[0]
-            self.draft.splice(start, start + len(theirs.name), new.name)
-        if old.tokens[2:] != new.tokens[2:]:
-            self.needs.bring(new.parts[1:])
-            span = self.ours.span(new.node)[1], new.span[1]
-            default = self.needs.dialect.write(span, new.parts[1:]).lstrip(" =")
-            equals = " = " if theirs.node.annotation else "="
-            self._replace((self.source.span(theirs.node)[1], theirs.span[1]), equals + default if new.default else "")
-
 
 def _is_async(statement: Statement) -> bool:
-    return any(
-        isinstance(node, ast.Await | ast.AsyncWith | ast.AsyncFor) for node in (statement.node, *statement.nodes)
-    )
+    nodes = (statement.node, *statement.nodes)
+    return any(isinstance(node, ast.Await | ast.AsyncWith | ast.AsyncFor) for node in nodes)
 
 
 def _keywords(statement: Statement) -> tuple[str, str | None]:
     return statement.kind, getattr(statement.node, "name", None)
 
 
-def _span(node: ast.AST, source: Source) -> Span:
+def _comments(text: str) -> set[str]:
+    return {comment for _, comment in comments(text)}
+
+
+def _without_last_comment(statement: Statement) -> Span:
+    text, (start, end) = statement.text, statement.span
+    last = next((offset for offset, comment in comments(text) if offset + len(comment) == len(text)), None)
+    return start, end if last is None else start + len(text[:last].rstrip())
+
+
+def _span(node: ast.AST, statement: Statement) -> Span:
+    """A generator that is a call's only argument borrows the call's brackets, which are left out."""
+    source = statement.source
     if isinstance(node, ast.withitem):
         return source.span(node.context_expr)[0], source.span(node.optional_vars or node.context_expr)[1]
-    if not hasattr(node, "lineno"):
-        raise DeclineError("the sibling's version of the statement has a different form")
-    return source.span(node)  # type: ignore[arg-type]
-
-
-def _is_bracketed(span: Span, source: Source) -> bool:
-    before = source.text[source.line_start(max(source.line_of(span[0]) - 1, 1)) : span[0]]
-    return before.rstrip().endswith("(") and source.text[span[1] : span[1] + 200].lstrip().startswith(")")
-
-
-def _is_open(text: str) -> bool:
-    """Whether it breaks a line outside any bracket of its own."""
-    try:
-        ast.parse(text.replace("\1", "_").replace("await ", ""), mode="eval")
-    except SyntaxError:
-        return not re.match(r"\*|\w+=", text)
-    return False
+    if not isinstance(node, ast.expr | ast.keyword | ast.pattern | ast.arg):
+        raise DeclineError(_OTHER_FORM)
+    start, end = source.span(node)
+    if isinstance(node, ast.GeneratorExp):
+        calls = (call for call in statement.nodes if isinstance(call, ast.Call) and node in call.args)
+        if any(source.span(call)[1] == end for call in calls):
+            return start + 1, end - 1
+    return start, end
 
 
 def _outside(node: ast.AST, hole: ast.AST | None) -> list[ast.AST]:

@@ -1,11 +1,15 @@
 """Edits to text by position."""
 
+import ast
+import re
+import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from consistency.outline.lexer import reindent
 from consistency.outline.module import Module
 from consistency.outline.source import Span
+from consistency.outline.statements import Statement
 
 
 class DeclineError(Exception):
@@ -28,6 +32,23 @@ def spliced(text: str, span: Span, splices: Iterable[Splice]) -> str:
             pieces += [text[position : splice.start], splice.text]
             position = splice.end
     return "".join([*pieces, text[position:end]])
+
+
+def parsed(program: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(program)
+    except (SyntaxError, ValueError):
+        return None
+
+
+def start_below_heading(first: Statement) -> int:
+    """A comment that touches a block's first statement is its own, unless it must lead the file."""
+    top = first.line
+    while top > first.lead_line and re.match(r"\s*#(?!!|.*coding[:=])", first.source.lines[top - 2]):
+        top -= 1
+    return first.source.line_start(top)
 
 
 def indent_unit(module: Module) -> str:

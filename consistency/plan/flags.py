@@ -1,0 +1,82 @@
+"""A ported guard must work: its flag starts with a value, and gets one that the guard accepts."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from consistency.checks.flag_states import guard_passes
+from consistency.compare.case import Case
+from consistency.compare.diff import Edit
+from consistency.outline.guards import is_guard
+from consistency.outline.statements import CLAUSES, Statement
+from consistency.outline.tokens import bare
+from consistency.plan.draft import Draft
+from consistency.plan.nodes import Node
+from consistency.plan.placement import Placement
+from consistency.plan.text import DeclineError
+
+
+def require_working_guards(cases: list[Case], draft: Draft) -> None:
+    """Only what the source's change does for the flag is asked of the port."""
+    for case, guard, flag in _guards_on_new_flags(cases):
+        ported = [other.edit for other in cases]
+        if _initialises(case.change.edits, flag) and not _initialises(ported, flag):
+            raise DeclineError(f"the sibling has no constructor in which `{flag}` could be initialised")
+        opening = [other for other in cases if _opens(other.edit, guard, flag, case)]
+        if not opening and any(_opens(edit, guard, flag, case) for edit in case.change.edits):
+            raise DeclineError(f"nothing in the sibling would give `{flag}` a value that the guard accepts")
+        if opening and all(_may_be_skipped(other, draft) for other in opening):
+            raise DeclineError(f"a `return` of the sibling's own in `{opening[0].target.name}` would skip `{flag}`")
+
+
+def first_use_in_constructor(case: Case, before: Sequence[Node], placement: Placement) -> int:
+    """Of the first statement that is the sibling's own and calls what uses the flag; else the end."""
+    flags = case.change.guarded_flags & case.edit.gained_words
+    users = {
+        bare(case.pairing.translate(f"self.{e.diff.new.name}")) for e in case.change.edits if flags & e.gained_words
+    }
+    methods = case.target.owner.members if case.target.owner else {}
+    users.discard("__init__")
+    while callers := {name for name, m in methods.items() if any(map(m.has_attribute, users))} - users - {"__init__"}:
+        users |= callers
+    called = {f"self.{name}" for name in users}
+    for index, node in enumerate(before):
+        if any(
+            isinstance(s, Statement) and called & s.words and placement.is_their_own(s)
+            for s in placement.draft.walk(node)
+        ):
+            while before[index].kind in CLAUSES:
+                index -= 1
+            return index
+    return len(before)
+
+
+def _guards_on_new_flags(cases: list[Case]) -> Iterator[tuple[Case, Statement, str]]:
+    for case in cases:
+        pairing = case.pairing
+        for guard in filter(is_guard, case.edit.news) if pairing.target_class else ():
+            for flag in sorted(guard.words & case.change.guarded_flags):
+                if not pairing.siblings.class_mentions(pairing.target_class, bare(pairing.translate(flag))):
+                    yield case, guard, flag
+
+
+def _initialises(edits: list[Edit], flag: str) -> bool:
+    return any(edit.diff.new.name == "__init__" and flag in s.writes for edit in edits for s in edit.news)
+
+
+def _opens(edit: Edit, guard: Statement, flag: str, case: Case) -> bool:
+    """Whether the edit gives the flag a value with which the guard may pass."""
+    values = (getattr(statement.node, "value", None) for statement in edit.news if flag in statement.writes)
+    scope, project = case.edit.holder, case.pairing.siblings.project
+    return any(guard_passes(guard, flag, v, scope, project) is not False for v in values if isinstance(v, ast.expr))
+
+
+def _may_be_skipped(case: Case, draft: Draft) -> bool:
+    placement = Placement([case], draft)
+    write = placement.node(case.edit.statement)
+    for node in draft.walk(case.target.statement):
+        if node is write:
+            break
+        if node.kind == "return" and placement.is_their_own(node):
+            if sum(holder.kind == "def" for holder in draft.ancestry(node)) == 1:
+                return True
+    return False

@@ -1,0 +1,67 @@
+"""Reads a draft back, and holds each edited function against what it was and against its source."""
+
+from collections.abc import Iterator
+
+from consistency.compare.case import Case
+from consistency.compare.pairing import Pairing
+from consistency.errors import UnreadableError
+from consistency.outline.module import Module, Scope
+from consistency.outline.statements import Statement
+from consistency.outline.tokens import bare
+from consistency.plan.draft import Draft
+from consistency.plan.flow import declared_names, is_generator, maybe_unset
+from consistency.plan.safety import harm
+from consistency.plan.text import DeclineError
+
+
+def require_harmless(cases: list[Case], draft: Draft) -> None:
+    if not cases:
+        return
+    try:
+        after = Module(draft.module.path, draft.source.encode(draft.render()))
+    except UnicodeError:
+        raise DeclineError(f"the sibling's encoding, {draft.source.encoding}, cannot hold the new text") from None
+    except UnreadableError:
+        raise DeclineError("the result would not parse, as the sibling's code has a different form there") from None
+    scopes = dict.fromkeys(case.target for case in cases)
+    faults = [harm(draft.module, after, scopes, any(map(_reaches_other_functions, cases)))]
+    for pairing in dict.fromkeys(case.pairing for case in cases if case.target.is_function):
+        faults.append(next(_reordered(pairing.target, draft), None))
+        if edited := after.scope_named_like(pairing.target):
+            faults.append(next(_unlike_the_source(pairing, edited), None))
+    if fault := next(filter(None, faults), None):
+        raise DeclineError(f"after the port, {fault}")
+
+
+def _reaches_other_functions(case: Case) -> bool:
+    """It changes a signature, drops an attribute, or calls a function of its own class or file."""
+    if case.edit.in_signature or any(word.startswith("self.") for word in case.edit.lost):
+        return True
+    top = case.target.module.top
+    words = (word for statement in case.edit.news for word in statement.words)
+    return any(bare(word) in (case.target.owner or top).members or word in top.members for word in words)
+
+
+def _unlike_the_source(pairing: Pairing, edited: Scope) -> Iterator[str]:
+    """What the source's function does too is the author's business."""
+    old, new, before = pairing.diff.old, pairing.diff.new, pairing.target
+    if is_generator(edited) != is_generator(before) and is_generator(old) == is_generator(new):
+        yield f"`{edited.name}` would {'become' if is_generator(edited) else 'cease to be'} a generator"
+    for keyword in ("global", "nonlocal"):
+        shared = declared_names(new, keyword) & (edited.bound - before.bound)
+        for name in sorted(shared - declared_names(edited, keyword)):
+            yield f"`{name}` would be a local variable, as the sibling does not declare it `{keyword}`"
+    if unset := maybe_unset(edited):
+        for name in sorted(unset - maybe_unset(before) - set(map(pairing.translate, maybe_unset(new)))):
+            yield f"`{name}` would not be set on every path that reads it"
+
+
+def _reordered(function: Scope, draft: Draft) -> Iterator[str]:
+    """The sibling's statements keep their order, except where the source changed it."""
+    moved = {inner for node in draft.ledger.reordered for inner in draft.walk(node)}
+    last = function.statement
+    for node in draft.walk(function.statement):
+        if isinstance(node, Statement) and node not in moved:
+            if node.line < last.line:
+                yield f"`{last.brief}` would come before `{node.brief}`"
+            last = node

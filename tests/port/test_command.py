@@ -1,0 +1,153 @@
+"""What `fix` does to files, and with its options."""
+
+import json
+import os
+import stat
+
+import pytest
+from scratch import cli, rules_for
+
+PLAIN = "def run(rows):\n    return list(rows)\n"
+GUARDED = "def run(rows):\n    assert rows\n    return list(rows)\n"
+OTHER = "\n\ndef size(rows):\n    return len(rows)\n"
+OTHER_GUARDED = OTHER.replace("    return", "    assert rows is not None\n    return")
+
+
+def change(repo, sibling=PLAIN, before=PLAIN, after=GUARDED, path="b.py"):
+    repo.commit({"rules.yaml": rules_for("a.py", path), "a.py": before, path: sibling})
+    repo.git("switch", "-qc", "topic")
+    repo.commit({"a.py": after})
+
+
+ENCODINGS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "no final newline": lambda text: text.rstrip().encode(),
+    "latin-1": lambda text: f"# coding: latin-1\n# café\n{text}".encode("latin-1"),
+    "form feed": lambda text: f"\f\n# a\u2028b\n{text}".encode(),
+}
+
+
+@pytest.mark.parametrize("encode", ENCODINGS.values(), ids=ENCODINGS)
+@pytest.mark.parametrize("through_git", [False, True])
+def test_encoding_and_line_ends_stay(repo, encode, through_git):
+    change(repo, encode(PLAIN))
+    result = repo.run("fix", *["--diff"] * through_git)
+    if through_git:
+        assert repo.git("status", "--porcelain") == ""
+        repo.git("apply", stdin=result.stdout)
+    assert (result.code, (repo.root / "b.py").read_bytes()) == (0, encode(GUARDED))
+
+
+def test_text_that_the_encoding_cannot_hold(repo):
+    change(repo, ENCODINGS["latin-1"](PLAIN), after=GUARDED.replace("assert rows", "assert rows, '空'"))
+    assert [finding["fixable"] for finding in repo.findings()] == [False]
+    result = repo.run("fix")
+    assert (result.code, repo.git("status", "--porcelain")) == (1, "")
+    assert "encoding" in result.out
+
+
+@pytest.mark.parametrize("path", ["with space.py", "é/ü.py", 'quo"te.py'])
+def test_git_takes_the_patch_for_any_path(repo, path):
+    change(repo, path=path)
+    repo.git("apply", stdin=repo.run("fix", "--diff").stdout)
+    assert repo.read(path) == GUARDED
+
+
+def test_a_second_run_changes_nothing(repo):
+    change(repo)
+    assert repo.run("fix").code == 0
+    written = os.stat(repo.root / "b.py")
+    assert (repo.run("fix").code, repo.findings()) == (0, [])
+    assert os.stat(repo.root / "b.py").st_ino == written.st_ino
+
+
+def test_mode_and_uncommitted_edits_stay(repo):
+    change(repo)
+    repo.write({"b.py": PLAIN + "# Not committed.\n"})
+    os.chmod(repo.root / "b.py", 0o751)
+    assert repo.run("fix").code == 0
+    assert repo.read("b.py") == GUARDED + "# Not committed.\n"
+    assert stat.S_IMODE(os.stat(repo.root / "b.py").st_mode) == 0o751
+    assert sorted(os.listdir(repo.root)) == [".git", "a.py", "b.py", "rules.yaml"]
+
+
+@pytest.mark.parametrize("options", [("--head", "HEAD"), ("--staged", "--base", "main")])
+def test_a_file_that_was_not_checked_is_not_overwritten(repo, options):
+    change(repo)
+    repo.write({"b.py": PLAIN + "# Not committed.\n"})
+    result = repo.run("fix", *options)
+    assert (result.code, repo.read("b.py")) == (2, PLAIN + "# Not committed.\n")
+    assert "nothing was written" in result.err
+
+
+@pytest.mark.parametrize("options", [(), ("--head", "HEAD")])
+@pytest.mark.parametrize("linked", ["lib", "lib/b.py"])
+def test_nothing_is_written_through_a_symlink(repo, tmp_path, linked, options):
+    change(repo, path="lib/b.py")
+    (tmp_path / "outside/lib").mkdir(parents=True)
+    (repo.root / linked).replace(tmp_path / "outside" / linked)
+    (repo.root / linked).symlink_to(tmp_path / "outside" / linked)
+    assert repo.run("fix", *options).code != 0
+    assert (tmp_path / "outside/lib/b.py").read_text() == PLAIN
+    assert (repo.root / linked).is_symlink()
+
+
+def test_a_repository_that_is_reached_through_a_symlink(repo, tmp_path):
+    change(repo)
+    (tmp_path / "link").symlink_to(repo.root)
+    assert (cli("fix", "-C", tmp_path / "link").code, repo.read("b.py")) == (0, GUARDED)
+
+
+def test_a_bare_repository(repo, tmp_path):
+    change(repo)
+    repo.git("clone", "-q", "--bare", ".", str(bare := tmp_path / "bare"))
+    options = ("-C", bare, "--base", "main", "--head", "topic")
+    refused = cli("fix", *options)
+    assert refused.code == 2 and "--diff" in refused.err
+    repo.git("apply", stdin=cli("fix", "--diff", *options).stdout)
+    assert repo.read("b.py") == GUARDED
+
+
+@pytest.mark.parametrize("key", ["id", "change"])
+def test_only(repo, key):
+    change(repo, PLAIN + OTHER, PLAIN + OTHER, GUARDED + OTHER_GUARDED)
+    [chosen] = [finding for finding in repo.findings() if finding["symbol"] == "size"]
+    assert (repo.run("fix", "--only", chosen[key]).code, repo.read("b.py")) == (0, PLAIN + OTHER_GUARDED)
+
+
+@pytest.mark.parametrize("name", ["0badc0de", "", ","])
+def test_only_with_an_unknown_id(repo, name):
+    change(repo)
+    result = repo.run("fix", "--only", name)
+    assert (result.code, repo.read("b.py")) == (2, PLAIN)
+
+
+def test_a_waived_change_is_not_ported(repo):
+    change(repo, after=GUARDED.replace("assert rows", "assert rows  # consistency: ignore[guard] only here"))
+    assert (repo.run("fix").code, repo.read("b.py")) == (0, PLAIN)
+
+
+def test_twins_in_one_file(repo):
+    text = "class Store:\n    def put(self, row):\n{}        return self.link.push(row)\n\n\n"
+    text += "class AsyncStore:\n    async def put(self, row):\n{}        return await self.link.push(row)\n"
+    guard = "        assert row\n"
+    repo.commit({"rules.yaml": rules_for("m.py::Store", "m.py::AsyncStore"), "m.py": text.format("", "")})
+    repo.write({"m.py": text.format(guard, "")})
+    assert (repo.run("fix").code, repo.read("m.py")) == (0, text.format(guard, guard))
+
+
+def test_two_siblings_give_each_other_their_changes(repo):
+    change(repo, PLAIN + OTHER, PLAIN + OTHER, GUARDED + OTHER)
+    repo.commit({"b.py": PLAIN + OTHER_GUARDED})
+    assert repo.run("fix").code == 0
+    assert repo.read("a.py") == repo.read("b.py") == GUARDED + OTHER_GUARDED
+
+
+def test_a_companion_gets_the_port(repo):
+    members = json.dumps(["a.py", {"path": "b.py", "with": ["parts/*.py"]}])
+    rules = f"version: 1\ngroups:\n  - name: twins\n    files: {members}\n"
+    repo.commit({"rules.yaml": rules, "a.py": PLAIN, "b.py": "from parts.run import run\n", "parts/run.py": PLAIN})
+    repo.write({"a.py": GUARDED})
+    assert (repo.run("fix").code, repo.read("parts/run.py")) == (0, GUARDED)
