@@ -54,7 +54,7 @@ def run(context: Context) -> Iterator[Finding]:
         """Code that the change removed was this program's, whatever else the docstring mentions."""
         return claim.name in lost and _was_defined(claim, context, old)
 
-    now = []
+    now: list[Fault] = []
     for path in paths:
         with context.skipping_unreadable(path):
             claims = filter(is_affected, _claims(context.new.module(path)))

@@ -37,7 +37,7 @@ def donation(gap: Duty, duties: list[Duty], group: Group, brings_flag: bool = Fa
         offers = [(duty, proof) for duty, proof in offers if _same_transition(duty, gap)]
     if not offers:
         return Donation(None, "No other function shows what to write.")
-    duty, proof = max(offers, key=lambda offer: _likeness(*offer, gap))
+    duty, proof = max(offers, key=lambda offer: _likeness(offer[0], offer[1], gap))
     return Donation(proof, f"No sibling shows how, so the port follows `{duty.function.symbol}`: check the state.")
 
 

@@ -109,7 +109,7 @@ class Life:
     @cached_property
     def other_writes(self) -> list[Write]:
         """By subclasses, by the classes that it is mixed with, and by code that holds the object."""
-        found = []
+        found: list[Write] = []
         for path in self.corpus.python_with(self.flag):
             if is_test(path) and path != self.cls.module.path:
                 continue

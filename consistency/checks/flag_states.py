@@ -118,7 +118,7 @@ class _Evaluation(NamedTuple):
             case ast.Call(func=ast.Name(id="hasattr"), args=[ast.Name(id="self"), ast.Constant(value=name)]):
                 return True if name == self.flag else None
         literal = self.literal(self.filled(test), by_value=("IntEnum", "Flag"))
-        return literal and bool(literal.value)
+        return bool(literal.value) if literal else None
 
     def compare(self, left: ast.expr, relation: ast.cmpop, right: ast.expr) -> bool | None:
         if isinstance(relation, ast.In | ast.NotIn):

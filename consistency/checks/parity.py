@@ -72,10 +72,11 @@ def _read(member: Member, context: Context) -> MemberDiff | None:
 
 
 def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Asked]:
-    for change in changes.all:
-        identity = change_id(group, change)
-        for siblings, judgements in zip(others, judge(change, changes, others), strict=True):
-            yield Asked(change, identity, changes, siblings, [j for j in judgements if _is_wanted(j, group, siblings)])
+    identities = {change: change_id(group, change) for change in changes.all}
+    for siblings, verdicts in zip(others, judge(changes, others), strict=True):
+        for change, judgements in verdicts.items():
+            wanted = [judgement for judgement in judgements if _is_wanted(judgement, group, siblings)]
+            yield Asked(change, identities[change], changes, siblings, wanted)
 
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:

@@ -6,6 +6,7 @@ from consistency.checks.excerpts import place_excerpt
 from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
+from consistency.compare.equivalents import conflicting_version
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
 from consistency.outline.guards import flag_written
 from consistency.outline.statements import Statement
@@ -96,10 +97,12 @@ def _title(change: Change, changes: Changes) -> str:
 def _message(alike: list[Judgement]) -> str:
     first = next((judgement for judgement in alike if judgement.edit.news), alike[0])
     edit, target = first.edit, first.target
+    conflict = first.case and first.verdict is Verdict.CONFLICT and conflicting_version(first.case)
+    named = conflict[0] if conflict and first.check != "guard" else _telling(edit, first.check)
     ours, theirs = (f"`{scope.symbol or scope.module.path}`" for scope in (edit.holder, target))
     if ours == theirs:
         ours = f"`{edit.holder.module.path}`"
-    what = f"the {_noun(edit, first.check)} `{_telling(edit, first.check).brief}`"
+    what = f"the {_noun(edit, first.check)} `{named.brief}`"
     more = f" {len(alike) - 1} more edit{'s go' if len(alike) > 2 else ' goes'} with it." * (len(alike) > 1)
     if first.verdict is Verdict.FOREIGN:
         return f"In {ours}, {what} was {_PARTICIPLES[edit.action]}; it does not seem to apply to {theirs}.{more}"

@@ -58,7 +58,7 @@ def _check(group: Group, context: Context, parity: list[Finding], breaches: set[
             given = donation(gap, owed, group, brings_flag=is_on_its_way)
             finding = _finding(fault, group, given)
             if given.proof:
-                context.ports.offer_copy(finding.id, given.proof.scope, given.proof.statements, fault.scope)
+                context.ports.offer_copy(finding.id, given.proof.scope, given.proof.statements, fault.scope, gap.cls)
             yield finding
 
 

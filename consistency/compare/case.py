@@ -83,7 +83,16 @@ class Case:
             if name in self.edit.diff.old.bound and self._is_read_first(name)
         }
         words = [word for word in sorted(self.edit.gained_words - own) if self._lacks(word)]
-        return [*words, *sorted(set(self._settings_lacking()))]
+        return [*words, *sorted({*self._settings_lacking(), *self._lacking_in_new_methods()})]
+
+    def _lacking_in_new_methods(self) -> Iterator[str]:
+        """A helper that comes with the edit is as foreign as what it reads."""
+        old, new = self.edit.diff.old.owner, self.edit.diff.new.owner
+        if old and new:
+            for name in new.members.keys() - old.members.keys():
+                if f"self.{name}" in self.edit.gained_words:
+                    outside = new.members[name].words - new.members[name].bound - self.edit.diff.new.bound
+                    yield from filter(self._lacks, outside)
 
     def _is_read_first(self, name: str) -> bool:
         first = next(s for s in self.edit.news if name in s.words or name in s.writes)

@@ -7,6 +7,7 @@ from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes, Name, meanings
 from consistency.compare.diff import Action
 from consistency.findings import Verdict
+from consistency.outline.tokens import is_variable
 
 # These say that an edit has no place in the sibling, not that it makes no sense there.
 _MERELY_UNPLACED = ("no_shared_code", "own_definition", "stub")
@@ -16,7 +17,14 @@ _CIRCUMSTANTIAL = ("shared_neighbours", "shared_signature", "same_values", "entr
 def revise(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
     if len(judgements) == 1:
         return judgements
-    for piece in (needed_by_shared_code, foreign_feature, own_state, part_of_foreign_rewrite, source_catches_up):
+    for piece in (
+        needed_by_shared_code,
+        foreign_feature,
+        own_state,
+        part_of_foreign_rewrite,
+        source_catches_up,
+        mostly_foreign,
+    ):
         judgements = _apply(judgements, list(piece(_View(judgements, change, changes))))
     while True:
         view = _View(judgements, change, changes)
@@ -109,9 +117,28 @@ def source_catches_up(view: _View) -> Iterator[Judgement]:
                 yield judgement.revised(Verdict.FOREIGN, "source_catches_up", sentence)
 
 
+def mostly_foreign(view: _View) -> Iterator[Judgement]:
+    """Edits of one change depend on each other. A fix that a feature merely brings along is a change of its own."""
+
+    def size(judgements: list[Judgement]) -> int:
+        return sum(len(j.edit.news or j.edit.olds) for j in judgements)
+
+    alien = [
+        j
+        for j in view.foreign
+        if j.evidence not in (*_MERELY_UNPLACED[1:], "no_such_function", "no_such_statement", "own_logging")
+    ]
+    if len(alien) > 1 and size(alien) > 2 * size(view.applying):
+        for judgement in view.missing:
+            is_certain = judgement.edit.action is Action.CHANGE and judgement.evidence == "old_statement_stands"
+            if not (is_certain or judgement.target.is_stub or judgement.edit.gained_words & view.change.guarded_flags):
+                sentence = "It is a small part of a change that does not apply to the sibling."
+                yield judgement.revised(Verdict.FOREIGN, "mostly_foreign", sentence)
+
+
 def needs_foreign_edit(view: _View) -> Iterator[Judgement]:
     supplied = {name for j in view.applying if j.case for name in view.introduces(j)}
-    withheld = {name for j in view.foreign if j.evidence != "own_definition" for name in view.introduces(j)} - supplied
+    withheld = {name for j in view.foreign for name in view.introduces(j) if not _could_set(j, name)} - supplied
     for judgement in view.missing:
         if names := {name for name in view.reads(judgement) & withheld if not _sibling_has(judgement, name)}:
             sentence = f"It uses `{_first(names)}`, which comes from code that the sibling lacks."
@@ -120,11 +147,14 @@ def needs_foreign_edit(view: _View) -> Iterator[Judgement]:
 
 def serves_foreign_edit(view: _View) -> Iterator[Judgement]:
     used_abroad = {name for j in view.foreign if j.evidence not in _MERELY_UNPLACED for name in view.reads(j)}
+    unplaced = {name for j in view.foreign if j.evidence == "no_shared_code" for name in view.reads(j)}
     used_here = {name for j in view.applying for name in view.reads(j)}
     for judgement in view.missing:
+        only_stores = judgement.edit.statement.kind == "assign"
         names = view.introduces(judgement)
-        if judgement.edit.action is Action.ADD and names & used_abroad and not names & used_here:
-            sentence = f"`{_first(names & used_abroad)}` is used only in code that the sibling lacks."
+        idle = names & (used_abroad | unplaced if only_stores else used_abroad)
+        if judgement.edit.action is Action.ADD and idle and not names & used_here:
+            sentence = f"`{_first(idle)}` is used only in code that the sibling lacks."
             yield judgement.revised(Verdict.FOREIGN, "serves_foreign_edit", sentence)
 
 
@@ -132,9 +162,17 @@ def replaced_by_foreign_edit(view: _View) -> Iterator[Judgement]:
     """Without what takes its place, a removal would only lose code."""
     rewritten = {j.edit.hunk for j in view.foreign if j.edit.action is Action.ADD and j.evidence != "own_logging"}
     for judgement in view.missing:
-        if judgement.edit.action in (Action.REMOVE, Action.NEST) and judgement.edit.hunk in rewritten:
+        gives_way = judgement.edit.action in (Action.REMOVE, Action.NEST) or judgement.edit.gained.keys() == {"<elif"}
+        if gives_way and judgement.edit.hunk in rewritten:
             sentence = "What takes its place does not apply to the sibling."
             yield judgement.revised(Verdict.FOREIGN, "replaced_by_foreign_edit", sentence)
+
+
+def _could_set(judgement: Judgement, name: Name) -> bool:
+    """Whether the sibling could set the name its own way: only the local variables at hand differ."""
+    if judgement.evidence == "unknown_names" and judgement.case and name[0] is None:
+        return all(word in judgement.edit.diff.new.bound and is_variable(word) for word in judgement.case.lacking)
+    return judgement.evidence == "own_definition" or (judgement.evidence == "rebuilt" and name[0] is None)
 
 
 def _sibling_has(judgement: Judgement, name: Name) -> bool:

@@ -13,6 +13,7 @@ from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, is_name, is_variable, tokens_of
 
+SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
 GUARD_REACH = 4  # how many statements at a function's entry have their calls followed into other files
 
 
@@ -34,7 +35,12 @@ def _has(case: Case, statement: Statement) -> bool:
     key = pairing.from_new.key(statement)
     twin = pairing.counterpart(statement)
     if twin is None or twin.key != key:
-        if is_hollow(statement) or pairing.their_keys[key] < max(pairing.our_keys[key], 1):
+        if is_hollow(statement):
+            holder = statement.parent and pairing.counterpart(statement.parent)
+            return bool(holder and statement.words and any(child.key == key for child in holder.children))
+        # Functions that share little need not repeat a statement equally often.
+        repeats = pairing.our_keys[key] if pairing.likeness >= SHARED_CODE or case.check != "code" else 1
+        if pairing.their_keys[key] < max(repeats, 1):
             return False
         twin = next(s for s in (*case.target.decorators, *case.target.statements) if s.key == key)
     return not (statement is case.edit.statement and is_guard(statement) and _protects_less(statement, twin))
@@ -75,11 +81,16 @@ def helper_with(case: Case) -> Scope | None:
     theirs = pairing.siblings.target
     for helper in candidates:
         is_called_by_both = any(bare(word) == helper.name for word in edit.diff.old.words if word[0] != "'")
-        if is_called_by_both and helper is not edit.diff.new and theirs.earlier(helper) and not theirs.of(helper):
-            continue  # the source called that helper too, and still needed the edit
-        if names <= helper.identifiers and shapes <= {portable_shape(s, helper) for s in helper.statements}:
-            return helper
+        if names <= helper.identifiers and _has_shapes(helper, shapes):
+            # If the source called such a helper too, it needed the edit all the same.
+            had_it = (before := theirs.earlier(helper)) and _has_shapes(before, shapes)
+            if not (is_called_by_both and had_it) or helper is edit.diff.new:
+                return helper
     return None
+
+
+def _has_shapes(function: Scope, shapes: set[str]) -> bool:
+    return shapes <= {portable_shape(statement, function) for statement in function.statements}
 
 
 def guard_with_same_error(case: Case) -> Statement | None:
@@ -95,7 +106,8 @@ def guard_with_same_error(case: Case) -> Statement | None:
         for error in errors & _errors(scope).keys():
             if all(statement in case.edit.news for statement in (_errors(twin).get(error, ()) if twin else ())):
                 for guard in filter(None, (statement.parent for statement in _errors(scope)[error])):
-                    if is_guard(guard) and guard not in pairing.their_new_statements:
+                    same_values = set(filter(is_name, guard.words)) <= pairing.from_new.words(case.edit.statement)
+                    if is_guard(guard) and not same_values and guard not in pairing.their_new_statements:
                         return guard
     return None
 
@@ -156,7 +168,7 @@ def _contradict(tokens: list[str], ours: Statement, theirs: Statement, texts: bo
         kinds = [next((bare(t) for t in reversed(_raised(s)) if is_name(t)), "") for s in (ours, theirs)]
         return kinds[0] != kinds[1] and _raised(theirs) != tokens[1 : len(_raised(ours)) + 1]
     left, right = _without_comparison_order(tokens), _without_comparison_order(theirs.tokens)
-    if sorted(left[0]) != sorted(right[0]):
+    if sorted(left[0]) != sorted(right[0]) or (len(left[1]) != len(right[1]) and not texts):
         return False
     differing = set(left[1]) ^ set(right[1])
     return any(token[0] != "'" or texts for token in differing) or (

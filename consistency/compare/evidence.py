@@ -10,18 +10,23 @@ from collections.abc import Callable, Iterable
 
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
-from consistency.compare.equivalents import conflicting_version, guard_with_same_error, has_inline, helper_with
+from consistency.compare.equivalents import (
+    SHARED_CODE,
+    conflicting_version,
+    guard_with_same_error,
+    has_inline,
+    helper_with,
+)
 from consistency.compare.parts import Outcome, Relist
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
 from consistency.outline.guards import is_enum, is_guard, is_log
-from consistency.outline.tokens import bare, dotted, is_name
+from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
 MOST = 0.6  # of an edit's names: enough to call another edit the same
 NEARLY_ALL = 0.8
 SEVERAL = 3
-SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
 _CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "CancelledError", "iscoroutinefunction"))
 
 
@@ -119,8 +124,15 @@ def stub(case: Case) -> str | None:
 
 
 def concurrency(case: Case) -> str | None:
-    words = {bare(word) for word in case.edit.gained_words if is_name(word) and case.pairing.translate(word) == word}
+    edit = case.edit
+    involved = edit.gained_words.union(edit.lost_words, *(s.words for kept in case.wrapped for s in kept.walk()))
+    outside = involved - edit.diff.new.bound - edit.diff.old.bound
+    words = {bare(word) for word in outside if is_name(word) and case.pairing.translate(word) == word}
     about = {word for word in words if word in _CONCURRENCY or (word.islower() and word.startswith("async_"))}
+    lost = {plain_name(word) for word in case.edit.lost_words if is_name(word)}
+    about |= {word for word in words if plain_name(word) in lost and "async" in name_parts(word)}
+    if edit.diff.new.is_async == case.target.is_async:  # then concurrency that is new to the file is a feature
+        about &= edit.diff.old.module.top.identifiers
     if about := about - case.target.module.top.identifiers:
         return f"It is about the concurrency model ({_listed(about)})."
     return None
@@ -129,6 +141,26 @@ def concurrency(case: Case) -> str | None:
 def same_error(case: Case) -> str | None:
     if case.action is Action.ADD and case.check == "guard" and (guard := guard_with_same_error(case)):
         return f"The sibling raises that very error on a condition of its own, `{guard.brief}`."
+    return None
+
+
+def own_limit(case: Case) -> str | None:
+    if case.action is Action.ADD and any("NotImplementedError" in s.words for s in case.edit.news if s.kind == "raise"):
+        names = case.pairing.names(filter(is_name, case.edit.statement.words))
+        if names <= case.pairing.their_gains:
+            return f"It refuses {_listed(names)}, which the sibling takes up in this change."
+    return None
+
+
+def own_module(case: Case) -> str | None:
+    """`cuda_worker.py` starts to call into `backends.cuda`, and `cpu_worker.py` has nothing from there."""
+    ours, theirs = case.edit.holder.module, case.target.module
+    own_words = set(name_parts(ours.path)) - set(name_parts(theirs.path))
+    for word in sorted(case.edit.gained_words):
+        imported = ours.top.imports.get(word) or case.edit.holder.imports.get(word)
+        if imported and word not in theirs.top.bound and (marks := own_words & set(name_parts(imported.module))):
+            if not any(marks & set(name_parts(other.module)) for other in theirs.top.imports.values()):
+                return f"It uses `{word}` from `{imported.module}`, which serves this sibling alone."
     return None
 
 
@@ -172,11 +204,26 @@ def own_definition(case: Case) -> str | None:
 
 
 def still_in_use(case: Case) -> str | None:
+    if case.action is Action.REMOVE and case.target.is_function:
+        gone = {name for s in case.edit.olds for name in s.assigned if is_variable(name)} - case.edit.diff.new.bound
+        own = (s for s in case.target.statements if s not in case.pairing.from_old.backward)
+        if gone and (used := case.pairing.names(gone) & {word for s in own for word in s.words - s.writes}):
+            return f"The sibling uses {_listed(used)} in code of its own."
     if case.action is Action.REMOVE and not case.target.is_function and not is_enum(case.target):
         names = {name for statement in case.edit.olds for name in statement.assigned}
         users = [scope for scope in case.target.module.top.walk() if scope is not case.target and scope.symbol]
         if used := {name for name in names if any(name in scope.identifiers for scope in users)}:
             return f"The sibling still uses {_listed(used)}."
+    return None
+
+
+def moved_away(case: Case) -> str | None:
+    """Into a base class, say. One short line proves little, so it takes a guard or several statements."""
+    removed = [statement for statement in case.edit.olds if len(statement.words) > 1]
+    if case.action is Action.REMOVE and not case.edit.in_signature and (case.check == "guard" or len(removed) > 1):
+        source = case.pairing.siblings.source
+        if removed and all(source.moved_to_new_function(statement) for statement in removed):
+            return "It was not removed, but moved to a new function."
     return None
 
 
@@ -255,6 +302,9 @@ def no_such_statement(case: Case) -> str | None:
 
 
 def no_such_block(case: Case) -> str | None:
+    opening = case.edit.site.clauses()[0]
+    if opening.kind == "if" and opening in case.edit.diff.alignment.backward and not case.pairing.counterpart(opening):
+        return f"It continues `{opening.brief}`, which has no counterpart in the sibling."
     if case.block and case.pairing.counterpart(case.block) is None and not case.moves_guarded_flag:
         return f"It is inside `{case.block.brief}`, which has no counterpart in the sibling."
     return None
@@ -332,8 +382,11 @@ EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.FOREIGN, stub),
     (Verdict.FOREIGN, concurrency),
     (Verdict.FOREIGN, unknown_names),
+    (Verdict.FOREIGN, own_module),
+    (Verdict.FOREIGN, own_limit),
     (Verdict.FOREIGN, own_definition),
     (Verdict.FOREIGN, still_in_use),
+    (Verdict.FOREIGN, moved_away),
     (Verdict.FOREIGN, other_callee),
     (Verdict.MISSING, old_statement_stands),
     (Verdict.MISSING, old_part_stands),

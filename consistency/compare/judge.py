@@ -8,23 +8,40 @@ from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
 from consistency.compare.equivalents import has_inline, helper_with
 from consistency.compare.evidence import EVIDENCE
+from consistency.compare.function_evidence import in_rebuilt_functions
 from consistency.compare.member_diff import portable_shape
 from consistency.compare.pairing import Siblings
 from consistency.findings import Verdict
 from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
+from consistency.outline.tokens import bare
 
 _NO_PLACE = ("no_such_statement", "no_such_block", "no_shared_code", "already_gone")
 
 
-def judge(change: Change, changes: Changes, others: Sequence[Siblings]) -> list[list[Judgement]]:
-    """For each sibling, the verdicts on the change's edits."""
+def judge(changes: Changes, others: Sequence[Siblings]) -> list[dict[Change, list[Judgement]]]:
+    """For each sibling, the verdicts on each change's edits."""
+    by_change = {change: _judge_change(change, changes, others) for change in changes.all}
+    return [_in_functions({c: verdicts[n] for c, verdicts in by_change.items()}, changes) for n in range(len(others))]
+
+
+def _judge_change(change: Change, changes: Changes, others: Sequence[Siblings]) -> list[list[Judgement]]:
     verdicts = [[_judge_alone(edit, change, changes, siblings) for edit in change.edits] for siblings in others]
     adopted = {j.edit for judgements in verdicts for j in judgements if _made_it_too(j)}
-    private = {j.edit: j for judgements in verdicts for j in judgements if j.evidence == "own_logging"}
-    return [
-        _in_context([_with_precedent(j, adopted, private) for j in judgements], change, changes)
-        for judgements in verdicts
-    ]
+    private = {j.edit for judgements in verdicts for j in judgements if j.evidence == "own_logging"}
+    return [revise([_with_precedent(j, adopted, private) for j in alike], change, changes) for alike in verdicts]
+
+
+def _in_functions(verdicts: dict[Change, list[Judgement]], changes: Changes) -> dict[Change, list[Judgement]]:
+    everything = [judgement for judgements in verdicts.values() for judgement in judgements]
+    revised = {judgement.edit: judgement for judgement in in_rebuilt_functions(everything, changes.diff)}
+    final = {}
+    for change, judgements in verdicts.items():
+        if any(judgement.edit in revised for judgement in judgements):
+            judgements = revise([revised.get(j.edit, j) for j in judgements], change, changes)
+        final[change] = judgements + [found for j in judgements for found in _lacking_inside(j, change)]
+    return final
 
 
 def weigh(case: Case) -> Judgement:
@@ -42,12 +59,38 @@ def _judge_alone(edit: Edit, change: Change, changes: Changes, siblings: Sibling
     if target:
         return _in_function_or_helper(Case(edit, check, change, siblings.pairing(edit.diff, target)))
     their_class = ours.owner and siblings.counterparts.of(ours.owner)
-    flags = {flag for statement in edit.news if (flag := flag_written(statement))}
-    if their_class and flags:
-        sentence = f"`{ours.name}` moves `{min(flags)}`, and the sibling has no function of that name."
-        return Judgement(edit, "flag", Verdict.MISSING, "unplaced_transition", sentence, their_class)
+    writes = [statement for statement in edit.news if flag_written(statement)]
+    if their_class and writes:
+        return _transition(edit, writes, their_class, change, siblings)
     place = their_class or siblings.target.new.module.top
     return Judgement(edit, check, Verdict.FOREIGN, "no_such_function", f"The sibling has no `{ours.name}`.", place)
+
+
+def _transition(edit: Edit, writes: list[Statement], cls: Scope, change: Change, siblings: Siblings) -> Judgement:
+    """A flag moves in a function that the sibling does not have. It needs a place there all the same."""
+    ours, flag = edit.holder, flag_written(writes[0]) or ""
+    is_introduced = (None, bare(flag)) in change.introduced
+    if not (is_introduced or siblings.class_mentions(cls, bare(flag))):
+        return Judgement(edit, "flag", Verdict.FOREIGN, "unknown_names", f"The sibling has no `{flag}`.", cls)
+    states = {_state(statement) for statement in writes}
+    for base in siblings.project.lineage(cls):
+        for method in base.members.values():
+            theirs = (
+                {_state(s) for s in method.statements if flag_written(s) == flag}
+                if method.has_attribute(bare(flag))
+                else set()
+            )
+            twin = ours.owner and ours.owner.members.get(method.key)
+            # A write that mirrors another of the source's, such as the constructor's, does not stand for this one.
+            spoken_for = {_state(s) for s in twin.statements if flag_written(s) == flag} if twin else set()
+            if states <= theirs - spoken_for and method.name != "__init__":
+                return Judgement(edit, "flag", Verdict.PRESENT, "placed", f"`{method.symbol}` sets it.", cls)
+    sentence = f"`{ours.name}` moves `{flag}`, and the sibling has no function of that name."
+    return Judgement(edit, "flag", Verdict.MISSING, "unplaced_transition", sentence, cls)
+
+
+def _state(write: Statement) -> str:
+    return write.tokens[-1]
 
 
 def _in_function_or_helper(case: Case) -> Judgement:
@@ -75,7 +118,7 @@ def _made_it_too(judgement: Judgement) -> bool:
     return bool(judgement.verdict is Verdict.PRESENT and case and case.fresh_names & case.pairing.their_gains)
 
 
-def _with_precedent(judgement: Judgement, adopted: set[Edit], private: dict[Edit, Judgement]) -> Judgement:
+def _with_precedent(judgement: Judgement, adopted: set[Edit], private: set[Edit]) -> Judgement:
     """What holds for one sibling says something about the next."""
     if judgement.verdict is Verdict.MISSING and judgement.edit in private:
         return judgement.revised(Verdict.FOREIGN, "own_logging", "It only logs, and the siblings log their own way.")
@@ -84,10 +127,6 @@ def _with_precedent(judgement: Judgement, adopted: set[Edit], private: dict[Edit
             Verdict.MISSING, "others_have_it", "Another sibling got it too, so it is no one's own."
         )
     return judgement
-
-
-def _in_context(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
-    return revise(judgements, change, changes) + [found for j in judgements for found in _lacking_inside(j, change)]
 
 
 def _lacking_inside(judgement: Judgement, change: Change) -> Iterator[Judgement]:

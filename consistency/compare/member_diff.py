@@ -2,13 +2,13 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from consistency.compare.align import shape
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.members import Counterparts, MemberCode
 from consistency.outline.guards import flag_written, is_guard
-from consistency.outline.module import Scope
+from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted
@@ -25,6 +25,7 @@ class MemberDiff:
         ]
         self._earlier = {after.path: Counterparts(after, before) for before, after in self.sides}
         self._diffs: dict[Scope, ScopeDiff | None] = {}
+        self._gained: dict[Module, set[str]] = {}
 
     def earlier(self, scope: Scope) -> Scope | None:
         """The scope at the base, or None if it is new."""
@@ -55,6 +56,30 @@ class MemberDiff:
     def edits(self) -> list[Edit]:
         diffs = [diff for scope in self.scopes if (diff := self.of(scope))]
         return [edit for diff in diffs for edit in self._without_extraction(diff)]
+
+    def moved_to_new_function(self, removed: Statement) -> bool:
+        return removed.key in self._keys_in_new_functions
+
+    @cached_property
+    def _keys_in_new_functions(self) -> frozenset[str]:
+        return frozenset(s.key for f in self.scopes if f.is_function and not self.earlier(f) for s in f.statements)
+
+    def appears_elsewhere(self, removed: Statement, diff: ScopeDiff) -> bool:
+        """Whether another function of this member, or a file that it imports, gained the removed statement."""
+        line = _line_key(removed.source.lines[removed.line - 1])
+        return line in self._gained_lines(diff.new.module) and line not in _lines_of(diff.new.text)
+
+    def _gained_lines(self, module: Module) -> set[str]:
+        if module not in self._gained:
+            old, new = self.old.project, self.new.project
+            imported = (new.locate(i.module, i.level, module.path) for i in module.top.imports.values())
+            paths = {path for path in imported if path and old.tree.entries.get(path) != new.tree.entries[path]}
+            texts = (other.source.text for path in paths if (other := new.find_module(path)))
+            grown = (
+                s.text for s in self.scopes if s.is_function and (not (was := self.earlier(s)) or was.text != s.text)
+            )
+            self._gained[module] = set().union(*map(_lines_of, (*texts, *grown)))
+        return self._gained[module]
 
     def _without_extraction(self, diff: ScopeDiff) -> list[Edit]:
         moved: set[Edit] = set()
@@ -114,6 +139,16 @@ def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:
             edit = Edit(Action.ADD, call.diff, [], list(statement.walk()))
             edit.holder, edit.site = helper, call.statement
             yield edit
+
+
+def _line_key(line: str) -> str:
+    """Code that moves out of a method loses its `self.`."""
+    return line.strip().replace("self.", "")
+
+
+@lru_cache(maxsize=4)
+def _lines_of(text: str) -> frozenset[str]:
+    return frozenset(map(_line_key, text.split("\n")))
 
 
 def _same_text(old: Scope, new: Scope) -> bool:

@@ -101,13 +101,15 @@ class Counterparts:
         return next(iter(aliased or [m for m in twins if m.name not in holder.members]), None)
 
     def _inherited(self, key: str, scope: Scope, other: Scope) -> Scope | None:
-        """The sibling's inherited method, unless that is the one which ours overrides."""
+        """The sibling's inherited method, unless ours overrides that very method or its twin."""
         if not (other.is_class and scope.owner and base_names(other)):
             return None
         found = self.theirs.project.method(other, key)
         if found is None or found is scope:
             return found
-        return None if found.owner in self.ours.project.lineage(scope.owner) else found
+        bases = self.ours.project.lineage(scope.owner)[1:]
+        twins = (self.of(base) for base in bases if base.module is scope.module and key in base.members)
+        return None if found.owner in bases or found.owner in twins else found
 
     def _moved(self, scope: Scope, holder: Scope, other: Scope | None) -> Scope | None:
         """A function under another name, or in a companion, with much the same body."""
