@@ -108,6 +108,12 @@ class Report(NamedTuple):
     groups: tuple[GroupSummary, ...] = ()
     new_waivers: tuple[Waiver, ...] = ()  # inline and trailer waivers that the change brings, used or not
     notices: tuple[str, ...] = ()
+    has_file_rules: bool = False  # the rules also check files outside groups
+
+    @property
+    def compared(self) -> list[str]:
+        """The names of the groups in which a member changed."""
+        return list(dict.fromkeys(g.name for g in self.groups if any(member.modified for member in g.members)))
 
     def total(self, severity: Severity) -> int:
         return sum(f.severity is severity and f.waiver is None for f in self.findings)

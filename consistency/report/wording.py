@@ -43,10 +43,11 @@ def verdict(report: Report) -> str:
         return "Nothing is left to do: what was found has been waived."
     if report.base is None:
         return "Nothing to report."
-    compared = [f"`{group.name}`" for group in report.groups if any(member.modified for member in group.members)]
-    if not compared:
-        return "No member of a sibling group changed, so there was nothing to compare."
-    return f"The siblings in {series(compared)} are in sync with this change."
+    if compared := series(f"`{name}`" for name in report.compared):
+        return f"The siblings in {compared} are in sync with this change."
+    if report.has_file_rules:
+        return "Found no problem."
+    return "No member of a sibling group changed, so there was nothing to compare."
 
 
 def tally(report: Report) -> str:
