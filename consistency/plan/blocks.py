@@ -198,9 +198,9 @@ class Blocks:
     def _drop_placeholder(self, statement: Statement, parent: Node) -> None:
         """A `pass` goes when it goes in the source."""
         own = parent.children if isinstance(parent, Statement) else []
-        if len(own) == 1 and own[0].kind == "pass" and not self.draft.is_removed(own[0]) and statement.parent:
-            if all(child.kind != "pass" for child in statement.parent.children):
-                self._take_out(own[0], keep_blank=False)
+        is_empty = len(own) == 1 and own[0].kind == "pass" and not self.draft.is_removed(own[0])
+        if is_empty and statement.parent and all(child.kind != "pass" for child in statement.parent.children):
+            self._take_out(own[0], keep_blank=False)
 
     def _new(self, statement: Statement, parent: Node, position: int) -> New:
         source, dialect = statement.source, self.needs.dialect

@@ -11,7 +11,7 @@ from consistency.outline.tokens import bare, is_variable
 from consistency.plan.blocks import Blocks
 from consistency.plan.clauses import require_attached_clauses
 from consistency.plan.draft import Draft
-from consistency.plan.flags import require_working_guards
+from consistency.plan.flags import require_sound_attributes, require_working_guards
 from consistency.plan.imports import drop_if_unused
 from consistency.plan.needs import Needs
 from consistency.plan.placement import Placement
@@ -39,6 +39,7 @@ def plan_change(cases: list[Case], draft: Draft) -> list[str]:
             if (needs.pairing.target_class, name) not in draft.ledger.attributes:
                 raise DeclineError(f"it reads `self.{name}`, and no place in the sibling would set that")
     require_working_guards(cases, draft)
+    require_sound_attributes(cases)
     for case in cases:
         before, after = case.edit.diff.old.module.top.imports, case.edit.diff.new.module.top.imports
         for name in filter(is_variable, sorted(case.edit.lost_words)):

@@ -14,15 +14,16 @@ def require_attached_clauses(cases: list[Case], placement: Placement) -> None:
     news = [near for edit in edits for statement in edit.news for near in (statement, *statement.children)]
     for clause in dict.fromkeys(clause for statement in news for clause in statement.clauses()[1:]):
         head, node = placement.node(clause.clauses()[0]), placement.node(clause)
-        if head and node and not draft.is_removed(node) and draft.kind(node) in CLAUSES:
-            if head not in _clauses_above(node, draft) and not _was_apart(head, node):
-                raise DeclineError(f"`{clause.brief}` would belong to another statement in the sibling")
+        if not head or not node or draft.is_removed(node) or draft.kind(node) not in CLAUSES:
+            continue
+        if head not in _clauses_above(node, draft) and not _was_apart(head, node):
+            raise DeclineError(f"`{clause.brief}` would belong to another statement in the sibling")
     touched = [pairing.from_old.forward.get(old) for edit in edits for old in edit.olds]
     touched += map(pairing.counterpart, news)
     for clause in dict.fromkeys(clause for theirs in touched if theirs for clause in theirs.clauses()[1:]):
-        if placement.is_their_own(clause) and not draft.is_removed(clause):
-            if set(clause.clauses()).isdisjoint(_clauses_above(clause, draft)):
-                raise DeclineError(f"the sibling has its own `{clause.brief}` there")
+        stays = placement.is_their_own(clause) and not draft.is_removed(clause)
+        if stays and set(clause.clauses()).isdisjoint(_clauses_above(clause, draft)):
+            raise DeclineError(f"the sibling has its own `{clause.brief}` there")
 
 
 def _was_apart(head: Node, clause: Node) -> bool:

@@ -70,6 +70,8 @@ class Concurrency:
             ours = self._pairing.siblings.project.callee(call, self._pairing.diff.new)
             if ours and ours.is_async:  # the source passes the coroutine on
                 return False
+            if not can_await and isinstance(parent, ast.Return) and self._sibling_returns(call):
+                return False
             if ours and not can_await:
                 raise DeclineError(f"`{dotted(call.func)}` is async in the sibling, and cannot be awaited there")
             if ours:
@@ -79,6 +81,11 @@ class Concurrency:
             return False
         is_iterated = isinstance(parent, ast.For | ast.comprehension) and call is parent.iter
         return not (is_iterated and self._is_async("for", call, False)) and self._is_async("call", call, False)
+
+    def _sibling_returns(self, call: ast.Call) -> bool:
+        """Its function hands that coroutine to its caller already."""
+        name = self._pairing.translate(dotted(call.func))
+        return any(s.kind == "return" and name in s.words for s in self._pairing.target.statements)
 
     def _without_await(self, node: ast.Await, parent: ast.AST | None) -> Iterator[Splice]:
         if self._awaiting.resolves_to_coroutine(node.value):

@@ -10,7 +10,6 @@ from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted, is_variable
 from consistency.plan.dialect import Dialect
-from consistency.plan.flow import declared_names
 from consistency.plan.nodes import New, Node
 from consistency.plan.reads import defines, everything_in
 from consistency.plan.text import DeclineError
@@ -81,11 +80,6 @@ class Copier:
         steps = [s for s in module.top.statement.children if name in defines(s) or _fills(s, name)]
         if len({statement.clauses()[0] for statement in steps}) != 1:
             raise DeclineError(f"`{name}` is defined in several steps in `{module.path}`")
-        for function in module.functions if f"global {name}" in module.source.text else ():
-            if name in declared_names(function, "global") & function.bound:
-                is_copied = function.name in self._draft.ledger.globals
-                if not (is_copied or self._pairing.siblings.counterparts.of(function)):
-                    raise DeclineError(f"`{name}` is set by `{function.symbol}`, which the sibling does not have")
         return steps[0].clauses()
 
     def _module_position(self, definition: Statement, block: Sequence[Node]) -> int:
@@ -129,9 +123,9 @@ class Copier:
         return self._dialect(scope, is_async).write(span, [first.node])
 
     def _bring_needs(self, copied: list[Statement], scope: Scope, called_as: str) -> None:
-        if posixpath.dirname(scope.module.path) != posixpath.dirname(self._draft.module.path):
-            if any(statement.kind == "import" and getattr(statement.node, "level", 0) for statement in copied):
-                raise DeclineError(f"`{called_as}` holds a relative import, and the sibling is in another folder")
+        moves = posixpath.dirname(scope.module.path) != posixpath.dirname(self._draft.module.path)
+        if moves and any(statement.kind == "import" and getattr(statement.node, "level", 0) for statement in copied):
+            raise DeclineError(f"`{called_as}` holds a relative import, and the sibling is in another folder")
         own = frozenset().union(*(statement.writes for statement in copied))
         declared = {word for statement in copied if statement.kind == "global" for word in statement.words}
         if scope.is_class and copied[0].kind == "class":  # its `self` is its own

@@ -47,11 +47,12 @@ class Dialect:
         source = self._source
         splices = [*extra]
         line = source.line_of(span[0])
-        nested = _inner_definitions(self.module.scope_at(line))
-        is_nested = any(statement.line <= line <= statement.last_line for statement in nested)
+        scope = self.module.scope_at(line)
+        is_nested = any(statement.line <= line <= statement.last_line for statement in _inner_definitions(scope))
+        in_signature = scope.is_function and span[1] <= scope.statement.span[1]
         for root in roots:
             can_await = self._inside_definition if is_nested or isinstance(root, ast.ClassDef) else self.is_async
-            splices += self._splices(root, None, span, can_await, in_message=False)
+            splices += self._splices(root, None, span, None if in_signature else can_await, in_message=False)
         for offset, comment in comments(source.text[slice(*span)]):
             splices.append(Splice(span[0] + offset, span[0] + offset + len(comment), self.prose(comment)))
         return restyled(spliced(source.text, span, splices), source.indent(source.line_of(span[0])), *self._units)

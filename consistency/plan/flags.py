@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from consistency.checks.flag_states import guard_passes
 from consistency.compare.case import Case
 from consistency.compare.diff import Edit
-from consistency.outline.guards import is_guard
+from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, Statement
 from consistency.outline.tokens import bare
 from consistency.plan.draft import Draft
@@ -26,6 +27,39 @@ def require_working_guards(cases: list[Case], draft: Draft) -> None:
             raise DeclineError(f"nothing in the sibling would give `{flag}` a value that the guard accepts")
         if opening and all(_may_be_skipped(other, draft) for other in opening):
             raise DeclineError(f"a `return` of the sibling's own in `{opening[0].target.name}` would skip `{flag}`")
+
+
+def require_sound_attributes(cases: list[Case]) -> None:
+    """A new attribute is initialised before it is read, as in the source, and is not the sibling's name for another."""
+    news = [(case, statement) for case in cases for statement in case.edit.news]
+    first_writes: dict[tuple[Scope, str], int] = {}
+    for case, statement in reversed(news):
+        if statement.kind != "update":
+            first_writes |= {(case.target, name): statement.line for name in statement.writes}
+    initialised = {name for function, name in first_writes if function.name == "__init__"}
+    in_source = (edit for edit in cases[0].change.edits if edit.diff.new.name == "__init__")
+    for name in sorted(
+        {name for edit in in_source for s in edit.news for name in s.writes if name.startswith("self.")}
+    ):
+        for case, statement in news:
+            pairing, cls = case.pairing, case.pairing.target_class
+            if name not in statement.words or cls is None:
+                continue
+            if pairing.siblings.class_mentions(cls, bare(pairing.translate(name))):
+                if (
+                    flag_written(statement)
+                    and _holds_an_object(cls, name)
+                    and (None, bare(name)) in case.change.introduced
+                ):
+                    raise DeclineError(f"the sibling uses `{name}` for something else")
+            elif name not in initialised and first_writes.get((case.target, name), statement.line + 1) > statement.line:
+                raise DeclineError(f"it reads `{name}`, and no constructor of the sibling's would initialise that")
+
+
+def _holds_an_object(cls: Scope, name: str) -> bool:
+    constructor = cls.members.get("__init__")
+    writes = (s for s in constructor.statements if name in s.writes) if constructor else ()
+    return any(isinstance(getattr(statement.node, "value", None), ast.Call) for statement in writes)
 
 
 def first_use_in_constructor(case: Case, before: Sequence[Node], placement: Placement) -> int:
@@ -76,7 +110,7 @@ def _may_be_skipped(case: Case, draft: Draft) -> bool:
     for node in draft.walk(case.target.statement):
         if node is write:
             break
-        if node.kind == "return" and placement.is_their_own(node):
-            if sum(holder.kind == "def" for holder in draft.ancestry(node)) == 1:
-                return True
+        is_own_return = node.kind == "return" and placement.is_their_own(node)
+        if is_own_return and sum(holder.kind == "def" for holder in draft.ancestry(node)) == 1:
+            return True
     return False

@@ -46,10 +46,10 @@ def plain_imports(module: Module) -> list[str]:
 def add_import(draft: Draft, holder: Statement, module: str, name: str, project: Project) -> None:
     """`holder` is the module, or a block in it such as `if TYPE_CHECKING:`."""
     for statement in _leading_imports(holder, draft):
-        if module and _module_of(statement) == module and isinstance(statement.node, ast.ImportFrom):
-            if statement.node.names[0].name != "*":
-                _add_name(draft, statement, name)
-                return
+        node = statement.node
+        if isinstance(node, ast.ImportFrom) and _module_of(statement) == module and node.names[0].name != "*":
+            _add_name(draft, statement, name)
+            return
     if (module, name) not in (earlier := draft.ledger.new_imports.get(holder, ())):
         draft.ledger.new_imports[holder] = (*earlier, (module, name))
         _lay_out(draft, holder, project)

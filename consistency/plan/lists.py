@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from consistency.compare.parts import Item, items_of
@@ -76,25 +77,31 @@ def list_splices(listing: Listing, source: Source) -> Iterator[Splice]:
 
 
 def _removals(listing: Listing, kept: set[Span], source: Source) -> Iterator[Splice]:
-    spans, text = listing.spans, source.text
-    first_kept = spans.index(min(kept))
-    for index, (start, end) in enumerate(spans):
-        if (start, end) in kept:
+    spans = listing.spans
+    for stays, run in groupby(range(len(spans)), key=lambda index: spans[index] in kept):
+        indexes = [] if stays else list(run)
+        lines = [splice for index in indexes if (splice := _own_lines(listing, index, indexes[0], source))]
+        if len(lines) == len(indexes):
+            yield from lines
             continue
-        line_start = source.line_start(source.line_of(start))
-        rest = _REST_OF_LINE.match(text, end)
-        is_last_argument = listing.separator == "," and index == len(spans) - 1 and spans[index - 1] in kept
-        before = text[line_start:start].strip()
-        follows_kept = index > first_kept
-        ends_with_separator = rest and not before and (rest[1] or is_last_argument)
-        starts_with_separator = rest and before == listing.separator.strip() and follows_kept and not rest[1]
-        if rest and (ends_with_separator or starts_with_separator):
-            yield Splice(line_start, rest.end(), "")
-            continue
-        gap = (spans[index - 1][1], start) if follows_kept else (end, spans[index + 1][0])
-        if "#" in text[slice(*gap)]:
+        first, last = indexes[0], indexes[-1]
+        gap = (spans[first - 1][1], spans[first][0]) if first else (spans[last][1], spans[last + 1][0])
+        if "#" in source.text[slice(*gap)]:
             raise DeclineError("a comment of the sibling's stands in the way")
-        yield Splice(min(gap[0], start), max(gap[1], end), "")
+        yield Splice(min(gap[0], spans[first][0]), max(gap[1], spans[last][1]), "")
+
+
+def _own_lines(listing: Listing, index: int, first_removed: int, source: Source) -> Splice | None:
+    """Removes the lines of an item that has them to itself, with one separator."""
+    start, end = listing.spans[index]
+    line_start = source.line_start(source.line_of(start))
+    before, rest = source.text[line_start:start].strip(), _REST_OF_LINE.match(source.text, end)
+    if rest is None:
+        return None
+    is_last_argument = listing.separator == "," and index == len(listing.spans) - 1
+    ends_with_separator = not before and (rest[1] or is_last_argument)
+    starts_with_separator = before == listing.separator.strip() and first_removed and not rest[1]
+    return Splice(line_start, rest.end(), "") if ends_with_separator or starts_with_separator else None
 
 
 def _insertions(listing: Listing, source: Source) -> Iterator[Splice]:

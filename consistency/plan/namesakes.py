@@ -34,9 +34,8 @@ def require_at_run_time(read: Read, source: Module, target: Module) -> None:
     if read.in_annotation and _postpones_annotations(target):
         return
     holder = target if name in target.top.bound else source
-    if _is_for_type_checking(name, holder):
-        if read.in_annotation or not _is_for_type_checking(name, source):
-            raise DeclineError(f"the sibling would have `{name}` for type checking only, and need it at run time")
+    if _is_for_type_checking(name, holder) and (read.in_annotation or not _is_for_type_checking(name, source)):
+        raise DeclineError(f"the sibling would have `{name}` for type checking only, and need it at run time")
 
 
 def _is_for_type_checking(name: str, module: Module) -> bool:

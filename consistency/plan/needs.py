@@ -84,6 +84,8 @@ class Needs:
         require_at_run_time(read, source, target)
         if name in top.imports and top.imports[name].name is None and "." in read.path:
             self._submodules(read)
+        if name in top.bound and name not in target.top.bound:
+            self._require_setters(name)
         if self.has(name):
             if source.path != target.path and name not in self.pairing.renames.values():
                 require_same_meaning(name, self.pairing.diff.old.module, source, target)
@@ -98,15 +100,26 @@ class Needs:
         else:
             raise DeclineError(f"`{name}` is undefined even in `{source.path}`, where it was added")
 
+    def _require_setters(self, name: str) -> None:
+        """A variable of the module is no use without the functions that set it."""
+        module = self.holder.module
+        for function in module.functions if "global" in module.top.identifiers else ():
+            if (
+                name in declared_names(function, "global") & function.bound
+                and function.name not in self._ledger.globals
+            ):
+                if self.pairing.siblings.counterparts.of(function):
+                    continue
+                raise DeclineError(f"`{name}` is set by `{function.symbol}`, which the sibling does not have")
+
     def _submodules(self, read: Read) -> None:
         """`import xml.sax` binds `xml` too, but does not load `xml.dom`."""
         root = self.draft.module.top.statement
         for module in plain_imports(self.holder.module):
-            if "." in module and f"{read.path}.".startswith(f"{module}."):
-                if not any(f"{other}.".startswith(f"{module}.") for other in plain_imports(self.draft.module)):
-                    if read.name not in self.draft.module.top.bound:
-                        self._ledger.globals.add(read.name)
-                    add_import(self.draft, root, "", module, self._project)
+            is_used = "." in module and f"{read.path}.".startswith(f"{module}.")
+            if is_used and not any(f"{other}.".startswith(f"{module}.") for other in plain_imports(self.draft.module)):
+                self._ledger.globals.add(read.name)
+                add_import(self.draft, root, "", module, self._project)
 
     def _module_import(self, imported: Import, name: str) -> None:
         source, target = self.holder.module, self.draft.module

@@ -1,5 +1,7 @@
 """Reads a draft back, and holds each edited function against what it was and against its source."""
 
+import ast
+import builtins
 from collections.abc import Iterator
 
 from consistency.compare.case import Case
@@ -7,7 +9,7 @@ from consistency.compare.pairing import Pairing
 from consistency.errors import UnreadableError
 from consistency.outline.module import Module, Scope
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare
+from consistency.outline.tokens import bare, dotted
 from consistency.plan.draft import Draft
 from consistency.plan.flow import declared_names, is_generator, maybe_unset
 from consistency.plan.safety import harm
@@ -47,13 +49,40 @@ def _unlike_the_source(pairing: Pairing, edited: Scope) -> Iterator[str]:
     old, new, before = pairing.diff.old, pairing.diff.new, pairing.target
     if is_generator(edited) != is_generator(before) and is_generator(old) == is_generator(new):
         yield f"`{edited.name}` would {'become' if is_generator(edited) else 'cease to be'} a generator"
+    if is_generator(edited) and not is_generator(new) and _results(edited) > _results(before):
+        yield f"`{edited.name}`, which is a generator in the sibling, would return a value"
     for keyword in ("global", "nonlocal"):
-        shared = declared_names(new, keyword) & (edited.bound - before.bound)
+        shared = (declared_names(new, keyword) - before.bound | declared_names(before, keyword)) & edited.bound
+        shared -= new.bound - declared_names(new, keyword)
         for name in sorted(shared - declared_names(edited, keyword)):
             yield f"`{name}` would be a local variable, as the sibling does not declare it `{keyword}`"
+    if edited.is_async:
+        yield from _lost_awaits(pairing, edited)
     if unset := maybe_unset(edited):
         for name in sorted(unset - maybe_unset(before) - set(map(pairing.translate, maybe_unset(new)))):
             yield f"`{name}` would not be set on every path that reads it"
+
+
+def _results(function: Scope) -> int:
+    return sum(statement.kind == "return" and len(statement.tokens) > 1 for statement in function.statements)
+
+
+def _lost_awaits(pairing: Pairing, edited: Scope) -> Iterator[str]:
+    (awaited, plain), (now_awaited, now_plain) = _calls(pairing.target), _calls(edited)
+    for name in sorted((awaited - plain) & now_plain):
+        if name not in _calls(pairing.diff.old)[0] | _calls(pairing.diff.new)[0]:
+            yield f"`{name}` would no longer be awaited"
+    for name in sorted(now_awaited - awaited - {"anext"}):
+        if hasattr(builtins, name) and name not in edited.bound | edited.module.top.bound:
+            yield f"the built-in `{name}` would be awaited"
+
+
+def _calls(function: Scope) -> tuple[set[str], set[str]]:
+    """The callees that it awaits, and those that it calls without `await`."""
+    nodes = [node for statement in function.statements for node in statement.nodes]
+    awaited = {node.value for node in nodes if isinstance(node, ast.Await)}
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    return {dotted(c.func) for c in calls if c in awaited}, {dotted(c.func) for c in calls if c not in awaited}
 
 
 def _reordered(function: Scope, draft: Draft) -> Iterator[str]:

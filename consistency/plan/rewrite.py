@@ -9,6 +9,7 @@ from consistency.compare.parts import Item, Outcome, Part, Relist, Rename, Repla
 from consistency.outline.lexer import comments, reindent
 from consistency.outline.source import Span
 from consistency.outline.statements import Statement
+from consistency.outline.tokens import dotted, tokens_of
 from consistency.plan.brackets import needs_brackets, surroundings
 from consistency.plan.dialect import Dialect
 from consistency.plan.lists import listing_of
@@ -35,11 +36,13 @@ class Rewriter:
         """Returns the variables that the new text reads."""
         case = self.case
         has_parts = bool(case.parts) and Outcome.DIFFERS not in case.parts
-        by_parts = has_parts and _keywords(self.old) == _keywords(self.new)
+        changes_operator = any(isinstance(p, Replace) and isinstance(p.new, ast.operator) for p in case.parts)
+        by_parts = has_parts and _keywords(self.old) == _keywords(self.new) and not changes_operator
         keeps_async = by_parts and case.target.is_async and not case.edit.diff.new.is_async and _is_async(self.theirs)
         if (self._has_same_text() and not keeps_async) or (case.still_stands and not by_parts):
             self._replace_header()
         elif has_parts:
+            self._require_same_callees()
             self._change_keywords()
             for part in case.parts:
                 self._apply(part)
@@ -67,6 +70,22 @@ class Rewriter:
         if own & _comments(self.source.text[slice(*their_span)]):
             raise DeclineError("rewriting the sibling's statement would lose a comment in it")
         self._splice(their_span, self.needs.dialect.write(span, [self.new.node]))
+
+    def _require_same_callees(self) -> None:
+        """Where `f(x)` became `g(f(x))`, the sibling's own arguments must not end up with `g`."""
+        replaced = {part.theirs for part in self.case.parts if isinstance(part, Replace | Rename)}
+        translate = self.case.pairing.translate
+        for call in self.theirs.nodes if replaced else ():
+            if isinstance(call, ast.Call) and call.func in replaced:
+                ours = [node for node in self.new.nodes if isinstance(node, ast.Call)]
+                inner = (node for outer in ours for item in items_of(outer) for node in ast.walk(item[0]))
+                kept = [
+                    node
+                    for node in inner
+                    if isinstance(node, ast.Call) and list(map(translate, tokens_of(node.func))) == tokens_of(call.func)
+                ]
+                if kept and all(len(items_of(node)) != len(items_of(call)) for node in kept):
+                    raise DeclineError(f"the sibling passes `{dotted(call.func)}` arguments of its own")
 
     def _change_keywords(self) -> None:
         old, new, theirs = self.old, self.new, self.theirs
@@ -102,9 +121,9 @@ class Rewriter:
 
     def _replace(self, theirs: ast.AST, new: ast.AST, kept: ast.AST | None) -> None:
         """`kept` is where the new part holds the old one; the sibling's version of that stays."""
-        if kept and isinstance(new, ast.BoolOp) and isinstance(theirs, ast.BoolOp) and new.op != theirs.op:
-            if not isinstance(kept, ast.BoolOp):
-                raise DeclineError("it is not clear how the new condition combines with the sibling's own")
+        mixes = isinstance(new, ast.BoolOp) and isinstance(theirs, ast.BoolOp) and new.op != theirs.op
+        if kept and mixes and not isinstance(kept, ast.BoolOp):
+            raise DeclineError("it is not clear how the new condition combines with the sibling's own")
         span = _span(theirs, self.theirs)
         self._bring(_outside(new, kept))
         hole = [Splice(*_span(kept, self.new), _HOLE)] if kept else []

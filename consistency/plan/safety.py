@@ -2,12 +2,16 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import FunctionNode, inner_variables
 from consistency.outline.tokens import bare, dotted
+from consistency.plan.nodes import EXITS
+from consistency.plan.reads import defines
 
 
 def harm(before: Module, after: Module, scopes: Iterable[Scope], across_functions: bool) -> str | None:
@@ -28,7 +32,7 @@ def harm(before: Module, after: Module, scopes: Iterable[Scope], across_function
 
 
 def _own_faults(scope: Scope) -> set[str]:
-    return {*_undefined_names(scope), *_unreachable(scope)}
+    return {*_undefined_names(scope), *_unreachable(scope), *_read_too_early(scope), *_unsettable(scope)}
 
 
 def _undefined_names(scope: Scope) -> Iterator[str]:
@@ -46,17 +50,51 @@ def _undefined_names(scope: Scope) -> Iterator[str]:
         inner.update(dotted(n.target) for n in statement.nodes if isinstance(n, ast.NamedExpr))
         for node in statement.nodes:
             is_read = isinstance(node, ast.Name) and (not isinstance(node.ctx, ast.Store) or statement.kind == "update")
-            if is_read and (name := dotted(node)) not in bound and name not in inner and not hasattr(builtins, name):
-                if not (name in scope.bound and (deferred or statement.kind == "with")):
-                    yield f"`{name}` would be undefined in `{scope.symbol or scope.module.path}`"
+            if not is_read or (name := dotted(node)) in bound or name in inner or hasattr(builtins, name):
+                continue
+            if not (name in scope.bound and (deferred or statement.kind == "with")):
+                yield f"`{name}` would be undefined in `{scope.symbol or scope.module.path}`"
         bound |= statement.writes
 
 
 def _unreachable(scope: Scope) -> Iterator[str]:
     for statement in scope.statements:
-        if statement.position and statement.parent:
-            if statement.parent.children[statement.position - 1].kind in ("return", "raise", "continue", "break"):
-                yield f"`{statement.brief}` would never run"
+        if statement.position and statement.parent and statement.parent.children[statement.position - 1].kind in EXITS:
+            yield f"`{statement.brief}` would never run"
+
+
+def _read_too_early(scope: Scope) -> Iterator[str]:
+    """Decorators, defaults and the bodies of classes and modules run while the file is still being read."""
+    statements = (*scope.decorators, *scope.parameters) if scope.is_function else scope.statements
+    first_lines = _first_lines(scope.module)
+    cls = scope if scope.is_class else scope.owner
+    local = cls.bound if cls else frozenset()
+    for statement in statements:
+        if not any(isinstance(node, ast.Lambda) for node in statement.nodes):
+            names = {n.id for n in statement.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+            in_annotation = getattr(statement.node, "annotation", None)
+            names -= {dotted(node) for node in ast.walk(in_annotation)} if in_annotation else set()
+            for name in names - local - inner_variables(statement.nodes):
+                if first_lines.get(name, 0) > statement.line and not hasattr(builtins, name):
+                    yield f"`{name}` would be read before the file defines it"
+
+
+@lru_cache(maxsize=2)
+def _first_lines(module: Module) -> dict[str, int]:
+    return {
+        name: statement.line for statement in reversed(module.top.statement.children) for name in defines(statement)
+    }
+
+
+def _unsettable(scope: Scope) -> Iterator[str]:
+    if (cls := scope.owner) is None:
+        return
+    slots = next((s.text for s in cls.statements if "__slots__" in s.writes and not base_names(cls)), "__dict__")
+    for name in (name for name in scope.bound if name.startswith("self.")):
+        if bare(name) in cls.members and f"{bare(name)}#setter" not in cls.members:
+            yield f"`{name}` would overwrite the sibling's method of that name"
+        elif not re.search(rf"\b(__dict__|{re.escape(bare(name))})\b", slots) and bare(name) not in cls.members:
+            yield f"`{name}` would be missing from `__slots__`"
 
 
 def _lost_attributes(cls: Scope, after: Module) -> Iterator[str]:
@@ -64,9 +102,9 @@ def _lost_attributes(cls: Scope, after: Module) -> Iterator[str]:
         had, has = ({name for method in c.members.values() for name in method.bound} for c in (cls, edited))
         had |= {f"self.{name}" for name in cls.members}
         for name in had - has:
-            if name.startswith("self.") and edited.has_attribute(bare(name)) and bare(name) not in edited.bound:
-                if any(name in method.words for method in edited.members.values()):
-                    yield f"`{name}` would be read but never set"
+            is_used = name.startswith("self.") and edited.has_attribute(bare(name)) and bare(name) not in edited.bound
+            if is_used and any(name in method.words for method in edited.members.values()):
+                yield f"`{name}` would be read but never set"
 
 
 def _wrong_calls(function: Scope) -> Iterator[str]:

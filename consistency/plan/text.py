@@ -31,6 +31,8 @@ def spliced(text: str, span: Span, splices: Iterable[Splice]) -> str:
         if splice.start >= position:
             pieces += [text[position : splice.start], splice.text]
             position = splice.end
+        elif splice.end > position:
+            raise DeclineError("two of its edits overlap in the sibling's text")
     return "".join([*pieces, text[position:end]])
 
 

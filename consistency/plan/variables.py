@@ -69,9 +69,9 @@ def require_free_names(cases: list[Case], draft: Draft) -> None:
     function = pairing.target
     bound = {name for case in cases for statement in case.edit.news for name in statement.assigned}
     for name in sorted(filter(is_variable, bound - pairing.diff.old.bound - {"_"})):
-        if function.is_function and name in function.words and name == pairing.translate(name):
-            if _clashes(name, pairing, draft):
-                raise DeclineError(f"the sibling's function uses the name `{name}` for something else")
+        is_known = function.is_function and name in function.words and name == pairing.translate(name)
+        if is_known and _clashes(name, pairing, draft):
+            raise DeclineError(f"the sibling's function uses the name `{name}` for something else")
 
 
 def _clashes(name: str, pairing: Pairing, draft: Draft) -> bool:

@@ -110,7 +110,9 @@ class Author:
 
     def statement(self, depth):
         roll = self.random.random()
-        return self.around(self.block(depth - 1)) if depth and roll < 0.3 else self.guard() if roll > 0.88 else self.call()
+        return (
+            self.around(self.block(depth - 1)) if depth and roll < 0.3 else self.guard() if roll > 0.88 else self.call()
+        )
 
     def block(self, depth, least=1):
         return [self.statement(depth) for _ in range(self.random.randint(least, least + 2))]
@@ -142,7 +144,9 @@ class Author:
         elif roll == 2:
             statement.arguments.append(self.value())
         elif roll == 3:
-            statement.arguments[0] = self.random.choice(("({}) * 2", "abs({})", "not ({})")).format(statement.arguments[0])
+            statement.arguments[0] = self.random.choice(("({}) * 2", "abs({})", "not ({})")).format(
+                statement.arguments[0]
+            )
         else:
             statement.arguments[-1] = self.value()
 

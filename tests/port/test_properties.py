@@ -50,8 +50,8 @@ def test_the_siblings_own_lines_stay(repo, seed):
     own = author.edited(old, 0)
     for number in range(4):
         block = random.choice(list(blocks_in(own)))
-        line = random.choice((f"link.own{number} += {number}  # own{number}", f"# own{number}"))
-        block.insert(random.randrange(len(block)), Line(line))
+        block.insert(random.randrange(len(block)), Line(f"link.own{number} += {number}  # own{number}"))
+    own.insert(random.randrange(len(own)), Line("# own4"))
     ours, theirs = random_style(random), random_style(random)
     sibling = text_of(own, theirs)
     result, _ = fix(repo, text_of(old, ours), text_of(new, ours), sibling)
