@@ -53,7 +53,43 @@ def fold(
             paired.update(*map(pairs_in, alike))
             for family in covered:
                 del left[family.members]
-    return folds, list(left.values())
+    return _joined(folds, paired, paths), list(left.values())
+
+
+def _joined(folds: list[Fold], paired: set[frozenset[str]], paths: Sequence[str]) -> list[Fold]:
+    """Three parallel folders can fold as three pairs, and one that lags would then be told of each change twice."""
+    pending, done = list(folds), []
+    while pending:
+        wanted, parts = set(pending[0].patterns), [pending[0]]
+        for newcomer in dict.fromkeys(pattern for found in pending for pattern in found.patterns):
+            inside = [found for found in pending if set(found.patterns) <= wanted | {newcomer}]
+            if pairs_in(wanted | {newcomer}) <= {pair for found in inside for pair in pairs_in(found.patterns)}:
+                wanted, parts = wanted | {newcomer}, inside
+        whole = _union(parts, paths) if len(parts) > 1 else parts[0]
+        elsewhere = paired - {pair for found in parts for files in found.instances for pair in pairs_in(files)}
+        if any(pairs_in(files) & elsewhere for files in whole.instances):
+            whole, parts = pending[0], pending[:1]
+        done.append(whole)
+        paired.update(*map(pairs_in, whole.instances))
+        pending = [found for found in pending if found not in parts]
+    return done
+
+
+def _union(parts: Sequence[Fold], paths: Sequence[str]) -> Fold:
+    """A file stays if one of the parts grouped it."""
+    wanted = tuple(sorted({pattern for found in parts for pattern in found.patterns}))
+    grouped = {path for found in parts for files in found.instances for path in files}
+    instances = _instances(wanted, paths)
+    alike = [kept for files in instances if (kept := tuple(path for path in files if path in grouped))]
+    unlike = {files for files in instances if grouped.isdisjoint(files)}
+    strays = {path for files in instances if files not in unlike for path in files} - grouped
+    families = [family for found in parts for family in found.families]
+    closest = (
+        max(own, key=lambda family: family.weight)
+        for files in alike
+        if (own := [family for family in families if family.members[0] in files])
+    )
+    return Fold(wanted, tuple(closest), tuple(alike), (*_exclusions(unlike, alike), *sorted(strays)))
 
 
 def _schemes(members: Sequence[str]) -> Iterator[tuple[Scheme, str]]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from consistency.discover.links import Link
+from consistency.discover.names import common_start
 from consistency.discover.search import Discovery, Proposal
-from consistency.report.text import count
+from consistency.report.text import count, series
 
 MAX_WEAK = 8
 MAX_NAMED = 6  # instances of a pattern that its comment lists
@@ -45,7 +46,7 @@ def render_rules(found: Discovery, limit: int) -> str:
 
 def render_search(found: Discovery) -> str:
     """What was looked at."""
-    reasons = ", ".join(f"{number:,} {reason}" for reason, number in sorted(found.left_out.items()))
+    reasons = series(count(number, f"{reason} file") for reason, number in sorted(found.left_out.items()))
     lines = [f"Read {count(found.read, 'Python file')}" + (f", and left out {reasons}." if reasons else ".")]
     lines += [f"Skipped {skipped.path}: {skipped.reason}." for skipped in found.skipped[:MAX_NAMED]]
     if more := len(found.skipped[MAX_NAMED:]):
@@ -55,7 +56,13 @@ def render_search(found: Discovery) -> str:
 
 def render_groups(groups: Sequence[Proposal]) -> str:
     width = max((len(group.name) for group in groups), default=0)
-    return "\n".join(f"  {group.name:{width}}  {', '.join(_short_names(group.members))}" for group in groups)
+    return "\n".join(f"  {group.name:{width}}  {_in_brief(group.members)}" for group in groups)
+
+
+def _in_brief(members: Sequence[str]) -> str:
+    """The folder that they share is named once."""
+    folder = "".join(f"{part}/" for part in common_start([member.split("/")[:-1] for member in members]))
+    return ", ".join(member.removeprefix(folder) for member in members) + f" in {folder}" * bool(folder)
 
 
 def _entry(group: Proposal) -> Iterator[str]:

@@ -155,6 +155,15 @@ def test_a_pattern_spans_subfolders_and_excludes_mere_namesakes(repo):
     assert proposed(repo) == sorted(sorted([f"lib/{name}.py", f"lib/aio/{name}.py"]) for name in names)
 
 
+def test_three_folders_that_pair_with_each_other_are_one_group(repo):
+    pairs = ("asyncio", "sync"), ("asyncio", "trio"), ("sync", "trio")
+    sets = {f"{a}{b}{n}": [f"{side}/{a}{b}{n}.py" for side in (a, b)] for a, b in pairs for n in range(3)}
+    files = {path: service(topic) for topic, paths in sets.items() for path in paths}
+    repo.commit(files | {"trio/asynciosync0.py": service("stray"), "sync/__init__.py": "", "trio/__init__.py": ""})
+    assert repo.run("init", "--print").out.count("\n  - name:") == 1
+    assert proposed(repo) == sorted(sets.values())
+
+
 def test_twin_classes_in_one_file(repo):
     classes = service("kv", "Memory"), service("kv", "AsyncMemory", is_async=True, bases="Memory"), service("x", "Disk")
     repo.commit({"main.py": "\n".join(classes)})
