@@ -5,7 +5,7 @@ import re
 from urllib.parse import quote
 
 from consistency import __version__
-from consistency.findings import Finding, Location, Report, Severity
+from consistency.findings import Excerpt, Finding, Location, Report, Severity
 from consistency.report.text import full_stop, one_line
 from consistency.rules.model import DEFAULT_SEVERITIES
 
@@ -63,6 +63,7 @@ def render_sarif(report: Report, *, notes: bool = False) -> str:
     run = {
         "tool": {"driver": {"name": "consistency", "version": __version__, "rules": list(map(_rule, _RULES))}},
         "invocations": [{"executionSuccessful": not report.skipped, "toolExecutionNotifications": _remarks(report)}],
+        "columnKind": "utf16CodeUnits",
         "results": list(map(_result, listed)),
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -80,7 +81,7 @@ def _rule(check: str) -> dict[str, object]:
 
 
 def _result(finding: Finding) -> dict[str, object]:
-    place = Location(finding.path, finding.symbol, finding.line, finding.line)
+    lacking = _location(Location(finding.path, finding.symbol, finding.line, finding.line), finding.place)
     text = _text(full_stop(finding.message))
     if finding.source:
         text += f" See [{_text(finding.path)}:{finding.line}](1)."
@@ -92,13 +93,13 @@ def _result(finding: Finding) -> dict[str, object]:
         "level": finding.severity.value,
         "message": {"text": f"{text} (ID {finding.id})"},
         # A pull request shows an alert only if its lines are in the diff, and the sibling's are not.
-        "locations": [_location(finding.source or place)],
+        "locations": [_location(finding.source, finding.changed) if finding.source else lacking],
         # GitHub reads no other key. Its own hash would merge two siblings' alerts on one changed line.
         "partialFingerprints": {"primaryLocationLineHash": f"{finding.id}:1"},
         "properties": {"id": finding.id, "change": finding.change, "group": finding.group, "fixable": finding.fixable},
     }
     if finding.source:
-        result["relatedLocations"] = [{"id": 1, **_location(place), "message": {"text": "The sibling"}}]
+        result["relatedLocations"] = [{"id": 1, **lacking, "message": {"text": "The sibling"}}]
     if finding.waiver:
         kind = "inSource" if finding.waiver.origin == "inline" else "external"
         result["suppressions"] = [{"kind": kind, "status": "accepted", "justification": finding.waiver.reason}]
@@ -107,9 +108,13 @@ def _result(finding: Finding) -> dict[str, object]:
     return result
 
 
-def _location(place: Location) -> dict[str, object]:
+def _location(place: Location, excerpt: Excerpt) -> dict[str, object]:
+    """Whole lines. If the excerpt lacks the last, as after a removal, the region ends where that line starts."""
     line = max(place.line, 1)
-    region = {"startLine": line, "endLine": max(place.end_line, line)}
+    end_line = max(place.end_line, line)
+    last = next((shown.text for shown in excerpt if shown.number == end_line and shown.mark != "-"), "")
+    width = len(last.rstrip("\r\n").encode("utf-16-le", "surrogatepass")) // 2
+    region = {"startLine": line, "startColumn": 1, "endLine": end_line, "endColumn": width + 1}
     location: dict[str, object] = {"physicalLocation": {"artifactLocation": _artifact(place.path), "region": region}}
     if place.symbol:
         location["logicalLocations"] = [{"fullyQualifiedName": place.symbol}]

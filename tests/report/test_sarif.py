@@ -2,7 +2,7 @@ import json
 
 from report.samples import fault, missing, note, report_of
 
-from consistency.findings import Skipped, Waiver
+from consistency.findings import ExcerptLine, Skipped, Waiver
 from consistency.report.sarif import render_sarif
 from consistency.rules.model import DEFAULT_SEVERITIES
 
@@ -38,6 +38,19 @@ def test_an_alert_sits_on_the_changed_lines_and_links_to_the_sibling():
     assert position(first["relatedLocations"][0]) == ("pool/two.py", 21, 21)
     assert f"[pool/two.py:21]({first['relatedLocations'][0]['id']})" in first["message"]["text"]
     assert first["partialFingerprints"] != second["partialFingerprints"]
+
+
+def test_regions_have_columns_in_utf_16_units():
+    def columns(location):
+        region = location["physicalLocation"]["region"]
+        return region["startColumn"], region["endColumn"]
+
+    added = missing(changed=(ExcerptLine("+", 12, "x = '😀'"),))
+    removed = missing(changed=(ExcerptLine("-", 12, "gone()"),))
+    first, second = run_of(report_of(added, removed))["results"]
+    assert columns(first["locations"][0]) == (1, 9)
+    assert columns(first["relatedLocations"][0]) == (1, 31)
+    assert columns(second["locations"][0]) == (1, 1)
 
 
 def test_a_fault_sits_on_its_own_line_whatever_its_path_and_text():
