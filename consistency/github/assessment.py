@@ -75,6 +75,8 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
         fix_command=_fix_command(start, inputs.rules, report, patch),
         loosened=chosen.loosened,
         rules_mistakes=chosen.mistakes,
+        deleted=frozenset(path for path in comparison.touched if path not in comparison.head),
+        base_blob_url=f"{runner.repository_url}/blob/{start}",
     )
     exit_code = 2 if chosen.mistakes else report.exit_code(inputs.fail_on)
     return Assessment(target, exit_code, report, patch=patch, setting=setting)

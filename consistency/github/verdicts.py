@@ -26,7 +26,8 @@ def headline(assessment: Assessment) -> str:
         (len(report.skipped), "unchecked file"),
         (len(assessment.setting.rules_mistakes), "rules mistake"),
     )
-    return ", ".join(count(total, noun) for total, noun in totals if total) or "In sync"
+    clean = "In sync" if report.compared else "No sibling changed"
+    return ", ".join(count(total, noun) for total, noun in totals if total) or clean
 
 
 def publish_status(api: Api, runner: Runner, name: str, assessment: Assessment) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from consistency.findings import Report
 from consistency.patch import Patch
 from consistency.report.items import WaiverUse, note_items, open_items, sections_of, waiver_uses
-from consistency.report.markdown_group import LONGEST_SENTENCE, GroupWriter, prose
+from consistency.report.markdown_group import LONGEST_SENTENCE, GroupWriter, Links, prose
 from consistency.report.markdown_text import bullets, code, details, fence, link, plain
 from consistency.report.markdown_waiving import SLASH_COMMAND, how_to_waive, waive_line
 from consistency.report.text import clip, count, full_stop
@@ -27,6 +27,8 @@ class Setting(NamedTuple):
     fix_command: str = "consistency fix"  # the one local command that applies the patch
     loosened: tuple[str, ...] = ()  # what the pull request loosens in the rules
     rules_mistakes: tuple[str, ...] = ()
+    deleted: frozenset[str] = frozenset()  # paths that only the base has
+    base_blob_url: str | None = None  # for links to those
 
 
 class _Extent(NamedTuple):
@@ -78,7 +80,7 @@ class _Comment:
         self.patch = patch
         self.setting = setting
         self.items = open_items(report)
-        self.writer = GroupWriter(report, patch, setting.blob_url)
+        self.writer = GroupWriter(report, patch, Links(setting.blob_url, setting.base_blob_url, setting.deleted))
         uses = waiver_uses(report)
         self.lists = {
             "⚠️ Not checked": [f"{code(entry.path)}: {prose(full_stop(entry.reason))}" for entry in report.skipped],

@@ -1,6 +1,7 @@
 """The comment's warning for one group."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import quote
 
 from consistency.findings import Excerpt, Finding, GroupSummary, Report, Verdict
@@ -31,10 +32,23 @@ def prose(text: str) -> str:
     return sentence(clip(text, LONGEST_SENTENCE))
 
 
+class Links(NamedTuple):
+    """A file is linked at the checked commit, or at the base if the change deletes it."""
+
+    head_url: str | None
+    base_url: str | None
+    deleted: frozenset[str]
+
+    def address(self, path: str, line: int, end_line: int = 0) -> str | None:
+        anchor = (f"#L{line}" if line > 0 else "") + (f"-L{end_line}" if end_line > line > 0 else "")
+        root = self.base_url if path in self.deleted else self.head_url
+        return root and f"{root.rstrip('/')}/{quote(path, errors='surrogateescape')}{anchor}"
+
+
 class GroupWriter:
-    def __init__(self, report: Report, patch: Patch, blob_url: str | None) -> None:
+    def __init__(self, report: Report, patch: Patch, links: Links) -> None:
         self.report = report
-        self.blob_url = blob_url
+        self.links = links
         self.names = names_in(report)
         self.ported = {finding.id for finding in patch.ported}
         self.planned = {finding.id: finding for finding in (*patch.ported, *patch.left)}  # with the port's advice
@@ -60,12 +74,7 @@ class GroupWriter:
             yield self._files(groups)
 
     def place(self, label: str, path: str, line: int = 0, end_line: int = 0) -> str:
-        """A link to the checked commit."""
-        return link(code(label), self._address(path, line, end_line))
-
-    def _address(self, path: str, line: int, end_line: int = 0) -> str | None:
-        anchor = (f"#L{line}" if line > 0 else "") + (f"-L{end_line}" if end_line > line > 0 else "")
-        return self.blob_url and f"{self.blob_url.rstrip('/')}/{quote(path, errors='surrogateescape')}{anchor}"
+        return link(code(label), self.links.address(path, line, end_line))
 
     def _lead(self, items: Sequence[Item]) -> str:
         if len(items) == 1 and items[0].source_paths:
@@ -107,7 +116,7 @@ class GroupWriter:
     def _places(self, path: str, findings: Sequence[Finding]) -> str:
         links: dict[str, list[str]] = {}
         for finding, name in zip(findings, function_names(findings), strict=True):
-            label = link(prose(name), self._address(path, finding.line))
+            label = link(prose(name), self.links.address(path, finding.line))
             links.setdefault(finding.check, []).append(label)
         needs = [f"the {check} change in {series(places, MOST_FILES)}" for check, places in links.items()]
         return f"{code(self.names[path])} needs {'; '.join(needs)}."
@@ -140,12 +149,11 @@ class GroupWriter:
 
     def _files(self, groups: Sequence[GroupSummary]) -> str:
         members = dict.fromkeys(member for group in groups for member in group.members)
-        lines = []
-        for label, modified in (("Modified", True), ("Not modified", False)):
-            files = [self.place(member_name(m, m.path), m.path) for m in members if m.modified is modified]
-            if files:
-                lines.append(f"{label}: {series(files, MOST_FILES)}")
-        return bullets(lines)
+        by_state: dict[str, list[str]] = {"Modified": [], "Deleted": [], "Not modified": []}
+        for m in members:
+            state = "Deleted" if m.path in self.links.deleted else "Modified" if m.modified else "Not modified"
+            by_state[state].append(self.place(member_name(m, m.path), m.path))
+        return bullets(f"{state}: {series(files, MOST_FILES)}" for state, files in by_state.items() if files)
 
 
 def _excerpt(excerpt: Excerpt) -> str:

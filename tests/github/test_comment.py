@@ -169,3 +169,18 @@ def test_comment_and_status_can_be_switched_off(project, hub):
     run = project.check("--comment=false", "--status=")
     assert (run.code, hub.sent("POST /api")) == (1, [])
     assert "Synchronization Warning" in run.summary
+
+
+def test_a_deleted_member_is_linked_at_the_base(project):
+    head = project.open({"b.py": None})
+    project.check()
+    base = project.hub.git("rev-parse", "main")
+    assert f"/blob/{base}/b.py" in project.report and f"/blob/{head}/b.py" not in project.report
+    assert f"/blob/{head}/a.py" in project.report and "- Deleted: [`b.py`]" in project.report
+
+
+def test_in_sync_is_said_only_of_siblings_that_were_compared(project):
+    project.open({"other.py": "X = 1\n"})
+    assert ": No sibling changed." in project.check().log
+    project.push(DRIFT | PORT)
+    assert ": In sync." in project.check().log
