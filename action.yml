@@ -59,9 +59,11 @@ runs:
         python-version: "3.14"
         update-environment: false
 
-    # `-I` keeps the workspace, which may hold the pull request's files, off Python's import path.
+    # The workspace may hold the pull request's files. `-I` keeps it off Python's import path, and the steps run
+    # elsewhere because Windows, or a PATH with `.`, would find a `git` in the current directory.
     - id: install
       shell: bash
+      working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
@@ -73,6 +75,7 @@ runs:
 
     - id: check
       shell: bash
+      working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         LIBRARIES: ${{ steps.install.outputs.libraries }}

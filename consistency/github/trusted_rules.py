@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from consistency.checks import require
@@ -40,9 +41,7 @@ def choose_rules(comparison: Comparison, tip: CommitTree, path: str | None, work
             raise
         return _from_head(at_head, comparison, f"The base's rules file is invalid ({error.mistakes[0][1].rstrip('.')})")
     if rules is None:
-        if at_head:
-            return _from_head(at_head, comparison, "The base has no rules")
-        return ChosenRules(_from_disk(comparison, names, workspace))
+        return _without_base_rules(at_head, comparison, names, workspace)
     rules, notices = _as_on_branch(rules, comparison, tip)
     return _with_edit(ChosenRules(rules, notices), comparison, names)
 
@@ -75,16 +74,39 @@ def _from_head(file: _File, comparison: Comparison, cause: str) -> ChosenRules:
     return ChosenRules(rules, (f"{cause}, so this check used the change's own `{rules.path}`.",))
 
 
-def _from_disk(comparison: Comparison, names: tuple[str, ...], workspace: str) -> Rules:
-    """A file that the workflow put there. A link could be the change's, and point at the runner's secrets."""
+def _without_base_rules(
+    at_head: _File | None, comparison: Comparison, names: tuple[str, ...], workspace: str
+) -> ChosenRules:
+    """A file that the workflow put on disk comes first, or a change could replace it by committing one of that name."""
+    on_disk = _on_disk(names, workspace)
+    if at_head and (on_disk is None or _is_copy(on_disk, at_head)):
+        return _from_head(at_head, comparison, "The base has no rules")
+    if on_disk is None:
+        raise InputError(
+            f"Found no {' or '.join(f'`{name}`' for name in names)} on the base or in this change. "
+            "Run `consistency init` and commit the file, or set the Action's `rules` input."
+        )
+    rules = load_rules(on_disk, comparison.head, comparison.base)
+    if at_head is None:
+        return ChosenRules(rules)
+    notice = f"The base has no rules, so this check used the workspace's and not the change's `{at_head.path}`."
+    return ChosenRules(rules, (notice,))
+
+
+def _on_disk(names: tuple[str, ...], workspace: str) -> str | None:
+    """A link could be the change's, and point at the runner's secrets."""
     for name in names:
-        on_disk = os.path.normpath(os.path.join(os.path.realpath(workspace), name))
-        if os.path.isfile(on_disk) and (os.path.isabs(name) or os.path.realpath(on_disk) == on_disk):
-            return load_rules(on_disk, comparison.head, comparison.base)
-    raise InputError(
-        f"Found no {' or '.join(f'`{name}`' for name in names)} on the base or in this change. "
-        "Run `consistency init` and commit the file, or set the Action's `rules` input."
-    )
+        path = os.path.normpath(os.path.join(os.path.realpath(workspace), name))
+        if os.path.isfile(path) and (os.path.isabs(name) or os.path.realpath(path) == path):
+            return path
+    return None
+
+
+def _is_copy(path: str, file: _File) -> bool:
+    """As a checkout would write it, with either kind of line end."""
+    with suppress(OSError), open(path, "rb") as copy:
+        return copy.read().splitlines() == file.content.splitlines()
+    return False
 
 
 def _as_on_branch(rules: Rules, comparison: Comparison, tip: CommitTree) -> tuple[Rules, tuple[str, ...]]:

@@ -105,6 +105,20 @@ def test_rules_that_the_workflow_provides(project, tmp_path):
     assert project.check().code == 2
 
 
+def test_a_change_cannot_replace_the_rules_that_the_workflow_provides(project):
+    project.open(DRIFT | {"rules.yaml": LAX}, WORKERS, fork=True)
+    (project.workspace / "rules.yaml").write_text(RULES)
+    assert project.follow_up().code == 1
+    assert "not the change's `rules.yaml`" in project.report
+
+
+def test_a_checkout_of_the_changes_rules_is_still_called_its_own(project):
+    project.open(DRIFT | {"rules.yaml": RULES}, WORKERS)
+    (project.workspace / "rules.yaml").write_text(RULES, newline="\r\n")
+    assert project.check().code == 1
+    assert "own `rules.yaml`" in project.report
+
+
 def test_an_absolute_path_into_the_workspace_is_still_read_from_the_base(project):
     project.open(DRIFT | {"rules.yaml": LAX})
     (project.workspace / "rules.yaml").write_text(LAX)

@@ -42,6 +42,12 @@ def test_every_input_is_used_and_documented():
     assert all(f"`{name}`" in first_column for name in [*ACTION["inputs"], *ACTION["outputs"]])
 
 
+def test_no_step_runs_in_the_workspace():
+    assert {step.get("working-directory") for step in ACTION["runs"]["steps"] if "run" in step} == {
+        "${{ runner.temp }}"
+    }
+
+
 def test_every_output_is_written(project):
     project.open()
     assert set(project.check().outputs) == set(ACTION["outputs"])
