@@ -55,7 +55,10 @@ class Grid:
         """Without the class, if no member has a second one to mistake it for."""
         scope = next(iter(versions.values()))
         name = scope.name if scope.is_function and self._has_one_class and scope.owner else scope.symbol
-        note = "class body" if scope.is_class else scope.key.partition("#")[2].replace("#", ", ")
+        marks = scope.key.split("#")[1:]
+        if earlier := marks.count("again"):
+            marks[-earlier:] = [f"definition {earlier + 1}"]
+        note = "class body" if scope.is_class else ", ".join(marks)
         return f"{name} ({note})" if note else name or "(top level)"
 
     @cached_property

@@ -48,7 +48,7 @@ class Entry(NamedTuple):
         """A sentence on the other differences, if there are any."""
         is_method = self.lead.kind is Kind.METHOD
         others = [
-            f"`{self.table.rows[d.row].name}`"
+            (f"`{self.table.rows[d.row].name}`" if d.row != self.lead.row else "the same function")
             + f" (`{d.subject}`)" * (d.subject != self.lead.subject and not is_method)
             for d in self.differences[1:]
         ]

@@ -117,7 +117,7 @@ def _sums(replay: Replay) -> list[str]:
     failed = sum(step.report._replace(skipped=()).exit_code("error") for step in flagged)
     sums = [
         f"Replayed {total}. The rules cover {len(replay.steps)}, and would have spoken on {len(flagged)}"
-        + (f", with an error on {failed}." if flagged else ".")
+        + (f", with an error on {failed}." if failed else ", with warnings only." if flagged else ".")
     ]
     changes: dict[tuple[str, str, str], bool] = {}
     for step in flagged:
