@@ -117,14 +117,15 @@ class Blocks:
         self._carried.update(run[1:])
 
     def _moving_with(self, statement: Statement, node: Node) -> list[Node]:
-        """The sibling's own clauses go along, and so do its own statements between two that move."""
+        """Its clauses go along, and so do the sibling's own statements between two that move."""
         parent, start = self.draft.position(node)
         block, is_own = self.draft.children(parent), self.placement.is_their_own
         following = next(filter(None, map(self._node, later(statement))), None)
         stop = self.draft.position(following)[1] if following and self.draft.parent(following) is parent else 0
         if stop <= start or not all(map(is_own, block[start + 1 : stop])):
             stop = start + 1
-        while stop < len(block) and block[stop].kind in CLAUSES and is_own(block[stop]):
+        shared = set(map(self._node, statement.clauses()[1:])) if statement.kind not in CLAUSES else set()
+        while stop < len(block) and block[stop].kind in CLAUSES and (is_own(block[stop]) or block[stop] in shared):
             stop += 1
         return list(block[start:stop])
 

@@ -130,14 +130,20 @@ class Copier:
         declared = {word for statement in copied if statement.kind == "global" for word in statement.words}
         if scope.is_class and copied[0].kind == "class":  # its `self` is its own
             own |= {word for s in copied for node in s.nodes if (word := dotted(node)).startswith("self.")}
-            if scope.members and self._holder.is_async != self._pairing.target.is_async and not is_enum(scope):
+            if scope.members and _is_async(self._holder) != _is_async(self._pairing.target) and not is_enum(scope):
                 raise DeclineError(f"the class `{called_as}` needs a twin in the sibling's concurrency model")
         self._needs.bring((node for statement in copied for node in everything_in(statement)), own - declared)
 
     def _dialect(self, scope: Scope, is_async: bool) -> Dialect:
         """The locals of the function that calls it mean nothing in a copy."""
-        renames = {a: b for a, b in self._pairing.renames.items() if a not in self._holder.bound or a[:5] == "self."}
+        renames = {a: b for a, b in self._needs.renames.items() if a not in self._holder.bound or a[:5] == "self."}
         return Dialect(self._pairing, self._needs.awaiting, scope.module, renames, (scope.is_async, is_async))
+
+
+def _is_async(function: Scope) -> bool:
+    """A constructor is as async as its class."""
+    methods = function.owner.members.values() if function.owner else (function,)
+    return any(method.is_async for method in methods)
 
 
 def _fills(statement: Statement, name: str) -> bool:

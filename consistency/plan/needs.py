@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections import ChainMap
 from collections.abc import Iterable
 
 from consistency.compare.pairing import Pairing
@@ -30,7 +31,9 @@ class Needs:
         self.remarks = remarks
         self.awaiting = Awaiting(pairing, draft.ledger.copied_async)
         flavours = holder.is_async, pairing.target.is_async
-        self.dialect = Dialect(pairing, self.awaiting, holder.module, pairing.renames, flavours)
+        self.twins: dict[str, str] = {}  # definitions that the comparison had no need to name, as in annotations
+        self.renames = ChainMap(pairing.renames, self.twins)
+        self.dialect = Dialect(pairing, self.awaiting, holder.module, self.renames, flavours)
         self.declared_global = declared_names(holder, "global")
         self.attributes: set[str] = set()  # of `self`: the change must have set them by its end
         self.local_imports: list[str] = []  # to go in front of the statement
@@ -46,7 +49,7 @@ class Needs:
         holder, target = self.holder, self.pairing.target
         variables = set()
         for read in dict.fromkeys(reads(list(roots), self._import_twin)):
-            name, theirs = read.name, self.pairing.translate(read.name)
+            name, theirs = read.name, self._translate(read.name)
             if own is not None and name in own:
                 continue
             if name.startswith("self."):
@@ -72,6 +75,14 @@ class Needs:
         own = name in self.draft.module.top.bound and name not in self._ledger.dropped_names
         return own or name in self._ledger.globals
 
+    def _translate(self, name: str) -> str:
+        member = self.holder.module.top.members.get(name)
+        if member and name in self.pairing.diff.old.module.top.members and name not in self.holder.bound:
+            twin = None if self.has(name) else self.pairing.siblings.counterparts.of(member)
+            if twin and twin.module is self.draft.module and not twin.owner:
+                self.twins[name] = twin.name
+        return self.renames.get(name, name)
+
     def _import_twin(self, node: ast.Attribute) -> bool:
         if twin := self.dialect.twin(node):
             package = twin.partition(".")[0]
@@ -87,7 +98,7 @@ class Needs:
         if name in top.bound and name not in target.top.bound:
             self._require_setters(name)
         if self.has(name):
-            if source.path != target.path and name not in self.pairing.renames.values():
+            if source.path != target.path and name not in self.renames.values():
                 require_same_meaning(name, self.pairing.diff.old.module, source, target)
         elif imported := top.imports.get(name):
             self._module_import(imported, name)

@@ -42,7 +42,13 @@ class Ports:
         if any(judgement.verdict is Verdict.CONFLICT for judgement in judgements):
             self._obstacles[finding] = "part of this change conflicts with the sibling's version"
         if cases := [judgement.case for judgement in judgements if judgement.case]:
-            self._cases[finding] = cases
+            self._cases[finding] = cases + [
+                # A statement moves with its branch even if the sibling words it differently.
+                j.case
+                for j in whole
+                if j.verdict is Verdict.FOREIGN and j.edit.action is Action.NEST and j.edit.diff in diffs
+                if j.case and j.case.theirs
+            ]
 
     def offer_copy(
         self,

@@ -28,7 +28,7 @@ def require_harmless(cases: list[Case], draft: Draft) -> None:
     scopes = dict.fromkeys(case.target for case in cases)
     faults = [harm(draft.module, after, scopes, any(map(_reaches_other_functions, cases)))]
     for pairing in dict.fromkeys(case.pairing for case in cases if case.target.is_function):
-        faults.append(next(_reordered(pairing.target, draft), None))
+        faults.append(next(_reordered(pairing, draft), None))
         if edited := after.scope_named_like(pairing.target):
             faults.append(next(_unlike_the_source(pairing, edited), None))
     if fault := next(filter(None, faults), None):
@@ -85,12 +85,18 @@ def _calls(function: Scope) -> tuple[set[str], set[str]]:
     return {dotted(c.func) for c in calls if c in awaited}, {dotted(c.func) for c in calls if c not in awaited}
 
 
-def _reordered(function: Scope, draft: Draft) -> Iterator[str]:
+def _reordered(pairing: Pairing, draft: Draft) -> Iterator[str]:
     """The sibling's statements keep their order, except where the source changed it."""
     moved = {inner for node in draft.ledger.reordered for inner in draft.walk(node)}
-    last = function.statement
-    for node in draft.walk(function.statement):
+    last = pairing.target.statement
+    for node in draft.walk(last):
         if isinstance(node, Statement) and node not in moved:
-            if node.line < last.line:
+            if node.line < last.line and not _in_source_order(last, node, pairing):
                 yield f"`{last.brief}` would come before `{node.brief}`"
             last = node
+
+
+def _in_source_order(first: Statement, second: Statement, pairing: Pairing) -> bool:
+    olds = [pairing.from_old.backward.get(theirs) for theirs in (first, second)]
+    above, below = (old and pairing.diff.alignment.forward.get(old) for old in olds)
+    return bool(above and below and above.line < below.line)
