@@ -157,7 +157,7 @@ def test_a_pattern_spans_subfolders_and_excludes_mere_namesakes(repo):
 
 def test_three_folders_that_pair_with_each_other_are_one_group(repo):
     pairs = ("asyncio", "sync"), ("asyncio", "trio"), ("sync", "trio")
-    sets = {f"{a}{b}{n}": [f"{side}/{a}{b}{n}.py" for side in (a, b)] for a, b in pairs for n in range(3)}
+    sets = {f"{a}{b}{n}": [f"{side}/{a}{b}{n}.py" for side in (a, b)] for a, b in pairs for n in range(4)}
     files = {path: service(topic) for topic, paths in sets.items() for path in paths}
     repo.commit(files | {"trio/asynciosync0.py": service("stray"), "sync/__init__.py": "", "trio/__init__.py": ""})
     assert repo.run("init", "--print").out.count("\n  - name:") == 1
