@@ -1,5 +1,6 @@
 """The comment's warning for one group."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
@@ -77,6 +78,8 @@ class GroupWriter:
         return link(code(label), self.links.address(path, line, end_line))
 
     def _lead(self, items: Sequence[Item]) -> str:
+        if len(items) == 1 and items[0].checks == ["touch"] and len(items[0].findings) == 1:
+            return self._briefly(items[0].findings[0].message)
         if len(items) == 1 and items[0].source_paths:
             return f"{prose(full_stop(items[0].title))} {prose(spread(items[0], self.names))}"
         lacking = [path for item in items for path in item.paths]
@@ -92,6 +95,10 @@ class GroupWriter:
         if set(made) & set(lacking):
             return f"{count(len(items), 'change')} left the siblings in {self._named(made + lacking)} out of step."
         return f"{count(len(items), 'change')} in {self._named(made)} did not reach {self._named(lacking)}."
+
+    def _briefly(self, text: str) -> str:
+        """A sentence with its files by their short names. "Files to check" has the paths."""
+        return prose(full_stop(re.sub(r"`([^`]+)`", lambda found: f"`{self.names.get(found[1], found[1])}`", text)))
 
     def _named(self, paths: Sequence[str]) -> str:
         return series(code(self.names[path]) for path in paths)
@@ -125,7 +132,7 @@ class GroupWriter:
         parts = [
             "**Not in the patch:**" if self._is_left(finding) else "",
             self.place(f"{self.names[finding.path]}:{finding.line}", finding.path, finding.line) + ":",
-            prose(full_stop(finding.message)),
+            self._briefly(finding.message) if finding.source else prose(full_stop(finding.message)),
             prose(full_stop(finding.advice)),
             f"({code(finding.id)})" if len(item.findings) > 1 else "",
         ]

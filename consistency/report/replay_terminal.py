@@ -31,7 +31,8 @@ def print_replay(replay: Replay, full: bool = False) -> None:
         say(console, sentence)
     if shown and not full:
         command = f"consistency replay {shown[-1].commit.id[:10]} --last 1 --full"
-        say(console, f"`--full` shows the code. For one commit: `{command}`", style="dim")
+        example = f" For one commit: `{command}`" * (not replay.is_against)  # a silenced one would show nothing
+        say(console, f"`--full` shows the code.{example}", style="dim")
 
 
 def _print_step(console: Console, replay: Replay, step: Step, full: bool) -> bool:

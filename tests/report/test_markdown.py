@@ -220,3 +220,13 @@ def test_a_flood_of_waivers_hides_neither_the_findings_nor_its_own_size():
     assert len(comment.encode()) <= 20_000
     assert "guard on `closed`" in comment
     assert f"{300 - comment.count('Newly waived')} not shown" in comment
+
+
+def test_a_touch_warning_opens_with_what_happened():
+    touched = missing(check="touch", message="`pool/one.py` changed, and `pool/two.py` did not.")
+    assert "Warning\n\n`one.py` changed, and `two.py` did not.\n" in render_markdown(report_of(touched), patch_of())
+
+
+def test_rules_for_single_files_do_not_speak_of_siblings():
+    assert "**Found no problem.**" in render_markdown(report_of(groups=(), has_file_rules=True), patch_of())
+    assert "nothing to compare" in render_markdown(report_of(groups=()), patch_of())
