@@ -72,8 +72,20 @@ class Blocks:
                 survivors = (self.diff.alignment.forward.get(child) for old in case.edit.olds for child in old.children)
                 moved.update(filter(None, survivors))
             # A move is no edit on its own, but the edits beside it may rely on the new order.
-            moved.update(self.diff.reordered.get(case.edit.hunk, ()))
+            moved.update(filter(self._changed_places, self.diff.reordered.get(case.edit.hunk, ())))
         return moved
+
+    def _changed_places(self, statement: Statement) -> bool:
+        """With a statement of its own block. The alignment also counts what a move elsewhere displaced."""
+        backward = self.diff.alignment.backward
+        old, block = backward[statement], statement.parent.children if statement.parent else []
+        if statement.parent is None or backward.get(statement.parent) is not old.parent:
+            return True
+        others = ((other, backward[other]) for other in block if other in backward)
+        return any(
+            before.parent is old.parent and (other.position < statement.position) != (before.position < old.position)
+            for other, before in others
+        )
 
     def _remove(self, old: Statement, theirs: Statement) -> None:
         draft = self.draft
