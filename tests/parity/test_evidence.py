@@ -1,0 +1,394 @@
+"""Each named piece of evidence decides one small case; beside each that excuses stands a case that must still warn."""
+
+import pytest
+from parity.twins import check, stage, table, unchanged, worker
+
+from consistency.checks import parity
+from consistency.compare.evidence import EVIDENCE
+
+GPU = "|self.gpu = cfg.gpu"
+FEED = "|self.model.feed(rows)\n"
+CLIP = "+self.model.clip(limit)\n"
+STRICT = "-self.model.feed(rows)\n+self.model.feed(rows, strict=True)\n"
+PLAIN = worker()
+READY = {"init": "+self.ready = False"}
+
+
+def gpu(entry, **parts):
+    return worker(entry, init=GPU, **parts)
+
+
+def remote(body, parameters="rows, limit"):
+    """A sibling that shares no statement."""
+    lines = "".join(f"{line[0]}        {line[1:]}\n" for line in body.split("\n"))
+    return (
+        f"|class Worker:\n|    def __init__(self, model, cfg):\n"
+        f"|        self.model = model\n|    def train(self, {parameters}):\n{lines}"
+    )
+
+
+def method(name, body):
+    return f"|def {name}(self):\n" + "".join(f"{line[0]}    {line[1:]}\n" for line in body.split("\n"))
+
+
+def numbered(template, count):
+    return "".join(f"{template.format(n=n)}\n" for n in range(count))
+
+
+def with_fuse(diff):
+    return diff.replace(
+        "|    def train(self, rows, limit):",
+        "-    def train(self, rows, limit):\n+    def train(self, rows, limit, fuse=False):",
+    )
+
+
+REMOTE = remote("|reply = post(rows)\n|return reply.json()")
+VETTED = "+def _vet(self, rows):\n+    assert len(rows) < 9"
+SAVE = "|def save(self, path):\n|    self.model.save(path)\n"
+
+# Evidence that a change is lacking: the source and the sibling.
+ACCUSING = {
+    "different_version": (worker("+assert limit < 8"), worker("+assert limit < 9")),
+    "weaker_version": (worker("+assert rows"), worker("+if limit:\n+    assert rows")),
+    "other_guard": (worker("+assert any(rows)"), worker("+assert all(rows)")),
+    "unplaced_shared_transition": (
+        worker(more=method("wake", "|wake()\n+self.ready = True")),
+        worker(init="|self.ready = False"),
+    ),
+    "old_statement_stands": (worker(STRICT), worker(FEED)),
+    "old_part_stands": (worker(STRICT), worker("|self.model.feed(rows, limit)")),
+    "older_guard_stands": (
+        worker("-assert len(rows) < limit\n+assert sum(rows) < limit"),
+        worker("|assert max(rows) < limit"),
+    ),
+    "same_values": (
+        worker("|self.model.fit(rows.x, rows.y, rows.z)\n+self.model.note(rows.x + rows.y + rows.z)"),
+        remote("|return post(self.model, rows.x, rows.y, rows.z)"),
+    ),
+    "entry_guard": (worker("+assert rows"), REMOTE),
+    "flag_transition": (worker("+assert self.ready", **READY), REMOTE),
+    "shared_signature": (with_fuse(PLAIN), REMOTE),
+    "wraps_shared_code": (
+        worker("-self.model.feed(rows)\n+with self.model:\n+    self.model.feed(rows)"),
+        worker(FEED),
+    ),
+    "shared_neighbours": (worker(CLIP), PLAIN),
+    "unplaced_transition": (
+        worker("+assert self.ready", more=method("wake", "|wake()\n+self.ready = True"), **READY),
+        PLAIN,
+    ),
+    "lacking_inside": (
+        worker("+for row in rows:\n+    assert row\n+    self.model.feed(row)"),
+        worker("+for row in rows:\n+    self.model.feed(row)"),
+    ),
+    "needed_by_shared_code": (
+        worker("+self.steps += 1", init="|self.a = one()\n+self.steps = 0\n|self.b = two()"),
+        worker().replace(
+            "|        self.model = model\n|        self.cfg = cfg\n", "|        super().__init__(model)\n"
+        ),
+    ),
+}
+
+# Evidence that excuses: the source and the sibling, then a source and a sibling, or None for the same, that must warn.
+EXCUSING = {
+    "same_statement": (worker(CLIP), worker(CLIP), None, worker("+self.model.free(limit)")),
+    "same_edit": (
+        worker(STRICT),
+        worker("-self.model.feed(rows[0])\n+self.model.feed(rows[0], strict=True)"),
+        worker(STRICT + "-self.model.push(rows)\n+self.model.push(rows, strict=True)"),
+        worker(STRICT + "|self.model.push(rows)"),
+    ),
+    "same_guard": (
+        worker("+assert rows or limit"),
+        worker("+assert limit or rows"),
+        None,
+        worker("+assert limit and rows"),
+    ),
+    "class_attribute": (worker(**READY), worker(above="+ready = False"), None, worker(above="+ready = True")),
+    "goes_with_its_use": (worker(more=VETTED), PLAIN, worker("+self._vet(rows)", more=VETTED), None),
+    "already_gone": (worker("-self.model.feed(rows)"), PLAIN, None, worker(FEED)),
+    "already_nested": (
+        worker("|if limit:\n|    cap()\n-self.model.feed(rows)\n+    self.model.feed(rows)"),
+        worker("|if limit:\n|    cap()\n|    self.model.feed(rows)"),
+        None,
+        worker("|if limit:\n|    cap()\n" + FEED),
+    ),
+    "parts_present": (
+        worker(STRICT),
+        worker("|self.model.feed(rows, limit, strict=True)"),
+        None,
+        worker("|self.model.feed(rows, limit, fast=True)"),
+    ),
+    "through_helper": (
+        worker("+self.model.clip()"),
+        worker("|self._tidy()", more=method("_tidy", "|self.model.clip()")),
+        None,
+        worker(more=method("_tidy", "|self.model.clip()")),
+    ),
+    "same_new_names": (
+        worker(CLIP),
+        remote("+send(self.model.clip, limit)\n|return post(rows)"),
+        None,
+        worker("+send(self.model.free, limit)"),
+    ),
+    "same_branch": (
+        worker("+if limit:\n+    self.model.cap()"),
+        worker("|if limit:\n|    shrink()"),
+        None,
+        worker("|if rows:\n|    shrink()"),
+    ),
+    "catching_up": (
+        worker(CLIP),
+        worker("|with self.model.clip(limit):\n|    wait()"),
+        None,
+        worker("|with self.model.hold(limit):\n|    wait()"),
+    ),
+    "inherited": (
+        worker(CLIP),
+        "|import a\n|class Worker(a.Worker):\n|    def __init__(self):\n|        pass",
+        None,
+        worker(top="|import a", base="a.Worker"),
+    ),
+    "placed": (
+        worker("+assert self.ready", more=method("wake", "|wake()\n+self.ready = True"), **READY),
+        worker("+assert self.ready", more=method("load", "|load()\n+self.ready = True"), **READY),
+        None,
+        worker("+assert self.ready", more=method("load", "|load()"), **READY),
+    ),
+    "own_spelling": (
+        worker("|note(max_size)\n-self.model.feed(rows, 1)\n+self.model.feed(rows, self.cfg.max_row_size)"),
+        worker("|note(max_size)\n-self.model.feed(rows, 1)\n+self.model.feed(rows, max_size)"),
+        None,
+        worker("|note(max_size)\n|self.model.feed(rows, 1)"),
+    ),
+    "stub": (worker("+assert rows"), remote("|raise NotImplementedError"), None, REMOTE),
+    "concurrency": (
+        worker("+asyncio.current_task().cancel()", top="|import asyncio").replace("def train", "async def train"),
+        PLAIN,
+        worker(CLIP, top="|import asyncio").replace("def train", "async def train"),
+        None,
+    ),
+    "unknown_names": (gpu("+assert self.gpu"), PLAIN, None, gpu("")),
+    "own_module": (
+        worker("+tune(rows)", top="+from backends.a import tune"),
+        PLAIN,
+        worker("+tune(rows)", top="+from backends.common import tune"),
+        None,
+    ),
+    "own_limit": (
+        with_fuse(worker("+assert not fuse")),
+        with_fuse(worker("+self.model.tune(fuse)")),
+        None,
+        with_fuse(PLAIN),
+    ),
+    "own_topic": (
+        worker(
+            FEED + "+assert not self.model.shard_count()", more=method("split", numbered("|shard({n})", 20).rstrip())
+        ),
+        worker(FEED),
+        None,
+        worker(FEED, more=method("split", "|shard(0)")),
+    ),
+    "older_function": (
+        worker(more=SAVE.replace("|", "+") + "+    assert path"),
+        worker(more=SAVE),
+        None,
+        worker(more=SAVE.replace("|", "+")),
+    ),
+    "lone_transition": (
+        worker(more=method("wake", "|wake()\n+self.ready = True")),
+        PLAIN,
+        None,
+        worker(init="|self.ready = False"),
+    ),
+    "own_definition": (worker(top="+table = {}"), PLAIN, worker("+table.clear()", top="+table = {}"), None),
+    "still_in_use": (
+        worker("-size = len(rows)"),
+        worker("|size = len(rows)\n|self.model.reserve(size)"),
+        None,
+        worker("|size = len(rows)"),
+    ),
+    "moved_away": (
+        worker(
+            "-assert len(rows) < 9",
+            more=VETTED + "\n|def run(self, rows):\n+    self._vet(rows)\n|    return self.train(rows, 9)",
+        ),
+        worker("|assert len(rows) < 9"),
+        worker("-assert len(rows) < 9", more="+def run(self, rows):\n+    return self.train(rows, 9)"),
+        None,
+    ),
+    "other_callee": (
+        worker("-pad(rows)\n+pad(rows, to=limit)", top="|from left import pad"),
+        worker("|pad(rows)", top="|from right import pad"),
+        None,
+        worker("|pad(rows)", top="|from left import pad"),
+    ),
+    "no_such_statement": (worker(STRICT), PLAIN, None, worker(FEED)),
+    "no_such_function": (worker(more=SAVE + "+    self.model.flush()"), PLAIN, None, worker(more=SAVE)),
+    "replaces_own_code": (worker("-warm_up(rows)\n" + CLIP), PLAIN, None, worker("|warm_up(rows)")),
+    "wraps_own_code": (worker("-warm_up(1)\n+if limit:\n+    warm_up(1)"), PLAIN, None, worker("|warm_up(1)")),
+    "same_error": (
+        worker("+if not rows:\n+    raise ValueError('Nothing to do.')"),
+        worker("|if self.cfg.is_idle():\n|    raise ValueError('Nothing to do.')"),
+        None,
+        worker("|if self.cfg.is_idle():\n|    raise ValueError('Idle.')"),
+    ),
+    "own_version": (
+        worker(init="+self.retry_task = None"),
+        worker(init="+self.retry_thread = spawn()"),
+        None,
+        worker(init="+self.pool = spawn()"),
+    ),
+    "no_such_block": (
+        worker("|if limit:\n|    cap()\n+    self.model.clip()"),
+        PLAIN,
+        None,
+        worker("|if limit:\n|    cap()"),
+    ),
+    "own_logging": (worker("+print('Training')"), REMOTE, None, PLAIN),
+    "no_shared_code": (worker(CLIP), REMOTE, None, PLAIN),
+    "foreign_feature": (
+        with_fuse(gpu("+if fuse:\n+    self.gpu.fuse()")),
+        PLAIN,
+        with_fuse(gpu("+if fuse:\n+    self.model.fuse()")),
+        None,
+    ),
+    "own_state": (
+        worker("-assert engine.up()\n+assert self.ready", **READY),
+        PLAIN,
+        worker("+assert self.ready", **READY),
+        None,
+    ),
+    "part_of_foreign_rewrite": (
+        gpu("-self.model.feed(rows)\n+self.gpu.push(limit)\n+wait(limit)"),
+        worker(FEED),
+        gpu("-self.model.feed(rows)\n+wait(limit)"),
+        None,
+    ),
+    "source_catches_up": (
+        worker("+self.model.feed(rows)\n+self.model.flush()\n" + CLIP),
+        worker(FEED + "|self.model.flush()"),
+        None,
+        worker(FEED),
+    ),
+    "mostly_foreign": (
+        gpu(numbered("+self.gpu.step{n}()", 3) + CLIP),
+        PLAIN,
+        gpu(numbered("+self.gpu.step{n}()", 3) + FEED + CLIP),
+        worker(FEED),
+    ),
+    "needs_foreign_edit": (
+        gpu("+size = self.gpu.size()\n+assert size"),
+        PLAIN,
+        gpu("+size = self.model.size()\n+assert size"),
+        None,
+    ),
+    "serves_foreign_edit": (
+        worker(init="+self.path = None", more=SAVE + "+    self.model.note(self.path)"),
+        worker(more="|def save(self, path):\n|    upload(path)"),
+        None,
+        worker(more=SAVE),
+    ),
+    "replaced_by_foreign_edit": (
+        gpu("-warm_up(rows)\n+self.gpu.push(limit)"),
+        worker("|warm_up(rows)"),
+        gpu("-warm_up(rows)"),
+        None,
+    ),
+    "rebuilt": (
+        gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 6) + FEED + CLIP),
+        worker(FEED),
+        gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 2) + FEED + CLIP),
+        None,
+    ),
+}
+CALLEES = {"left.py": "|def pad(rows, to=0):\n|    return rows", "right.py": "|def pad(rows):\n|    return rows"}
+
+
+@pytest.fixture
+def deciding(monkeypatch):
+    """The names of the evidence behind each verdict. Reports give only its sentences, and none for what is present."""
+    names, judge = set(), parity.judge
+
+    def watched(*arguments):
+        verdicts = judge(*arguments)
+        names.update(j.evidence for by_change in verdicts for judgements in by_change.values() for j in judgements)
+        return verdicts
+
+    monkeypatch.setattr(parity, "judge", watched)
+    return names
+
+
+def findings(repo, ours, theirs):
+    stage(repo, {"a.py": ours, "b.py": theirs} | CALLEES, extra="leader: a.py")
+    return check(repo)
+
+
+def test_every_piece_has_a_case():
+    assert {piece.__name__ for _, piece in EVIDENCE} <= ACCUSING.keys() | EXCUSING.keys()
+
+
+@pytest.mark.parametrize("name", ACCUSING)
+def test_accuses(repo, deciding, name):
+    assert findings(repo, *ACCUSING[name])
+    assert name in deciding
+
+
+@pytest.mark.parametrize("name", EXCUSING)
+def test_excuses(repo, deciding, name):
+    assert findings(repo, *EXCUSING[name][:2]) == []
+    assert name in deciding
+
+
+@pytest.mark.parametrize("name", EXCUSING)
+def test_does_not_excuse_a_nearby_case(repo, name):
+    ours, theirs, near_ours, near_theirs = EXCUSING[name]
+    assert findings(repo, near_ours or ours, near_theirs or theirs)
+
+
+def test_a_third_sibling_that_got_it_too_shows_that_it_is_shared(repo, deciding):
+    stage(repo, {"a.py": worker(CLIP), "b.py": worker(CLIP), "c.py": REMOTE}, ("a.py", "b.py", "c.py"))
+    assert [f["path"] for f in check(repo)] == ["c.py"]
+    assert "others_have_it" in deciding
+
+
+@pytest.mark.parametrize("kept", [FEED, ""])
+def test_a_function_that_was_split_up(repo, deciding, kept):
+    steps = numbered("-self.gpu.step{n}(rows)", 6)
+    moved = "+def load(self, rows):\n" + steps.replace("-", "+    ")
+    assert findings(repo, gpu(steps + kept + "|sync()\n" + CLIP, more=moved), worker(kept + "|sync()")) == []
+    assert "rebuilt" in deciding
+
+
+@table(
+    "ours, theirs",
+    {
+        "concurrency": (
+            worker("+assert rows\n+async_stop(rows)", top="|import asyncio").replace("def train", "async def train"),
+            PLAIN,
+        ),
+        "part_of_foreign_rewrite": (gpu("+assert rows\n-self.model.feed(rows)\n+self.gpu.push(limit)"), worker(FEED)),
+        "mostly_foreign": (
+            gpu("+assert rows\n-self.gpu.a(1)\n+self.gpu.a(2)\n" + numbered("+self.gpu.step{n}()", 4)),
+            PLAIN,
+        ),
+        "replaces_own_code": (worker("-warm_up(limit)\n+assert rows"), PLAIN),
+        "no_shared_code": (worker("|'''Trains.'''\n|print('Training')\n+assert rows"), REMOTE),
+        "stub": (worker("-assert limit < 8\n+assert limit < 9"), remote("|assert limit < 8")),
+        "own_limit": (worker("+if not rows:\n+    raise NotImplementedError"), worker("+self.model.note(rows)")),
+        "same_error": (
+            worker("+if not rows:\n+    raise ValueError('Bad input.')"),
+            worker("|if limit < 0:\n|    raise ValueError('Bad input.')"),
+        ),
+        "own_module": (worker("+vet(rows)", top="+from checks import vet"), PLAIN),
+        "catching_up": (worker("+self.busy = False"), worker("|self.busy = True\n|wait(False)")),
+    },
+)
+def test_a_plain_guard_or_flag_is_not_excused_by_its_company(repo, ours, theirs):
+    repo.write({"checks.py": "def vet(rows):\n    assert rows\n"})
+    assert "error" in {f["severity"] for f in findings(repo, ours, theirs)}
+
+
+def test_unrelated_files_give_only_notes(repo):
+    stage(repo, {"a.py": worker("+assert rows"), "b.py": unchanged("|def parse(text):\n|    return text.split()")})
+    assert {f["severity"] for f in check(repo, notes=True)} == {"note"}
