@@ -159,10 +159,13 @@ class Blocks:
         if parent is None or self.draft.is_removed(parent):
             raise DeclineError(f"the block around `{statement.brief}` has no counterpart in the sibling")
         variables = self._variables_read(statement)
+        if not case.wrapped:
+            parent = self.placement.innermost_block(site, parent)
         position = self._place(site, parent, case)
         if case.moves_guarded_flag and self.target.name == "__init__":
             position = first_use_in_constructor(case, self.draft.children(parent)[:position], self.placement)
-        if is_guard(statement) and self.pairing.from_old.out_of_order:
+        is_late = self.pairing.from_old.out_of_order or self.placement.is_past_its_follower(site, parent, position)
+        if is_guard(statement) and is_late:
             first = self.placement.first_protected(site, parent, position)
             position = position if first is None else first
         node = self._new(statement, parent, position)

@@ -40,6 +40,21 @@ class Placement:
         position = self.draft.position(node)[1]
         return (not before or before[0] <= position) and (not after or position <= after[0])
 
+    def innermost_block(self, statement: Statement, parent: Node) -> Node:
+        """Where the sibling holds both neighbours in a block of its own, such as a `with`, it goes there too."""
+        settled = ((s for s in side(statement) if s not in self.unsettled) for side in (earlier, later))
+        before, after = (next(filter(None, map(self.node, side)), None) for side in settled)
+        if before is None or after is None or statement.kind in CLAUSES:
+            return parent
+        around = set(self.draft.ancestry(self.draft.parent(before)))
+        common = next(holder for holder in self.draft.ancestry(self.draft.parent(after)) if holder in around)
+        is_inside = parent in self.draft.ancestry(common) and self.is_their_own(common)
+        return common if is_inside and common.kind not in ("def", "class") else parent
+
+    def is_past_its_follower(self, statement: Statement, parent: Node, position: int) -> bool:
+        after = self._nearest(later(statement), parent)
+        return after is not None and after[0] < position
+
     def place(self, statement: Statement, parent: Node, case: Case | None = None) -> int | None:
         """From the statement's neighbours in the source. `case` is given if the statement is new."""
         block = self.draft.children(parent)
@@ -73,8 +88,8 @@ class Placement:
             for statement in later(guard)
             if statement in self._kept and statement not in self.unsettled and not is_guard(statement)
             if (statement.kind == "call" and not is_log(statement)) or names & (statement.words - statement.writes)
-            if (node := self.node(statement)) and self.draft.parent(node) is parent and not self.draft.is_removed(node)
-            if (index := self.draft.position(node)[1]) < position
+            if (node := self.node(statement)) and not self.draft.is_removed(node)
+            if (index := self.draft.index_in(parent, node)) is not None and index < position
         ]
         return min(found, default=None)
 

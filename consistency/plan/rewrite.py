@@ -129,6 +129,8 @@ class Rewriter:
         hole = [Splice(*_span(kept, self.new), _HOLE)] if kept else []
         opening, _, closing = self.needs.dialect.write(_span(new, self.new), [self.new.node], hole).partition(_HOLE)
         inner = self.source.text[slice(*span)] if kept else ""
+        if kept and isinstance(theirs, ast.Await):  # the sibling's part brings its own
+            opening = opening.removesuffix("await ")
         before, after = surroundings(self.theirs, span)
         if kept and needs_brackets(f"({opening}", inner, f"{closing})"):
             opening, closing = f"{opening}(", f"){closing}"
