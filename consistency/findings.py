@@ -70,6 +70,7 @@ class Finding(NamedTuple):
     advice: str = ""  # the next step when no port is planned, with the reason; else a remark on the port
     changed: Excerpt = ()  # the code at `source`
     place: Excerpt = ()  # the code at `path`
+    waivable_at: tuple[tuple[str, int], ...] = ()  # paths and lines where an inline waiver counts, if not at `line`
     fixable: bool = False
     waiver: Waiver | None = None
     unconfirmed_waiver: Waiver | None = None  # would apply, but its author is not trusted

@@ -1,20 +1,26 @@
 """Reads waivers from source comments and commit trailers, and applies them to findings."""
 
+import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from consistency.checks.context import Context
 from consistency.errors import did_you_mean
 from consistency.findings import Finding, Waiver
+from consistency.outline.guards import is_guard
 from consistency.outline.lexer import comments
 from consistency.outline.module import Module
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
 from consistency.rules.model import DEFAULT_SEVERITIES
+from consistency.rules.patterns import matches_any
 
-_INLINE = re.compile(r"#\s*consistency:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*)")
+_INLINE = re.compile(
+    r"#\s*consistency:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:#\s*(?:noqa|type:|pragma|pylint:|fmt:).*)?$"
+)
 _TRAILER = re.compile(r"(?im)^Consistency-Waive:[ \t]*(.*(?:\n[ \t]+\S.*)*)")
 _IDS_AND_REASON = re.compile(r"([0-9a-fA-F]{8}(?:\s*,\s*[0-9a-fA-F]{8})*)\s+([^\s,].*)", re.DOTALL)
 
@@ -39,11 +45,15 @@ class InlineWaiver(NamedTuple):
         return None if self.reason else "gives no reason; add one after the brackets."
 
     def covers(self, finding: Finding) -> bool:
-        places = [(finding.path, finding.line)]
-        if finding.source:
-            places.append((finding.source.path, finding.source.line))
+        places = [
+            (finding.path, finding.line),
+            *([(finding.source.path, finding.source.line)] if finding.source else []),
+        ]
+        return self.applies(finding.check, finding.waivable_at or places)
+
+    def applies(self, check: str, places: Iterable[tuple[str, int]]) -> bool:
         here = any(path == self.path and self.first_line <= line <= self.last_line for path, line in places)
-        return here and finding.check in self.checks and not self.problem
+        return here and check in self.checks and not self.problem
 
 
 class Waived(NamedTuple):
@@ -55,9 +65,12 @@ class Waived(NamedTuple):
 def parse_ids_and_reason(text: str) -> tuple[tuple[str, ...], str] | None:
     """From `ID[,ID…] REASON`."""
     found = _IDS_AND_REASON.fullmatch(text.strip())
+    if found and re.fullmatch(r"[0-9a-fA-F]{8}([\s,]+[0-9a-fA-F]{8})*", found[2]):
+        return None  # more ids, and no reason
     return (tuple(re.split(r"\s*,\s*", found[1].lower())), " ".join(found[2].split())) if found else None
 
 
+@lru_cache(maxsize=16)
 def inline_waivers(module: Module | None) -> list[InlineWaiver]:
     """A waiver covers the statement that it stands on or directly above, with that statement's block."""
     if module is None or "consistency:" not in module.source.text:
@@ -68,6 +81,10 @@ def inline_waivers(module: Module | None) -> list[InlineWaiver]:
             line = module.source.line_of(offset)
             checks = tuple(filter(None, map(str.strip, (found[1] or "").split(","))))
             statement = _statement_at(module.top.statement, line)
+            if statement and _is_in_string(statement, offset):
+                continue
+            if statement and statement.parent and is_guard(statement.parent) and not statement.block:
+                statement = statement.parent
             covered = (statement.line, statement.last_line) if statement else (line, line)
             anchor = f"{module.scope_at(covered[0]).symbol} {statement and statement.key}"
             waivers.append(InlineWaiver(module.path, line, checks, found[2].strip(), *covered, anchor))
@@ -88,7 +105,10 @@ def waive_inline(findings: Iterable[Finding], project: Project) -> list[Finding]
 def waive(findings: list[Finding], context: Context, granted: Sequence[Waiver], trust_new: bool) -> Waived:
     """`granted` come from outside the change. Unless `trust_new`, those that the change brings need one of them."""
     notices: list[str] = []
-    paths = _paths_of(findings) | {member.path for group in context.groups for member in group.members}
+    covered = (*context.rules.docstrings.files, *context.rules.lifecycle.files)
+    paths = _paths_of(findings) | {path for path in context.comparison.touched if matches_any(covered, path)}
+    for member in (member for group in context.groups for member in group.members):
+        paths.update([member.path], context.comparison.touched.intersection(member.companions))
     inline = [pair for path in sorted(paths) for pair in _inline_in_change(path, context, notices)]
     trailers = list(_trailers(context, notices))
     by_id = [*granted, *trailers]
@@ -147,5 +167,14 @@ def _trailers(context: Context, notices: list[str]) -> Iterator[Waiver]:
 def _statement_at(holder: Statement, line: int) -> Statement | None:
     for statement in holder.children:
         if statement.lead_line <= line <= statement.last_line:
+            source = statement.source
+            if line < statement.line and len(source.indent(line)) > len(source.indent(statement.line)):
+                return None  # it closes the block before
             return statement if line <= statement.end_line else _statement_at(statement, line)
     return None
+
+
+def _is_in_string(statement: Statement, offset: int) -> bool:
+    """The lexer cannot see through an f-string's nested quotes; the tree can."""
+    spans = (statement.source.span(node) for node in statement.nodes if isinstance(node, ast.JoinedStr))
+    return any(start < offset < end and "\n" not in statement.source.text[start:end] for start, end in spans)

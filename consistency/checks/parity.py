@@ -2,10 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from consistency.checks.context import Context
-from consistency.checks.parity_findings import change_id, deleted_member, finding_for
+from consistency.checks.parity_findings import (
+    change_id,
+    deleted_function,
+    deleted_member,
+    finding_for,
+    reorders_parameters,
+    waivable_at,
+)
 from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action
@@ -15,6 +23,7 @@ from consistency.compare.members import MemberCode
 from consistency.compare.pairing import Siblings
 from consistency.findings import Finding, Severity, Verdict
 from consistency.rules.groups import Group, Member, is_modified
+from consistency.waivers import inline_waivers
 
 PARITY_CHECKS = ("guard", "flag", "signature", "code")
 
@@ -50,10 +59,13 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
             with context.skipping_unreadable(member.path):
                 others = [Siblings(diff, other, group.rule.aliases) for other in diffs.values() if other is not diff]
                 asked += _ask(group, Changes(diff), others)
+                for gone, siblings in product(diff.deleted_functions, others):
+                    if (twin := siblings.by_old_name.of(gone)) and not group.rule.ignores(gone.symbol):
+                        yield deleted_function(group, gone, twin)
     for item in _without_repeats(asked):
-        for alike in _by_place(item.judgements):
-            finding = finding_for(group, item.change, item.identity, item.changes, alike)
-            if alike[0].verdict is not Verdict.FOREIGN:
+        for alike, apart in _by_place(item.judgements):
+            finding = finding_for(group, item.change, item.identity, item.changes, alike, apart)
+            if alike[0].verdict is not Verdict.FOREIGN and not any(map(reorders_parameters, alike)):
                 context.ports.offer(finding.id, alike, item.judgements)
             yield finding
 
@@ -63,8 +75,7 @@ def _read(member: Member, context: Context) -> MemberDiff | None:
     with context.skipping_unreadable(member.path):
         new = MemberCode(context.new, member.path, member.selector, member.companions)
         new.require_selection()
-        modified = member.old_path and comparison.differs(member.old_path, member.new_path)
-        old = MemberCode(context.old, member.old_path or "", member.selector, member.companions) if modified else new
+        old = MemberCode(context.old, member.old_path, member.selector, member.companions) if member.old_path else new
         old.module  # noqa: B018 - a base that cannot be read is this member's failure, not its sibling's
         followed = (comparison.follow(path) for path in new.companion_paths if path in comparison.touched)
         return MemberDiff(old, new, [(a, b) for a, b in followed if a and b and comparison.differs(a, b)])
@@ -85,7 +96,11 @@ def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:
     for item in sorted(asked, key=lambda item: -item.siblings.resemblance):
         kept = []
         for judgement in item.judgements:
-            subjects = _subjects(judgement) if judgement.verdict is not Verdict.FOREIGN else []
+            subjects = (
+                _subjects(judgement)
+                if judgement.verdict is not Verdict.FOREIGN and not _inline_waiver(judgement)
+                else []
+            )
             if all(told.get(subject, item.siblings) is item.siblings for subject in subjects):
                 told |= dict.fromkeys(subjects, item.siblings)
                 kept.append(judgement)
@@ -112,9 +127,17 @@ def _is_wanted(judgement: Judgement, group: Group, siblings: Siblings) -> bool:
     return judgement.verdict is not Verdict.PRESENT and not (shared_companion or ignored or switched_off)
 
 
-def _by_place(judgements: list[Judgement]) -> list[list[Judgement]]:
-    """One finding for each function, check and verdict, however many statements."""
-    places = defaultdict(list)
-    for judgement in judgements:
-        places[judgement.edit.diff, judgement.target, judgement.check, judgement.verdict].append(judgement)
-    return list(places.values())
+def _by_place(judgements: list[Judgement]) -> Iterator[tuple[list[Judgement], tuple[str, ...]]]:
+    """One finding for each function, check and verdict. Edits that an inline waiver covers get one of their own."""
+    places: dict[object, dict[str, list[Judgement]]] = defaultdict(lambda: defaultdict(list))
+    for j in judgements:
+        places[j.edit.diff, j.target, j.check, j.verdict][_inline_waiver(j)].append(j)
+    for parts in places.values():
+        yield from ((alike, (waiver,) if waiver and len(parts) > 1 else ()) for waiver, alike in parts.items())
+
+
+def _inline_waiver(judgement: Judgement) -> str:
+    """Names the one that covers the edit, if any does."""
+    modules = judgement.edit.holder.module, judgement.target.module
+    waivers = [waiver for module in modules for waiver in inline_waivers(module)]
+    return next((w.anchor for w in waivers if w.applies(judgement.check, waivable_at(judgement))), "")

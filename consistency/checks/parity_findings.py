@@ -9,6 +9,7 @@ from consistency.compare.diff import Action, Edit
 from consistency.compare.equivalents import conflicting_version
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
 from consistency.outline.guards import flag_written
+from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.plan.places import expected_line, likely_transitions
 from consistency.rules.groups import Group, Member
@@ -21,8 +22,10 @@ def change_id(group: Group, change: Change) -> str:
     return stable_id(group.rule.name, change.edits[0].diff.new.module.path, *sorted(map(_content, change.edits)))
 
 
-def finding_for(group: Group, change: Change, identity: str, changes: Changes, alike: list[Judgement]) -> Finding:
-    """`alike` are judgements of one change that agree in function, check and verdict."""
+def finding_for(
+    group: Group, change: Change, identity: str, changes: Changes, alike: list[Judgement], apart: tuple[str, ...]
+) -> Finding:
+    """`alike` are one change's judgements with one function, check and verdict; `apart` tells such sets apart."""
     first = alike[0]
     target, holder = first.target, first.edit.holder
     line = expected_line(first)
@@ -30,7 +33,7 @@ def finding_for(group: Group, change: Change, identity: str, changes: Changes, a
     is_foreign = first.verdict is Verdict.FOREIGN
     return Finding(
         id=stable_id(
-            identity, first.edit.diff.new.symbol, target.module.path, target.symbol, first.check, first.verdict
+            identity, _name(first.edit.diff.new), target.module.path, _name(target), first.check, first.verdict, *apart
         ),
         change=identity,
         check=first.check,
@@ -47,6 +50,7 @@ def finding_for(group: Group, change: Change, identity: str, changes: Changes, a
         advice=_advice(first, change),
         changed=_changed_excerpt([judgement.edit for judgement in alike]),
         place=place_excerpt(target.module.source, line),
+        waivable_at=waivable_at(first),
     )
 
 
@@ -67,9 +71,44 @@ def deleted_member(group: Group, member: Member, remaining: list[Member]) -> Fin
     )
 
 
+def waivable_at(judgement: Judgement) -> tuple[tuple[str, int], ...]:
+    """The edited statement, and the sibling's version of it or else the sibling's `def`."""
+    edit, case, target = judgement.edit, judgement.case, judgement.target
+    has_version = case and case.theirs and (edit.olds or judgement.verdict is Verdict.CONFLICT)
+    theirs = case.theirs.line if has_version and case and case.theirs else target.line
+    return (edit.holder.module.path, _head_lines(edit)[0]), (target.module.path, theirs)
+
+
+def deleted_function(group: Group, gone: Scope, twin: Scope) -> Finding:
+    identity = stable_id(group.rule.name, gone.module.path, _name(gone), "deleted")
+    return Finding(
+        id=stable_id(identity, twin.module.path, _name(twin)),
+        change=identity,
+        check="code",
+        severity=Severity.NOTE,
+        group=group.rule.name,
+        message=f"`{gone.symbol}` was deleted from `{gone.module.path}`, and `{twin.symbol}` remains.",
+        path=twin.module.path,
+        symbol=twin.symbol,
+        line=twin.line,
+        verdict=Verdict.FOREIGN,
+        title=f"Function `{gone.name}` deleted",
+    )
+
+
+def reorders_parameters(judgement: Judgement) -> bool:
+    return judgement.edit.action is Action.NEST and judgement.edit.in_signature
+
+
 def _content(edit: Edit) -> str:
     keys = ("\n".join(statement.key for statement in side) for side in (edit.olds, edit.news))
-    return "\0".join((edit.diff.new.symbol or "", edit.action, *keys))
+    branches = (s.key for s in edit.statement.ancestors() if s.kind not in ("def", "class", "module"))
+    return "\0".join((_name(edit.diff.new), edit.action, *keys, *branches))
+
+
+def _name(scope: Scope) -> str:
+    """Tells a property's setter from its getter."""
+    return (scope.symbol or "") + scope.key.removeprefix(scope.name)
 
 
 def _telling(edit: Edit, check: str) -> Statement:
@@ -121,6 +160,8 @@ def _message(alike: list[Judgement]) -> str:
 def _advice(judgement: Judgement, change: Change) -> str:
     if judgement.verdict is Verdict.CONFLICT:
         return "Decide which version is right and use it in both, or waive the difference."
+    if judgement.verdict is Verdict.MISSING and reorders_parameters(judgement):
+        return "Reorder the parameters by hand, with the calls that pass them by position, or waive the difference."
     if judgement.verdict is Verdict.MISSING and judgement.case is None:
         ours = judgement.edit.diff.new
         settled = {edit.diff.new.name for edit in change.edits}

@@ -15,14 +15,15 @@ from consistency.rules.groups import Group
 from consistency.rules.model import GroupRule, Rules, names_function
 
 _TEST = r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest)\.py$"
-_STATE_WRITE = r"""(?:\w\.|^\s*)(\w+)(?:: *[\w.]+)? = (?:(?:True|False|\w[\w.]*\.[A-Z][A-Z_\d]*)\b|["'])"""
+_STATE_WRITE = r"""(?:\w\.|^)(\w+)(?:: *[\w.]+)? = (?:(?:True|False|\w[\w.]*\.[A-Z][A-Z_\d]*)\b|["'])"""
 _CONSTRUCTION = r"class |.*\.__init__\(|self\.\w+\("
 
 
 def groups_reached(comparison: Comparison, rules: Rules, groups: Iterable[Group]) -> list[Group]:
     """Of groups with no changed member, those whose `lifecycle` or `require` result may have changed all the same."""
     groups = list(groups)
-    lost = flags_lost(comparison) if groups else set()
+    watched = any(group.rule.severity("lifecycle") is not Severity.OFF for group in groups)
+    lost = flags_lost(comparison) if watched else set()
     contracts = {rule.name for rule in rules.groups if rule.require and _reaches_contract(comparison, rules, rule)}
     return [
         group
@@ -44,11 +45,15 @@ def flags_lost(comparison: Comparison) -> set[str]:
             continue
         old = text_of(comparison.base, path)
         before, after = set(old.split("def ")), set(text_of(comparison.head, path).split("def "))
+        builds_differently = False
         for function, line in _lines_lost(before - after, after - before):
             if " = " in line and (written := re.search(_STATE_WRITE, line) or re.match(r"self\.(\w+) = ", line)):
                 lost.add(written[1])
-            elif (function == "__init__" or line.startswith("class ")) and re.match(_CONSTRUCTION, line):
-                lost.update(re.findall(_STATE_WRITE, old, re.MULTILINE))
+            elif function == "__init__" or line.startswith("class "):
+                builds_differently |= bool(re.match(_CONSTRUCTION, line))
+        if builds_differently:
+            writes = (re.search(_STATE_WRITE, line.strip()) for line in old.split("\n") if " = " in line)
+            lost.update(written[1] for written in writes if written)
     return lost
 
 

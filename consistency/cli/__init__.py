@@ -38,6 +38,9 @@ def run() -> NoReturn:
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+    if not arguments:
+        _parser("").print_help(sys.stderr)
+        return 2
     try:
         options = _parser(arguments[0] if arguments else "").parse_args(arguments)
         code: int = options.run(options)

@@ -68,7 +68,7 @@ class Alignment:
         return {statement: self.forward[statement] for statement in telling if self.is_exact(statement)}
 
     def _features(self, statement: Statement, is_left: bool) -> "_Features":
-        subject, words = _subject(statement), statement.words
+        subject, words = subject_of(statement), statement.words
         key: Callable[[Statement], str] = _own_key
         if is_left:
             subject, words, key = self.renames.get(subject, subject), self.words(statement), self.key
@@ -233,7 +233,7 @@ def shape(statement: Statement, scope: Scope) -> Hashable:
     """The key without the names of local variables; unique to the statement if no other name is in it."""
     local = scope.bound if scope.is_function else frozenset()
     tokens = ["_" if token in local and token.isidentifier() else token for token in statement.tokens]
-    telling = any(token != "_" and (is_name(token) or token[0] in "'~") for token in tokens)
+    telling = "<Tuple" in tokens or any(token != "_" and (is_name(token) or token[0] in "'~") for token in tokens)
     return " ".join(tokens) if telling else statement
 
 
@@ -255,7 +255,7 @@ def _family(statement: Statement) -> str:
     return _FAMILIES.get(statement.kind, statement.kind)
 
 
-def _subject(statement: Statement) -> str:
+def subject_of(statement: Statement) -> str:
     """What the statement assigns, or else calls."""
     node = statement.node
     match node:

@@ -12,7 +12,7 @@ from consistency.compare.diff import Action, Edit
 from consistency.compare.pairing import Pairing
 from consistency.compare.parts import Merger, Part
 from consistency.findings import Verdict
-from consistency.outline.guards import is_guard
+from consistency.outline.guards import flag_written, is_guard, is_log
 from consistency.outline.lazy import cached_property
 from consistency.outline.module import Scope
 from consistency.outline.statements import INERT, TRANSPARENT, Statement
@@ -59,6 +59,10 @@ class Case:
         return Merger(old_names, renames).statement(self.edit.olds[0], self.edit.news[0], self.theirs)
 
     @cached_property
+    def helper_names(self) -> set[str]:
+        return {helper.name for helper in self.pairing.helpers}
+
+    @cached_property
     def fresh_names(self) -> set[str]:
         """What the edit brings that its function did not have; failing that, all that it brings."""
         gained = frozenset(word for word in self.edit.gained_words if word[0] != "#") or self.edit.gained_words
@@ -82,7 +86,11 @@ class Case:
             for name in s.assigned
             if name in self.edit.diff.old.bound and self._is_read_first(name)
         }
-        words = [word for word in sorted(self.edit.gained_words - own) if self._lacks(word)]
+        own -= {flag for statement in self.edit.news if (flag := flag_written(statement))}
+        needed = self.edit.gained_words - own
+        if self.check == "guard":  # what it tests decides; its error and its logging can be brought along
+            needed &= frozenset().union(*(s.words for s in self.edit.news if s.kind != "raise" and not is_log(s)))
+        words = [word for word in sorted(needed) if self._lacks(word)]
         return [*words, *sorted({*self._settings_lacking(), *self._lacking_in_new_methods()})]
 
     def _lacking_in_new_methods(self) -> Iterator[str]:
@@ -123,7 +131,7 @@ class Case:
         for statement in self.edit.news:
             called = {node.func for node in statement.nodes if isinstance(node, ast.Call)}
             for node in statement.nodes:
-                word = _field_read(node) if node not in called else None
+                word = field_read(node) if node not in called else None
                 if word in gained and word and (name := bare(word)) in known_before:
                     if (
                         isinstance(node, ast.Attribute)
@@ -157,8 +165,9 @@ class Case:
 
     def shared(self, statement: Statement) -> Statement | None:
         """The counterpart of a neighbour: of its first clause, or of what a `with` or `try` holds."""
-        inside = statement.children if statement.kind in TRANSPARENT else []
-        return next(filter(None, map(self.pairing.counterpart, (statement, statement.clauses()[0], *inside))), None)
+        opening = statement.clauses()[0]
+        inside = opening.children if opening.kind in TRANSPARENT else []
+        return next(filter(None, map(self.pairing.counterpart, (statement, opening, *inside))), None)
 
     @cached_property
     def wrapped(self) -> list[Statement]:
@@ -184,14 +193,14 @@ class Case:
 
     @cached_property
     def is_at_entry(self) -> bool:
-        """Nothing but other guards and new statements runs before it."""
+        """Nothing but other guards, logging and new statements runs before it."""
         site, diff = self.edit.site, self.edit.diff
         if site.kind == "decorator":
             return True
         if site.parent is not diff.new.statement or not diff.new.is_function or site.kind == "parameter":
             return False
         earlier = (s for s in site.parent.children[: site.position] if s.kind not in INERT)
-        return all(s not in diff.alignment.backward or is_guard(s) for s in earlier)
+        return all(s not in diff.alignment.backward or is_guard(s) or is_log(s) for s in earlier)
 
 
 class Judgement(NamedTuple):
@@ -211,7 +220,7 @@ def _last_step(node: ast.Attribute) -> str:
     return f"{dotted(node.value).rpartition('.')[2].rstrip('()[]')}.{node.attr}"
 
 
-def _field_read(node: ast.AST) -> str | None:
+def field_read(node: ast.AST) -> str | None:
     match node:
         case ast.Subscript(slice=ast.Constant(value=str(key)), ctx=ast.Load()):
             return f"'{key}"

@@ -7,6 +7,7 @@ from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes, Name, meanings
 from consistency.compare.diff import Action
 from consistency.findings import Verdict
+from consistency.outline.guards import flag_written
 from consistency.outline.tokens import is_variable
 
 # These say that an edit has no place in the sibling, not that it makes no sense there.
@@ -16,7 +17,7 @@ _CIRCUMSTANTIAL = ("shared_neighbours", "shared_signature", "same_values", "entr
 
 def revise(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
     if len(judgements) == 1:
-        return judgements
+        return _apply(judgements, list(lone_transition(_View(judgements, change, changes))))
     for piece in (
         needed_by_shared_code,
         foreign_feature,
@@ -28,7 +29,12 @@ def revise(judgements: list[Judgement], change: Change, changes: Changes) -> lis
         judgements = _apply(judgements, list(piece(_View(judgements, change, changes))))
     while True:
         view = _View(judgements, change, changes)
-        revised = [*needs_foreign_edit(view), *serves_foreign_edit(view), *replaced_by_foreign_edit(view)]
+        revised = [
+            *needs_foreign_edit(view),
+            *serves_foreign_edit(view),
+            *replaced_by_foreign_edit(view),
+            *lone_transition(view),
+        ]
         if not revised:
             return judgements
         judgements = _apply(judgements, revised)
@@ -68,8 +74,10 @@ def needed_by_shared_code(view: _View) -> Iterator[Judgement]:
 def foreign_feature(view: _View) -> Iterator[Judgement]:
     """A new option that mostly drives code which the sibling cannot have."""
     weight: Counter[Name] = Counter()
+    shared_edits = {judgement.edit.delta for judgement in view.applying}
     for judgement in (*view.foreign, *view.applying):
-        if judgement.evidence not in _MERELY_UNPLACED:
+        is_repeat = judgement.verdict is Verdict.FOREIGN and judgement.edit.delta in shared_edits
+        if judgement.evidence not in _MERELY_UNPLACED and not is_repeat:
             sign = 1 if judgement.verdict is Verdict.FOREIGN else -1
             weight.update(dict.fromkeys(view.reads(judgement), sign * len(judgement.edit.news)))
     alien = {name for name, balance in weight.items() if balance > 0}
@@ -131,6 +139,7 @@ def mostly_foreign(view: _View) -> Iterator[Judgement]:
     if len(alien) > 1 and size(alien) > 2 * size(view.applying):
         for judgement in view.missing:
             is_certain = judgement.edit.action is Action.CHANGE and judgement.evidence == "old_statement_stands"
+            is_certain |= judgement.evidence == "guards_parameters"
             if not (is_certain or judgement.target.is_stub or judgement.edit.gained_words & view.change.guarded_flags):
                 sentence = "It is a small part of a change that does not apply to the sibling."
                 yield judgement.revised(Verdict.FOREIGN, "mostly_foreign", sentence)
@@ -166,6 +175,16 @@ def replaced_by_foreign_edit(view: _View) -> Iterator[Judgement]:
         if gives_way and judgement.edit.hunk in rewritten:
             sentence = "What takes its place does not apply to the sibling."
             yield judgement.revised(Verdict.FOREIGN, "replaced_by_foreign_edit", sentence)
+
+
+def lone_transition(view: _View) -> Iterator[Judgement]:
+    """A new flag matters to the sibling only through the functions that both have."""
+    shared = {word for j in view.applying if j.case or j.verdict is Verdict.PRESENT for word in j.edit.gained_words}
+    for judgement in view.missing:
+        flags = {flag for statement in judgement.edit.news if (flag := flag_written(statement))}
+        if judgement.evidence == "unplaced_transition" and not flags & shared:
+            sentence = f"`{min(flags)}` is used only in code that the sibling lacks."
+            yield judgement.revised(Verdict.FOREIGN, "lone_transition", sentence)
 
 
 def _could_set(judgement: Judgement, name: Name) -> bool:

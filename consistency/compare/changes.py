@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 
-from consistency.compare.diff import Action, Edit
+from consistency.compare.align import subject_of
+from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
-from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, settings_read
+from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
@@ -60,7 +61,7 @@ class Changes:
             return "signature"
         for statement, scope, project in sides:
             in_guard = statement.kind == "raise" and statement.parent and is_guard(statement.parent)
-            if is_guard(statement) or in_guard or _may_guard(statement) and guard_helper(statement, scope, project):
+            if is_guard(statement) or in_guard or (_may_guard(statement) and guard_helper(statement, scope, project)):
                 return "guard"
         if edit.in_signature:
             return "signature"
@@ -69,18 +70,31 @@ class Changes:
     def _is_flag(self, edit: Edit) -> bool:
         scope, statement = edit.diff.new, edit.statement
         if not scope.is_function and statement.kind == "assign":
-            is_constant = all(name.isupper() for name in statement.writes) and edit.action is Action.CHANGE
+            is_constant = all(name.isupper() for name in statement.writes) and edit.action is not Action.REMOVE
             value = getattr(statement.node, "value", None)
-            if is_enum(scope) or is_constant or isinstance(value, ast.Constant) and isinstance(value.value, bool):
+            if is_enum(scope) or is_constant or (isinstance(value, ast.Constant) and isinstance(value.value, bool)):
                 return True
         if any(flag_written(side[0]) for side in (edit.olds, edit.news) if side):
             return True
-        if any(flag_written(inner) in self._guarded_attributes for inner in (*edit.olds, *edit.news)):
+        if any(self._is_guarded(flag, scope) for inner in (*edit.olds, *edit.news) if (flag := flag_written(inner))):
+            return True
+        leaves = [inner for inner in statement.walk() if not inner.block]
+        if edit.action is not Action.CHANGE and statement.block and all(map(flag_written, leaves)):
             return True
         if edit.action is Action.NEST:
             return False
         before, after = (settings_read(side[0]) if side else set() for side in (edit.olds, edit.news))
-        return before != after and _is_about_settings(statement)
+        if before and after and (statement.kind in ("if", "elif") or "<Compare" in statement.tokens):
+            return before != after or not any(map(is_name, edit.gained_words | edit.lost_words))
+        if before != after and {read.split(" ")[0] for read in before} == {read.split(" ")[0] for read in after}:
+            return True  # the same settings, with another default
+        return before != after and _is_about_settings(statement, is_new=not edit.olds)
+
+    def _is_guarded(self, flag: str, scope: Scope) -> bool:
+        readers = (m for m in (scope.owner.members.values() if scope.owner else ()) if m.has_attribute(bare(flag)))
+        return flag in self._guarded_attributes or any(
+            flag in s.words and is_guard(s) for m in readers for s in m.statements
+        )
 
     @cached_property
     def _guarded_attributes(self) -> frozenset[str]:
@@ -112,6 +126,7 @@ class Changes:
         flags = {flag_written(s) for edit in edits for s in (*edit.olds, *edit.news)} & self._guarded_attributes
         parameters = {edit.statement.tokens[1] for edit in edits if edit.statement.kind == "parameter"}
         rewritten = {edit.hunk for edit in edits if edit.action is not Action.ADD}
+        moved = {diff: _moved_and_edited(diff) for diff in {edit.diff for edit in edits}}
         for edit in edits:
             for word in edit.gained_words | edit.lost_words:
                 if names := turned_over.intersection(meanings(word, edit)):
@@ -120,9 +135,16 @@ class Changes:
                     yield edit, word
                 if is_name(word) and bare(word) in parameters and (word.endswith("=") or edit.in_signature):
                     yield edit, ("parameter", bare(word))
+            if edit.in_new_scope:
+                yield edit, f"self.{edit.holder.name}" if edit.holder.owner else edit.holder.name
             if edit.hunk in rewritten or self.check(edit) == "code":
                 yield edit, ("hunk", edit.hunk)
             yield edit, ("same", frozenset(edit.gained.items()), frozenset(edit.lost.items()))
+            if (
+                edit.action in (Action.ADD, Action.REMOVE)
+                and (subject := subject_of(edit.statement)) in moved[edit.diff]
+            ):
+                yield edit, (edit.diff, subject)
             for statement in (*edit.olds, *edit.news):  # a block and the statements that it gained or lost
                 yield edit, statement
                 if statement.block and edit.action in (Action.ADD, Action.REMOVE):
@@ -133,6 +155,12 @@ class Changes:
         if word.startswith("self.") and new.owner and old.owner:
             return (bare(word) in new.owner.members) != (bare(word) in old.owner.members)
         return (word in new.module.top.members) != (word in old.module.top.members)
+
+
+def _moved_and_edited(diff: ScopeDiff) -> set[str]:
+    """What one statement that went, and one that came, both assign or call."""
+    gone, come = ({subject_of(e.statement) for e in diff.edits if e.action is a} for a in (Action.REMOVE, Action.ADD))
+    return (gone & come) - {""}
 
 
 def meanings(word: str, edit: Edit) -> list[Name]:
@@ -159,10 +187,16 @@ def _may_guard(statement: Statement) -> bool:
     return statement.kind in ("call", "decorator")
 
 
-def _is_about_settings(statement: Statement) -> bool:
+def _is_about_settings(statement: Statement, is_new: bool) -> bool:
     """It branches on a setting or stores one, and does not merely pass one to a call."""
     if statement.kind in ("if", "elif"):
         return True
     calls = (node.func for node in statement.nodes if isinstance(node, ast.Call))
     reading = ("get", "getenv", "getattr", "bool", "int", "float", "lower", "strip")
+    is_kept = any(name.startswith("self.") or name.isupper() for name in statement.assigned)
+    has_default = any(
+        isinstance(node, ast.Call) and len(node.args) > 1 and is_state(node.args[-1]) for node in statement.nodes
+    )
+    if is_new and statement.kind == "assign" and not (is_kept or has_default):
+        return False
     return statement.kind in ("assign", "return") and all(dotted(call).rpartition(".")[2] in reading for call in calls)

@@ -1,7 +1,7 @@
 """What changed within one scope, as edits. Moves and renamed locals are not edits."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 from itertools import takewhile
@@ -60,6 +60,10 @@ class Edit:
         return self.gained_words or frozenset(self.gained), self.lost_words or frozenset(self.lost)
 
     @property
+    def in_new_scope(self) -> bool:
+        return self.diff.old is self.diff.new
+
+    @property
     def in_signature(self) -> bool:
         return self.statement.kind in ("name", "parameter", "decorator")
 
@@ -81,10 +85,20 @@ class ScopeDiff:
         if old.is_function and (renames := learn(self.alignment, self._is_renamed_local)):
             self.alignment = Alignment(old, new, renames)
         self._pair_renamed_parameters()
-        self.edits = [*self._signature_edits(), *self._body_edits()]
+        self.edits = [*self._signature_edits(), *(edit for edit in self._body_edits() if not self._is_cosmetic(edit))]
         self.hunks: dict[object, list[Edit]] = {}
         self.reordered: dict[object, list[Statement]] = {}  # at the head, by the hunks they left and joined
         self._mark_hunks()
+
+    @classmethod
+    def adding(cls, scope: Scope, statements: Sequence[Statement]) -> "ScopeDiff":
+        """As if these statements had just been added to a scope that is otherwise as it was."""
+        diff = cls(scope, scope)
+        diff.edits = [Edit(Action.ADD, diff, [], list(statement.walk())) for statement in statements]
+        for statement in (statement for edit in diff.edits for statement in edit.news):
+            diff.alignment.forward.pop(statement, None)
+            diff.alignment.backward.pop(statement, None)
+        return diff
 
     @cached_property
     def edited_words(self) -> frozenset[str]:
@@ -105,6 +119,14 @@ class ScopeDiff:
     def _signature_edits(self) -> Iterator[Edit]:
         if self.old.name != self.new.name and self.new.is_function:
             yield Edit(Action.CHANGE, self, [self.old.naming], [self.new.naming])
+        shared = [new for new in self.new.parameters if new in self.alignment.backward and not new.stars]
+        was = [old for old in self.old.parameters if old in self.alignment.forward and not old.stars]
+        for position, parameter in enumerate(shared):
+            earlier = next(old for old in was if self.alignment.forward[old] is parameter)
+            is_moved = not parameter.is_keyword_only and earlier is not was[position]
+            if parameter.is_keyword_only != earlier.is_keyword_only or is_moved:
+                yield Edit(Action.NEST, self, [earlier], [parameter])
+                break
         for old in (*self.old.decorators, *self.old.parameters):
             if old not in self.alignment.forward:
                 yield Edit(Action.REMOVE, self, [old], [])
@@ -128,6 +150,21 @@ class ScopeDiff:
                     edits.append(Edit(Action.NEST, self, [old], [new]))
         yield from sorted(edits, key=lambda edit: edit.statement.line)
 
+    def _is_cosmetic(self, edit: Edit) -> bool:
+        """A message moved to a variable; an `else` that changes nothing; `else: if` for `elif`."""
+        statements = [*edit.olds, *edit.news]
+        if edit.action is Action.CHANGE and {*edit.gained, *edit.lost} == {"<if", "<elif"}:
+            plain, chained = sorted(statements, key=lambda statement: statement.kind != "if")
+            return _follows_exits(chained) or _is_spelled_out_elif(plain.parent)
+        if len(statements) > 1:
+            return False
+        (only,) = statements
+        paired = self.alignment.forward if edit.olds else self.alignment.backward
+        if only.kind == "else" and only.clauses()[0] in paired:
+            is_chained = _is_spelled_out_elif(only) and (twin := paired.get(only.children[0])) and twin.kind == "elif"
+            return _follows_exits(only) or bool(is_chained)
+        return only.is_message
+
     def _mark_hunks(self) -> None:
         """A hunk is named by the last statement before it that is the same on both sides."""
         before: dict[Statement, Statement] = {}
@@ -144,6 +181,18 @@ class ScopeDiff:
         for old in self.alignment.out_of_order & before.keys():
             for hunk in {before[old], before[new := self.alignment.forward[old]]}:
                 self.reordered.setdefault(hunk, []).append(new)
+
+
+def _follows_exits(clause: Statement) -> bool:
+    clauses = clause.clauses()
+    earlier = clauses[: clauses.index(clause)]
+    return clauses[0].kind == "if" and all(
+        c.children[-1].kind in ("return", "raise", "continue", "break") for c in earlier
+    )
+
+
+def _is_spelled_out_elif(clause: Statement | None) -> bool:
+    return bool(clause and clause.kind == "else" and clause.children[0].clauses() == clause.children)
 
 
 def _untouched(old: Scope, new: Scope) -> dict[Statement, Statement]:

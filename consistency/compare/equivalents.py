@@ -1,20 +1,21 @@
 """Looks in a sibling for an edit's equivalent, or for a version that contradicts it."""
 
 import ast
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from consistency.compare.align import is_hollow
-from consistency.compare.case import Case
+from consistency.compare.case import Case, field_read
 from consistency.compare.diff import Action
 from consistency.compare.member_diff import portable_shape
 from consistency.compare.parts import Outcome
+from consistency.compare.protection import always_runs, dependable_helpers
 from consistency.outline.guards import flag_written, guard_helper, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare, is_name, is_variable, tokens_of
+from consistency.outline.tokens import bare, is_name, is_variable, is_word, tokens_of
 
 SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
-GUARD_REACH = 4  # how many statements at a function's entry have their calls followed into other files
 
 
 def has_inline(case: Case) -> bool:
@@ -26,40 +27,60 @@ def has_inline(case: Case) -> bool:
         return case.theirs is not None and (case.action is Action.ADD or pairing.from_new.is_exact(first))
     essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind == "raise")]
     telling = [s for s in case.edit.news if s.words] or case.edit.news
-    found = {s for s in case.edit.news if _has(case, s)}
+    found = {s for s in case.edit.news if copy_of(case, s)}
     return found.issuperset(essential) and 2 * sum(s in found for s in telling) > len(telling)
 
 
-def _has(case: Case, statement: Statement) -> bool:
+def copy_of(case: Case, statement: Statement) -> Statement | None:
     pairing = case.pairing
     key = pairing.from_new.key(statement)
     twin = pairing.counterpart(statement)
-    if twin is None or twin.key != key:
-        if is_hollow(statement):
-            holder = statement.parent and pairing.counterpart(statement.parent)
-            return bool(holder and statement.words and any(child.key == key for child in holder.children))
-        # Functions that share little need not repeat a statement equally often.
-        repeats = pairing.our_keys[key] if pairing.likeness >= SHARED_CODE or case.check != "code" else 1
-        if pairing.their_keys[key] < max(repeats, 1):
-            return False
-        twin = next(s for s in (*case.target.decorators, *case.target.statements) if s.key == key)
-    return not (statement is case.edit.statement and is_guard(statement) and _protects_less(statement, twin))
+    if twin and twin.key == key:
+        return twin
+    if is_hollow(statement):
+        holder = statement.parent and pairing.counterpart(statement.parent)
+        return (
+            next((child for child in holder.children if child.key == key), None) if holder and statement.words else None
+        )
+    # Functions that share little need not repeat a statement equally often.
+    repeats = pairing.our_keys[key] if pairing.likeness >= SHARED_CODE or case.check != "code" else 1
+    if pairing.their_keys[key] < max(repeats, 1):
+        return None
+    return next(s for s in (*case.target.decorators, *case.target.statements) if s.key == key)
 
 
-def _protects_less(ours: Statement, theirs: Statement) -> bool:
-    """A guard that always runs is not matched by one in a branch, or by one after the function has returned."""
-    return _always_runs(ours) and not _always_runs(theirs)
+def rival_guards(case: Case) -> list[tuple[Statement, bool]]:
+    """The sibling's guards on much the same values that answer no other of ours, and whether each is equivalent."""
+    ours, pairing = case.edit.statement, case.pairing
+    if not (case.edit.news and is_guard(ours)) or case.action is Action.NEST or case.still_stands:
+        return []
+    meaning = _meaning(ours, pairing.renames)
+    tested = {word for leaf in meaning[0] for word in leaf if is_word(word)}
+    found = []
+    for guard in pairing.their_guards:
+        partner = pairing.from_new.backward.get(guard)
+        if partner and partner is not ours and pairing.from_new.is_exact(partner):
+            continue
+        theirs = _meaning(guard, {})
+        shared = tested & {word for leaf in theirs[0] for word in leaf}
+        is_related = guard is case.theirs and guard in pairing.their_new_statements and 2 * len(shared) >= len(tested)
+        if meaning == theirs or is_related:
+            found.append((guard, meaning == theirs))
+    return found
 
 
-def _always_runs(statement: Statement) -> bool:
-    for step in (statement, *statement.ancestors()):
-        if step.kind == "def" and step is not statement:
-            return not any(holder.kind == "def" for holder in step.ancestors())
-        if step is not statement and step.kind not in ("with", "try"):
-            return False
-        if step.parent and any(s.kind in ("return", "raise") for s in step.parent.children[: step.position]):
-            return False
-    return True
+def _meaning(guard: Statement, renames: Mapping[str, str]) -> tuple[list[list[str]], set[str]]:
+    """The terms of its conditions in any order, with the connectives, and the types that it raises."""
+    terms: list[list[str]] = []
+    pending = [s.parts[0] for s in guard.walk() if s.kind in ("if", "elif", "assert")]
+    while pending:
+        node = pending.pop()
+        terms.append(
+            [renames.get(token, token) for token in tokens_of(node.op if isinstance(node, ast.BoolOp) else node)]
+        )
+        pending += node.values if isinstance(node, ast.BoolOp) else []
+    errors = {bare(renames.get(kind[-1], kind[-1])) for s in guard.walk() if (kind := _raised(s))}
+    return sorted(terms), errors | {s.kind for s in guard.walk() if s.kind in ("assert", "return", "break", "continue")}
 
 
 def helper_with(case: Case) -> Scope | None:
@@ -69,47 +90,76 @@ def helper_with(case: Case) -> Scope | None:
         return None
     holder, wanted = edit.holder, [s for s in edit.news if any(map(is_name, s.words))]
     if case.check == "guard" and (ours := guard_helper(edit.statement, holder, project)):
+        while not any(map(is_guard, ours.statements)) and (
+            inner := guard_helper(ours.statements[0], ours, project, None, 0)
+        ):
+            ours = inner
         holder, wanted = ours, [s for guard in ours.statements if is_guard(guard) for s in guard.walk() if s.words]
     shapes = {" ".join(map(pairing.translate, portable_shape(s, holder).split(" "))) for s in wanted}
     names = {bare(word) for shape in shapes for word in shape.split(" ") if word and word != "_" and is_name(word)}
     if not names:
         return None
-    candidates = [case.target] * (holder is not edit.holder) + pairing.helpers
-    if case.check == "guard":
-        calls = (s for s in (*case.target.decorators, *case.target.statement.children[:GUARD_REACH]))
-        candidates += filter(None, (guard_helper(s, case.target, project, pairing.target_class) for s in calls))
-    theirs = pairing.siblings.target
-    for helper in candidates:
-        is_called_by_both = any(bare(word) == helper.name for word in edit.diff.old.words if word[0] != "'")
-        if names <= helper.identifiers and _has_shapes(helper, shapes):
-            # If the source called such a helper too, it needed the edit all the same.
-            had_it = (before := theirs.earlier(helper)) and _has_shapes(before, shapes)
-            if not (is_called_by_both and had_it) or helper is edit.diff.new:
-                return helper
+    is_strict = case.check == "guard" and always_runs(edit.site)
+    candidates: Iterable[Scope] = pairing.helpers
+    if is_strict:
+        values = {pairing.translate(word) for word in edit.statement.words & edit.holder.bound if is_variable(word)}
+        candidates = dependable_helpers(case, case.target, values - {"self", "cls"})
+    for helper in (*[case.target] * (holder is not edit.holder), *candidates):
+        if (
+            names <= helper.identifiers
+            and _has_shapes(helper, shapes, is_strict)
+            and not _both_called(case, helper, shapes)
+        ):
+            return helper
     return None
 
 
-def _has_shapes(function: Scope, shapes: set[str]) -> bool:
-    return shapes <= {portable_shape(statement, function) for statement in function.statements}
+def _has_shapes(function: Scope, shapes: set[str], dependably: bool = False) -> bool:
+    found = [statement for statement in function.statements if portable_shape(statement, function) in shapes]
+    if shapes - {portable_shape(statement, function) for statement in found}:
+        return False
+    return not dependably or any(always_runs(s) or _opens_wrapper(s) for s in found)
+
+
+def _opens_wrapper(statement: Statement) -> bool:
+    """It stands in the function that a decorator returns."""
+    holders = [holder.kind for holder in statement.ancestors()]
+    return holders[:2] == ["def", "def"]
+
+
+def _both_called(case: Case, helper: Scope, shapes: set[str]) -> bool:
+    """The source called such a helper too, and needed the edit all the same."""
+    if helper is case.edit.diff.new or not any(bare(w) == helper.name for w in case.edit.diff.old.words if is_name(w)):
+        return False
+    before = case.pairing.siblings.target.earlier(helper)
+    return bool(before and _has_shapes(before, shapes))
 
 
 def guard_with_same_error(case: Case) -> Statement | None:
-    """A guard of the sibling's own that raises the new guard's error, message and all."""
+    """A guard of the sibling's own, on other values, that raises the new guard's error, message and all."""
     pairing, diff = case.pairing, case.edit.diff
     errors = {_error(statement) for statement in case.edit.news} - {None}
     if errors and not case.edit.gained_words & case.change.guarded_flags:
         errors -= _errors(diff.old).keys()  # then the source has reworked a guard that both had
-    if not errors:
-        return None
-    for scope in (case.target, *pairing.helpers):
+    for scope in (case.target, *pairing.helpers) if errors else ():
         twin = diff.new if scope is case.target else diff.new.module.scope_named_like(scope)
         for error in errors & _errors(scope).keys():
-            if all(statement in case.edit.news for statement in (_errors(twin).get(error, ()) if twin else ())):
-                for guard in filter(None, (statement.parent for statement in _errors(scope)[error])):
-                    same_values = set(filter(is_name, guard.words)) <= pairing.from_new.words(case.edit.statement)
-                    if is_guard(guard) and not same_values and guard not in pairing.their_new_statements:
-                        return guard
+            if twin and any(statement not in case.edit.news for statement in _errors(twin).get(error, ())):
+                continue
+            for guard in filter(None, (statement.parent for statement in _errors(scope)[error])):
+                same_values = set(filter(is_name, guard.words)) <= pairing.from_new.words(case.edit.statement)
+                is_older = guard not in pairing.their_new_statements and pairing.siblings.target.earlier(scope)
+                if is_guard(guard) and is_older and not same_values:
+                    return guard
     return None
+
+
+def raised_elsewhere(case: Case) -> Scope | None:
+    """Another function that the source had, which gained the error that a removed guard raised."""
+    errors = set(map(_error, case.edit.olds)) - {None}
+    others = (e for e in case.pairing.siblings.source.edits if errors and e.diff is not case.edit.diff)
+    gaining = (e for e in others if not e.in_new_scope and not errors.isdisjoint(map(_error, e.news)))
+    return next((edit.holder for edit in gaining), None)
 
 
 @lru_cache(maxsize=16)
@@ -128,27 +178,26 @@ def _error(statement: Statement) -> str | None:
 
 def conflicting_version(case: Case) -> tuple[Statement, Statement] | None:
     """Our statement and the sibling's, if they differ in a limit, an operator, a state or an exception type."""
-    if case.action in (Action.REMOVE, Action.NEST) or case.still_stands:
+    if (
+        case.action in (Action.REMOVE, Action.NEST)
+        or case.still_stands
+        or (case.parts and Outcome.DIFFERS not in case.parts)
+    ):
         return None
-    pairing, strict = case.pairing, case.check in ("guard", "flag")
+    pairing, first, strict = case.pairing, case.edit.statement, case.check in ("guard", "flag")
     for ours in case.edit.news:
-        theirs = case.theirs if ours is case.edit.statement else pairing.counterpart(ours)
-        if theirs is None or (
-            ours is not case.edit.statement and theirs.parent is not pairing.counterpart(ours.parent or ours)
-        ):
+        theirs = case.theirs if ours is first else pairing.counterpart(ours)
+        if theirs is None or (ours is not first and theirs.parent is not pairing.counterpart(ours.parent or ours)):
             continue
-        tokens = pairing.from_new.tokens(ours)
-        if (
-            tokens == theirs.tokens
-            or pairing.their_keys[" ".join(tokens)] >= pairing.our_keys[" ".join(tokens)] > 0
-            and ours.kind != "raise"
-        ):
+        tokens, key = pairing.from_new.tokens(ours), pairing.from_new.key(ours)
+        has_ours_too = ours.kind != "raise" and pairing.their_keys[key] >= pairing.our_keys[key] > 0
+        if key == theirs.key or has_ours_too:
             continue
         both_changed = theirs in pairing.their_new_statements
-        decisive = is_guard(ours) or ours.kind in ("raise", "parameter") or (strict and ours is case.edit.statement)
-        if case.parts and Outcome.DIFFERS not in case.parts:
-            continue
-        if (both_changed or (strict and decisive)) and _contradict(tokens, ours, theirs, texts=decisive):
+        decisive = is_guard(ours) or ours.kind in ("raise", "parameter") or (strict and ours is first)
+        if (both_changed or (strict and decisive)) and _contradict(
+            ours, theirs, pairing.renames, decisive, both_changed
+        ):
             return ours, theirs
         if both_changed and _one_name_apart(case, tokens, theirs):
             return ours, theirs
@@ -163,17 +212,22 @@ def _one_name_apart(case: Case, tokens: list[str], theirs: Statement) -> bool:
     return all(name in scope.bound for name in differing[0] for scope in (case.target, case.edit.diff.new))
 
 
-def _contradict(tokens: list[str], ours: Statement, theirs: Statement, texts: bool) -> bool:
+def _contradict(ours: Statement, theirs: Statement, renames: Mapping[str, str], texts: bool, is_new: bool) -> bool:
+    """With `texts`, strings count as values; otherwise they are taken for labels."""
+    tokens = [renames.get(token, token) for token in ours.tokens]
     if ours.kind == theirs.kind == "raise":
         kinds = [next((bare(t) for t in reversed(_raised(s)) if is_name(t)), "") for s in (ours, theirs)]
         return kinds[0] != kinds[1] and _raised(theirs) != tokens[1 : len(_raised(ours)) + 1]
-    left, right = _without_comparison_order(tokens), _without_comparison_order(theirs.tokens)
-    if sorted(left[0]) != sorted(right[0]) or (len(left[1]) != len(right[1]) and not texts):
+    (our_names, our_values), (their_names, their_values) = map(_names_and_values, (tokens, theirs.tokens))
+    if our_names != their_names or (len(our_values) != len(their_values) and not texts):
         return False
-    differing = set(left[1]) ^ set(right[1])
-    return any(token[0] != "'" or texts for token in differing) or (
-        not differing and is_guard(ours) and "~Lt" in "".join(tokens)
-    )
+    differing = set(our_values) ^ set(their_values)
+    keys = {word for s in (ours, theirs) for node in s.nodes if (word := field_read(node)) and word[0] == "'"}
+    if differing & keys and not (is_new and ours.assigned & theirs.assigned):
+        return False  # another key is another setting
+    if differing or not is_guard(ours):
+        return any(token[0] != "'" or texts for token in differing)
+    return _meaning(ours, renames)[0] != _meaning(theirs, {})[0]  # the same words, but `a < b` for `b < a`
 
 
 def _raised(statement: Statement) -> list[str]:
@@ -181,10 +235,10 @@ def _raised(statement: Statement) -> list[str]:
     return tokens_of(raised.func if isinstance(raised, ast.Call) else raised)
 
 
-def _without_comparison_order(tokens: list[str]) -> tuple[list[str], list[str]]:
-    """The names, and apart from them the values: literals, operators and named states."""
+def _names_and_values(tokens: list[str]) -> tuple[list[str], list[str]]:
+    """Values are literals, operators and named states."""
 
     def is_value(token: str) -> bool:
-        return token[0] in "#'~" or (token[0] == "." and token.isupper()) or (is_variable(token) and token.isupper())
+        return token[0] in "#'~" or (token.isupper() and (token[0] == "." or is_variable(token)))
 
-    return [t for t in tokens if is_name(t) and not is_value(t)], list(filter(is_value, tokens))
+    return sorted(t for t in tokens if is_name(t) and not is_value(t)), list(filter(is_value, tokens))

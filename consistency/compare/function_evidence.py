@@ -47,9 +47,9 @@ def _misfits(judgements: list[Judgement]) -> list[Judgement]:
 
 
 def _stands_alone(judgement: Judgement) -> bool:
-    """A signature, or a state flag and its guards, do not depend on how the rest of the function is written."""
+    """A signature, a guard at the entry and a state flag do not depend on how the body is written."""
     case = judgement.case
-    if judgement.check == "signature":
+    if judgement.check == "signature" or judgement.evidence in ("entry_guard", "guards_parameters"):
         return True
     return bool(case and judgement.edit.gained_words & case.change.guarded_flags and judgement.check != "code")
 

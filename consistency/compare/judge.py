@@ -17,7 +17,7 @@ from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare
 
-_NO_PLACE = ("no_such_statement", "no_such_block", "no_shared_code", "already_gone")
+_NO_PLACE = ("unknown_names", "no_such_statement", "no_such_block", "no_shared_code", "already_gone")
 
 
 def judge(changes: Changes, others: Sequence[Siblings]) -> list[dict[Change, list[Judgement]]]:
@@ -56,37 +56,64 @@ def _judge_alone(edit: Edit, change: Change, changes: Changes, siblings: Sibling
     target = siblings.counterpart(edit.diff)
     if target is ours:
         return Judgement(edit, check, Verdict.PRESENT, "inherited", "The sibling inherits this function.", target)
+    if target and edit.in_new_scope and siblings.target.earlier(target):
+        sentence = "The sibling had that function before the source did."
+        return Judgement(edit, check, Verdict.FOREIGN, "older_function", sentence, target)
     if target:
         return _in_function_or_helper(Case(edit, check, change, siblings.pairing(edit.diff, target)))
+    if edit.in_new_scope and (ours.name in siblings.source.newly_used or check == "guard" or not ours.owner):
+        return Judgement(edit, check, Verdict.PRESENT, "goes_with_its_use", "It is judged where it is used.", ours)
+    if caller := _caller_with_it_inline(edit, siblings):
+        return weigh(Case(edit, check, change, siblings.pairing(edit.diff, caller)))
     their_class = ours.owner and siblings.counterparts.of(ours.owner)
     writes = [statement for statement in edit.news if flag_written(statement)]
-    if their_class and writes:
-        return _transition(edit, writes, their_class, change, siblings)
+    if their_class and writes and check == "flag":
+        return _transition(edit, writes, their_class, siblings)
     place = their_class or siblings.target.new.module.top
-    return Judgement(edit, check, Verdict.FOREIGN, "no_such_function", f"The sibling has no `{ours.name}`.", place)
+    return Judgement(
+        edit,
+        check,
+        Verdict.FOREIGN,
+        "no_such_function",
+        f"The sibling has no `{ours.name or ours.module.path}`.",
+        place,
+    )
 
 
-def _transition(edit: Edit, writes: list[Statement], cls: Scope, change: Change, siblings: Siblings) -> Judgement:
+def _caller_with_it_inline(edit: Edit, siblings: Siblings) -> Scope | None:
+    """The edit is in a helper that the sibling lacks, and the sibling has the old statement in the helper's caller."""
+    ours = edit.diff.new
+    if not (edit.olds and ours.is_function) or edit.in_signature or len(edit.olds[0].words) < 2:
+        return None
+    shape = portable_shape(edit.olds[0], edit.diff.old)
+    callers = (f for f in ours.module.functions if f is not ours and f"{ours.name}(" in f.text)
+    twins = filter(None, map(siblings.counterparts.of, callers))
+    return next((twin for twin in twins if any(portable_shape(s, twin) == shape for s in twin.statements)), None)
+
+
+def _transition(edit: Edit, writes: list[Statement], cls: Scope, siblings: Siblings) -> Judgement:
     """A flag moves in a function that the sibling does not have. It needs a place there all the same."""
     ours, flag = edit.holder, flag_written(writes[0]) or ""
-    is_introduced = (None, bare(flag)) in change.introduced
-    if not (is_introduced or siblings.class_mentions(cls, bare(flag))):
-        return Judgement(edit, "flag", Verdict.FOREIGN, "unknown_names", f"The sibling has no `{flag}`.", cls)
+    names = {bare(flag)}.union(*(names for names in siblings.aliases if bare(flag) in names))
     states = {_state(statement) for statement in writes}
     for base in siblings.project.lineage(cls):
         for method in base.members.values():
-            theirs = (
-                {_state(s) for s in method.statements if flag_written(s) == flag}
-                if method.has_attribute(bare(flag))
-                else set()
-            )
-            twin = ours.owner and ours.owner.members.get(method.key)
             # A write that mirrors another of the source's, such as the constructor's, does not stand for this one.
-            spoken_for = {_state(s) for s in twin.statements if flag_written(s) == flag} if twin else set()
-            if states <= theirs - spoken_for and method.name != "__init__":
+            twin = ours.owner and ours.owner.members.get(method.key)
+            if method.name != "__init__" and states <= _states(method, names) - _states(twin, names):
                 return Judgement(edit, "flag", Verdict.PRESENT, "placed", f"`{method.symbol}` sets it.", cls)
     sentence = f"`{ours.name}` moves `{flag}`, and the sibling has no function of that name."
-    return Judgement(edit, "flag", Verdict.MISSING, "unplaced_transition", sentence, cls)
+    evidence = (
+        "unplaced_shared_transition"
+        if any(siblings.class_mentions(cls, name) for name in names)
+        else "unplaced_transition"
+    )
+    return Judgement(edit, "flag", Verdict.MISSING, evidence, sentence, cls)
+
+
+def _states(method: Scope | None, flags: set[str]) -> set[str]:
+    statements = method.statements if method and any(map(method.has_attribute, flags)) else []
+    return {_state(s) for s in statements if (flag := flag_written(s)) and bare(flag) in flags}
 
 
 def _state(write: Statement) -> str:
@@ -108,7 +135,7 @@ def _in_function_or_helper(case: Case) -> Judgement:
     ours = {function.name for function in siblings.source.new.module.functions}
     for helper in pairing.helpers if keys else ():
         is_theirs = helper.module in (siblings.target.new.module, *siblings.target.new.companions)
-        if is_theirs and helper.name not in ours and keys <= {portable_shape(s, helper) for s in helper.statements}:
+        if is_theirs and helper.name not in ours and keys & {portable_shape(s, helper) for s in helper.statements}:
             return weigh(Case(case.edit, case.check, case.change, siblings.pairing(case.edit.diff, helper)))
     return judgement
 
@@ -134,6 +161,8 @@ def _lacking_inside(judgement: Judgement, change: Change) -> Iterator[Judgement]
     case = judgement.case
     if judgement.verdict is not Verdict.PRESENT or case is None or case.action is not Action.ADD:
         return
+    if judgement.evidence in ("same_guard", "through_helper"):
+        return
     for statement in case.edit.news[1:]:
         holder = statement.parent and case.pairing.counterpart(statement.parent)
         if (
@@ -143,11 +172,8 @@ def _lacking_inside(judgement: Judgement, change: Change) -> Iterator[Judgement]
         ):
             edit = Edit(Action.ADD, case.edit.diff, [], list(statement.walk()))
             inner = Case(edit, "guard", change, case.pairing)
-            if not (
-                inner.lacking
-                or has_inline(inner)
-                or helper_with(inner)
-                or any(map(is_guard, holder.children if holder else ()))
-            ):
-                sentence = "Both got the block around it, and the sibling's has no guard."
+            guards = [child for child in (holder.children if holder else ()) if is_guard(child)]
+            has_another = any(guard not in case.pairing.from_new.backward for guard in guards)
+            if not (inner.lacking or has_another or has_inline(inner) or helper_with(inner)):
+                sentence = "Both got the block around it, and the sibling's lacks this guard."
                 yield Judgement(edit, "guard", Verdict.MISSING, "lacking_inside", sentence, case.target, inner)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from consistency.compare.align import shape
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.members import Counterparts, MemberCode
-from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.guards import flag_written, is_enum, is_guard
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
@@ -24,6 +24,10 @@ class MemberDiff:
             for before, after in changed_companions
         ]
         self._earlier = {after.path: Counterparts(after, before) for before, after in self.sides}
+        if not old.roots:  # the selected class was renamed, together with its rule
+            self._earlier[new.path] = Counterparts(
+                MemberCode(new.project, new.path, None), MemberCode(old.project, old.path, None)
+            )
         self._diffs: dict[Scope, ScopeDiff | None] = {}
         self._gained: dict[Module, set[str]] = {}
 
@@ -35,7 +39,18 @@ class MemberDiff:
         if self.old.project.tree.entries.get(path) == self.new.project.tree.entries[path]:
             return scope
         module = self.old.project.find_module(path)
-        return module.find(scope.symbol) if module else None
+        found = module.find(scope.symbol) if module else None
+        if found is None and scope.is_function and path in self.new.companion_paths:  # it may have moved there
+            found = next((f for f in self.deleted_functions if f.name == scope.name), None)
+        return found
+
+    @cached_property
+    def deleted_functions(self) -> list[Scope]:
+        """At the base."""
+        if self.old.module is self.new.module:
+            return []
+        kept = {self._earlier[self.new.path].of(scope) for scope in self.new.scopes()}
+        return [scope for scope in self.old.scopes() if scope.is_function and scope not in kept]
 
     def of(self, scope: Scope) -> ScopeDiff | None:
         """None if the scope is new or its text is the same."""
@@ -55,14 +70,35 @@ class MemberDiff:
     @cached_property
     def edits(self) -> list[Edit]:
         diffs = [diff for scope in self.scopes if (diff := self.of(scope))]
-        return [edit for diff in diffs for edit in self._without_extraction(diff)]
+        edits = [edit for diff in diffs for edit in self._without_extraction(diff)]
+        known = {edit.statement for edit in edits}
+        return edits + [edit for scope in self.scopes for edit in self._in_new(scope) if edit.statement not in known]
+
+    @cached_property
+    def newly_used(self) -> frozenset[str]:
+        """The names that the changed scopes gained."""
+        diffs = filter(None, map(self.of, self.scopes))
+        return frozenset(bare(word) for diff in diffs for edit in diff.edits for word in edit.gained_words)
+
+    def _in_new(self, scope: Scope) -> list[Edit]:
+        """A new definition is the source's own affair, except for its guards, its flags and an enum's members."""
+        if scope.symbol is None or self.earlier(scope):
+            return []
+        if scope.is_function:
+            guards = [statement for statement in scope.statement.children if _refuses(statement)]
+            inside = {inner for guard in guards for inner in guard.walk()}
+            telling = guards + [s for s in scope.statements if flag_written(s) and s not in inside]
+        else:
+            telling = [statement for statement in scope.statements if is_enum(scope) and statement.kind == "assign"]
+        return ScopeDiff.adding(scope, telling).edits if telling else []
 
     def moved_to_new_function(self, removed: Statement) -> bool:
         return removed.key in self._keys_in_new_functions
 
     @cached_property
     def _keys_in_new_functions(self) -> frozenset[str]:
-        return frozenset(s.key for f in self.scopes if f.is_function and not self.earlier(f) for s in f.statements)
+        used = (f for f in self.scopes if f.is_function and (f.name in self.newly_used or f.name == "__init__"))
+        return frozenset(statement.key for f in used if not self.earlier(f) for statement in f.statements)
 
     def appears_elsewhere(self, removed: Statement, diff: ScopeDiff) -> bool:
         """Whether another function of this member, or a file that it imports, gained the removed statement."""
@@ -96,7 +132,9 @@ class MemberDiff:
                             slipped_in += _new_in_helper(helper, call)
                 for helper in _helpers(call.olds, call.lost_words, diff.old, self.old.project):
                     inlined = [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]
-                    if _fills(helper, [statement for edit in inlined for statement in edit.news]):
+                    shapes = {portable_shape(statement, diff.new) for statement in diff.new.statements}
+                    keeps_guards = all(portable_shape(s, helper) in shapes for s in helper.statements if is_guard(s))
+                    if keeps_guards and _fills(helper, [statement for edit in inlined for statement in edit.news]):
                         moved.update([call, *inlined])
         return [edit for edit in diff.edits if edit not in moved] + slipped_in
 
@@ -120,7 +158,8 @@ def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool
     """A guard or flag that did not make the move is a removal, however much else did."""
     telling = [statement for statement in statements if statement.words]
     shapes = {portable_shape(statement, helper) for statement in helper.statements} if telling else set()
-    left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes]
+    conditions = {shape.replace("<return ", "<if ", 1) for shape in shapes}  # `if a < b` may become `if is_less(a, b)`
+    left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes | conditions]
     return 3 * len(left_behind) < len(telling) and not any(is_guard(s) or flag_written(s) for s in left_behind)
 
 
@@ -133,12 +172,19 @@ def _fills(helper: Scope, moved: list[Statement]) -> bool:
 def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:
     """Guards and flags that the extracted code did not have before."""
     known = {portable_shape(statement, call.diff.old) for statement in call.diff.old.statements}
-    for statement in helper.statement.children:
-        raises = is_guard(statement) and any(inner.kind in ("raise", "assert") for inner in statement.walk())
-        if (raises or flag_written(statement)) and portable_shape(statement, helper) not in known:
+    keys = {statement.key for statement in call.diff.old.statements}
+    for statement in helper.statements:
+        is_outermost = not (statement.parent and is_guard(statement.parent))
+        has_same_names = all(word in call.diff.old.bound for word in statement.words & helper.bound)
+        is_known = statement.key in keys if has_same_names else portable_shape(statement, helper) in known
+        if (is_guard(statement) or flag_written(statement)) and is_outermost and not is_known:
             edit = Edit(Action.ADD, call.diff, [], list(statement.walk()))
             edit.holder, edit.site = helper, call.statement
             yield edit
+
+
+def _refuses(statement: Statement) -> bool:
+    return is_guard(statement) and any(inner.kind in ("raise", "assert") for inner in statement.walk())
 
 
 def _line_key(line: str) -> str:

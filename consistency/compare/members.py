@@ -119,14 +119,19 @@ class Counterparts:
             candidates += self.theirs.module.functions
         candidates += [function for module in self.theirs.companions for function in module.functions]
 
+        is_same_file = self.ours.project is not self.theirs.project and self.ours.path == self.theirs.path
+
         def likeness(candidate: Scope) -> float:
-            if not candidate.is_function or overlap(scope.identifiers, candidate.identifiers) < SAME_BODY / 3:
+            related = not set(name_parts(scope.name)).isdisjoint(name_parts(candidate.name))
+            if (
+                not (candidate.is_function and (related or is_same_file))
+                or overlap(scope.identifiers, candidate.identifiers) < SAME_BODY / 3
+            ):
                 return 0.0
             named_alike = candidate.name == scope.name and bool(candidate.owner) == bool(scope.owner)
             if named_alike and not scope.name.startswith("__"):
                 return SAME_BODY / 2 + overlap(scope.words, candidate.words)
-            related = not set(name_parts(scope.name)).isdisjoint(name_parts(candidate.name))
-            return overlap(scope.words, candidate.words) if related and len(scope.statements) > 2 else 0.0
+            return overlap(scope.words, candidate.words) if len(scope.statements) > 2 or is_same_file else 0.0
 
         best = max(candidates, key=likeness, default=None)
         return best if best and likeness(best) >= SAME_BODY else None

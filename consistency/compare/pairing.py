@@ -11,6 +11,7 @@ from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import Aliases, Counterparts
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import learn, plain_name
+from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
@@ -27,18 +28,18 @@ class Siblings:
         self.aliases = aliases
         self.project = target.new.project
         self.counterparts = Counterparts(source.new, target.new, aliases)
-        self._by_old_name = Counterparts(source.old, target.new, aliases)
+        self.by_old_name = Counterparts(source.old, target.new, aliases)
         self._pairings: dict[tuple[ScopeDiff, Scope], Pairing] = {}
         self._attribute_renames: dict[Scope, dict[str, str]] = {}
 
     @cached_property
     def resemblance(self) -> float:
-        ours, theirs = (set(map(str.strip, side.old.module.source.lines)) for side in (self.source, self.target))
+        ours, theirs = (set(side.old.module.source.lines) for side in (self.source, self.target))
         return overlap(ours, theirs)
 
     def counterpart(self, diff: ScopeDiff) -> Scope | None:
         found = self.counterparts.of(diff.new)
-        return found or (self._by_old_name.of(diff.old) if diff.old.symbol != diff.new.symbol else None)
+        return found or (self.by_old_name.of(diff.old) if diff.old.symbol != diff.new.symbol else None)
 
     def pairing(self, diff: ScopeDiff, target: Scope) -> "Pairing":
         if (diff, target) not in self._pairings:
@@ -149,7 +150,14 @@ class Pairing:
                 gains |= scope.words
             elif diff := theirs.of(scope):
                 gains.update(*(edit.gained_words for edit in diff.edits))
+        for edit in theirs.edits if theirs.new.companion_paths else ():
+            if edit.holder.module is not theirs.new.module:  # a companion serves any of the member's functions
+                gains |= edit.gained_words - edit.diff.old.words
         return frozenset(map(bare, gains))
+
+    @cached_property
+    def their_guards(self) -> list[Statement]:
+        return [statement for statement in self.target.statements if is_guard(statement)]
 
     @cached_property
     def their_deltas(self) -> Counter[object]:
@@ -188,7 +196,7 @@ class Pairing:
         local = {name for module in (scope.module, *member.companions) for name in module.top.members}
         for statement in (*scope.decorators, *scope.statements):
             for node in statement.nodes:
-                if isinstance(node, ast.Call) or node is statement.node and statement.kind == "decorator":
+                if isinstance(node, ast.Call) or (node is statement.node and statement.kind == "decorator"):
                     name = dotted(node.func if isinstance(node, ast.Call) else node)
                     first, _, rest = name.partition(".")
                     own = first in ("self", "cls", "super()") and "." not in rest

@@ -62,7 +62,7 @@ class Merger:
         if old.kind == new.kind == theirs.kind == "with":
             return self._list(old.node, new.node, theirs.node)
         ours, news, others = (_header_parts(statement) for statement in (old, new, theirs))
-        if old.kind != new.kind and {old.kind, new.kind} != {"if", "elif"} or len(ours) != len(news):
+        if (old.kind != new.kind and {old.kind, new.kind} != {"if", "elif"}) or len(ours) != len(news):
             return [Outcome.DIFFERS]
         if len(ours) != len(others):  # `x = f()` beside a bare `f()`
             same_start = all(self._old(a) == self._new(b) for a, b in zip(ours[:-1], news[:-1], strict=True))
@@ -122,6 +122,8 @@ class Merger:
         if not _operators(old) == _operators(new) == _operators(theirs):
             return None
         if isinstance(old, ast.Call) and isinstance(new, ast.Call) and isinstance(theirs, ast.Call):
+            if any(self._new(inner) == self._old(old) for inner in _inner(new)):
+                return None  # the old call was wrapped, not changed
             callee, arguments = self._merge(old.func, new.func, theirs.func), self._list(old, new, theirs)
             names = {self._old(old.func)[-1], self._new(new.func)[-1]}
             if tokens_of(theirs.func)[-1].rpartition(".")[2] not in {name.rpartition(".")[2] for name in names}:
@@ -180,7 +182,7 @@ class Merger:
                 elif old_tokens[i] != new_tokens[to_new[i]] and item[0] not in self._messages:
                     parts.append(Outcome.DONE if new_tokens[to_new[i]] in their_tokens else Outcome.ABSENT)
             elif other and (
-                old_tokens[i] == their_tokens[to_theirs[i]] or _label(item) and _label(item) == _label(other)
+                old_tokens[i] == their_tokens[to_theirs[i]] or (_label(item) and _label(item) == _label(other))
             ):
                 result.remove(other)
             else:
@@ -197,7 +199,8 @@ class Merger:
                 and (new_tokens[j] == their_tokens[already[j]] or _label(item) == _label(twin) != "")
             ):
                 placed[j] = twin
-                parts.append(Outcome.DONE)
+                values = [[t for t in tokens if t[0] == "#"] for tokens in (new_tokens[j], their_tokens[already[j]])]
+                parts.append(Outcome.DIFFERS if all(values) and values[0] != values[1] else Outcome.DONE)
             elif not _label(item) and named_by_them & set(map(bare, new_tokens[j])):
                 parts.append(Outcome.DONE)  # by position here, by keyword there
             else:

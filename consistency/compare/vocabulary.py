@@ -11,7 +11,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, is_name, is_variable
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*|\d+")
-_FLAVOURS = frozenset(("async", "asyncio", "aio", "sync"))
+_FLAVOURS = ("asyncio", "async", "sync", "aio")
 _ASYNC_PROTOCOL = {"aenter": "enter", "aexit": "exit", "aiter": "iter", "anext": "next", "aclose": "close"}
 
 IsRename = Callable[[str, str], bool]
@@ -25,8 +25,11 @@ def name_parts(name: str) -> tuple[str, ...]:
 @cache
 def plain_name(name: str) -> str:
     """Equal for `Lock` and `AsyncLock`, `send` and `_send_async`, `__enter__` and `__aenter__`."""
-    parts = (_ASYNC_PROTOCOL.get(part, part) for part in name_parts(name) if part not in _FLAVOURS)
-    return "_".join(parts).removeprefix("aio") + "__" * name.endswith("__") + name.partition("#")[1] or name
+    plain = name.lower().replace("_", "").replace(".", "")
+    plain = _ASYNC_PROTOCOL.get(plain, plain)
+    for flavour in _FLAVOURS:
+        plain = plain.replace(flavour, "")
+    return plain + "__" * name.endswith("__") or name
 
 
 def learn(alignment: Alignment, is_rename: IsRename) -> dict[str, str]:

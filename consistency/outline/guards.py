@@ -28,7 +28,7 @@ def is_guard(statement: Statement) -> bool:
 
 
 def guard_helper(
-    statement: Statement, scope: Scope, project: Project, instance_of: Scope | None = None
+    statement: Statement, scope: Scope, project: Project, instance_of: Scope | None = None, depth: int = 1
 ) -> Scope | None:
     """The function that this call or decorator runs, if all it does is to guard."""
     node = statement.node.value if isinstance(statement.node, ast.Expr) else statement.node
@@ -44,8 +44,11 @@ def guard_helper(
     steps = [child for child in body.children if child.kind not in INERT and not is_log(child)]
     if statement.kind == "decorator":
         steps = steps[:-1]  # the call of the wrapped function
-    raises = any(inner.kind in ("raise", "assert") for step in steps for inner in step.walk())
-    return helper if raises and all(is_guard(step) or _binds_local(step) for step in steps) else None
+    own = [step for step in steps if is_guard(step) or _binds_local(step)]
+    calls = [step for step in steps if step not in own]
+    if calls and not (depth and all(guard_helper(call, helper, project, instance_of, depth - 1) for call in calls)):
+        return None
+    return helper if calls or any(inner.kind in ("raise", "assert") for step in own for inner in step.walk()) else None
 
 
 def flag_written(statement: Statement) -> str | None:
@@ -76,7 +79,7 @@ def settings_read(statement: Statement) -> set[str]:
                 reads.add(" ".join(tokens_of(node.slice)))
             case ast.Call(func=ast.Attribute(attr="get" | "getenv" as method, value=holder), args=[_, *_]):
                 if method == "getenv" or _holds_settings(holder):
-                    reads.add(" ".join(tokens_of(*node.args)))
+                    reads.add(" ".join(tokens_of(*node.args, *(keyword.value for keyword in node.keywords))))
             case ast.Call(func=ast.Name(id="getattr"), args=[holder, *rest]) if _holds_settings(holder):
                 reads.add(" ".join(tokens_of(*rest)))
             case ast.Attribute(value=holder) if statement.kind in ("if", "elif") and _holds_settings(holder):

@@ -9,18 +9,37 @@ import re
 
 import libcst as cst
 
+from consistency.outline.lexer import code_lexemes
+
+MAX_CHAIN = 600  # well below what overflows LibCST's native stack, which would kill the process
 _PRINTER = cst.Module(body=[], default_newline="\n")
 _Interpolated = (cst.FormattedString, cst.TemplatedString)
 
 
 def parse_newer_syntax(text: str) -> ast.Module | None:
     """None if no Python that LibCST knows accepts the text."""
+    if _longest_chain(text) > MAX_CHAIN:
+        raise RecursionError
     try:
         module = cst.parse_module(text)
         tree = ast.parse(module.visit(_Lowering(module)).code)
         return _StringRestorer(text).restore(tree)
     except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, ValueError):
         return None
+
+
+def _longest_chain(text: str) -> int:
+    """A bound on how deep the tree can be: the operators of one expression, or the `elif`s of one `if`."""
+    longest = run = depth = elifs = previous_end = 0
+    for lexeme in code_lexemes(text):
+        word, gap = lexeme[0], text[previous_end : lexeme.start()]
+        if word == "," or (not depth and "\n" in gap and "\\" not in text[previous_end - 1 : previous_end]):
+            run = 0
+            elifs = elifs + 1 if word == "elif" else elifs * (word not in ("def", "class"))
+        depth += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
+        run += (lexeme.lastgroup == "mark" and word not in ")]}") or word in ("if", "and", "or", "not", "lambda")
+        longest, previous_end = max(longest, run, elifs), lexeme.end()
+    return longest
 
 
 def _blank(text: str) -> str:
@@ -137,21 +156,26 @@ class _StringRestorer(ast.NodeTransformer):
         return restored
 
 
-def _parts(node: cst.CSTNode) -> list[ast.expr]:
+def _parts(node: cst.CSTNode, is_raw: bool = False) -> list[ast.expr]:
     match node:
         case cst.ConcatenatedString():
             return _parts(node.left) + _parts(node.right)
         case cst.SimpleString():
             return [ast.Constant(node.evaluated_value)]
         case cst.FormattedString() | cst.TemplatedString():
-            return [part for child in node.parts for part in _parts(child)]
+            return [part for child in node.parts for part in _parts(child, "r" in node.start.lower())]
         case cst.FormattedStringText() | cst.TemplatedStringText():
-            return [ast.Constant(node.value.replace("{{", "{").replace("}}", "}"))]
+            text = node.value.replace("{{", "{").replace("}}", "}")
+            return [
+                ast.Constant(text if is_raw else text.encode("latin-1", "backslashreplace").decode("unicode_escape"))
+            ]
         case cst.FormattedStringExpression() | cst.TemplatedStringExpression():
             tree = parse_newer_syntax(f"({_PRINTER.code_for_node(node.expression)})\n")
             if not (tree and isinstance(statement := tree.body[0], ast.Expr)):
                 raise SyntaxError
             layout = [part for child in node.format_spec or () for part in _parts(child)]
-            conversion = ord(node.conversion) if node.conversion else -1
-            return [ast.FormattedValue(statement.value, conversion, ast.JoinedStr(layout) if layout else None)]
+            conversion = ord(node.conversion) if node.conversion else ord("r") if node.equal and not layout else -1
+            echoed = (node.whitespace_before_expression, node.expression, node.whitespace_after_expression, node.equal)
+            label = [ast.Constant("".join(_PRINTER.code_for_node(part) for part in echoed if part))] * bool(node.equal)
+            return [*label, ast.FormattedValue(statement.value, conversion, ast.JoinedStr(layout) if layout else None)]
     return []

@@ -138,8 +138,9 @@ class Scope:
         """Does no work, or only refuses to."""
         if not isinstance(self.node, FunctionNode):
             return False
-        body = [statement for statement in self.statement.children if statement.kind not in (*INERT, "assert")]
-        return not body or (len(body) == 1 and body[0].kind == "raise")
+        body = self.statement.children
+        work = [statement for statement in body if statement.kind not in (*INERT, "assert", "raise")]
+        return not work and body[-1].kind != "assert"
 
     @cached_property
     def imports(self) -> dict[str, Import]:

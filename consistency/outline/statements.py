@@ -12,7 +12,7 @@ from itertools import pairwise
 from consistency.outline.lazy import cached_property
 from consistency.outline.lexer import bracketed, code_lexemes
 from consistency.outline.source import Source, Span
-from consistency.outline.tokens import MESSAGE, STRUCTURE, Tokens, raise_tokens, tokens_of
+from consistency.outline.tokens import MESSAGE, STRUCTURE, Tokens, dotted, is_text, raise_tokens, tokens_of
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
@@ -134,7 +134,11 @@ class Statement:
         node = self.node
         match node:
             case ast.Raise():
-                rest = raise_tokens(node)
+                before = self.parent.children[self.position - 1] if self.parent and self.position else None
+                wording = before.writes if before and before.is_message else ()
+                rest = [token for token in raise_tokens(node) if token not in wording]
+            case ast.Assign() if self.is_message:
+                rest = [MESSAGE]
             case ast.Assert():
                 rest = tokens_of(node.test)
             case ast.Return(value=ast.Constant(value=None)):
@@ -145,7 +149,18 @@ class Statement:
                 rest = [node.name, *tokens_of(*self.parts)]
             case _:
                 rest = tokens_of(*self.parts)
+        if self.kind == "except" and isinstance(self.clauses()[0].node, ast.TryStar):
+            rest = ["~Star", *rest]
         return [f"<{self.kind}", *rest]
+
+    @property
+    def is_message(self) -> bool:
+        """Text in a variable, for the `raise` that follows."""
+        match self.node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if self.parent and is_text(value):
+                following = self.parent.children[self.position + 1 :][:1]
+                return any(s.kind == "raise" and name in map(dotted, s.nodes) for s in following)
+        return False
 
     @cached_property
     def key(self) -> str:

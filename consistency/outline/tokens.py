@@ -1,7 +1,7 @@
 """The normal form in which code is compared: a list of tokens.
 
 It leaves out layout, quotes, annotations, `async`, `await` and the wording of messages, and writes mirrored
-comparisons one way. A token's first or last character gives its kind:
+comparisons and products one way. A token's first or last character gives its kind:
 
     name   self.attribute   .attribute   keyword=   'text   #number-or-True   ~operator   <structure   >
 """
@@ -212,6 +212,14 @@ def _compare(node: ast.Compare, out: Tokens, negated: bool = False) -> None:
     out += ("<Compare", *sides[0], f"~{operator.__name__}", *sides[1], ">")
 
 
+def _binary(node: ast.BinOp, out: Tokens) -> None:
+    sides = [tokens_of(node.left), tokens_of(node.right)] if isinstance(node.op, ast.Mult) else None
+    if sides:
+        out += ("<BinOp", *min(sides), "~Mult", *max(sides), ">")
+    else:
+        _generic(node, out)
+
+
 def _unary(node: ast.UnaryOp, out: Tokens) -> None:
     match node:
         case ast.UnaryOp(op=ast.Not(), operand=ast.Compare(ops=[operator]) as inner) if type(operator) in _NEGATED:
@@ -247,6 +255,7 @@ _WRITERS: dict[type[ast.AST], Callable[[Any, Tokens], None]] = {
     ast.Call: _call,
     ast.keyword: _keyword,
     ast.Compare: _compare,
+    ast.BinOp: _binary,
     ast.UnaryOp: _unary,
     ast.JoinedStr: _joined_string,
 }

@@ -26,7 +26,9 @@ def expected_line(judgement: Judgement) -> int:
             return target.statement.children[-1].line
         if found := after or before or (case.block and case.pairing.counterpart(case.block)):
             return target.line if found is target.statement else found.line
-    return next((s.line for s in target.statement.children if s.kind not in INERT), target.line)
+    earlier = (before := case.neighbours()[0]) and case.pairing.counterpart(before)
+    rest = (s for s in target.statement.children if s.kind not in INERT and not (earlier and s.line <= earlier.line))
+    return next((statement.line for statement in rest), target.line)
 
 
 def likely_transitions(ours: Scope, their_class: Scope, settled: Collection[str]) -> list[Scope]:
