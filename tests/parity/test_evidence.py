@@ -65,7 +65,8 @@ ACCUSING = {
         worker("|self.model.fit(rows.x, rows.y, rows.z)\n+self.model.note(rows.x + rows.y + rows.z)"),
         remote("|return post(self.model, rows.x, rows.y, rows.z)"),
     ),
-    "entry_guard": (worker("+assert rows"), REMOTE),
+    "guards_parameters": (worker("+assert rows"), REMOTE),
+    "entry_guard": (worker("+assert self.model"), REMOTE),
     "flag_transition": (worker("+assert self.ready", **READY), REMOTE),
     "shared_signature": (with_fuse(PLAIN), REMOTE),
     "wraps_shared_code": (
@@ -181,14 +182,6 @@ EXCUSING = {
         None,
         with_fuse(PLAIN),
     ),
-    "own_topic": (
-        worker(
-            FEED + "+assert not self.model.shard_count()", more=method("split", numbered("|shard({n})", 20).rstrip())
-        ),
-        worker(FEED),
-        None,
-        worker(FEED, more=method("split", "|shard(0)")),
-    ),
     "older_function": (
         worker(more=SAVE.replace("|", "+") + "+    assert path"),
         worker(more=SAVE),
@@ -228,7 +221,7 @@ EXCUSING = {
     "replaces_own_code": (worker("-warm_up(rows)\n" + CLIP), PLAIN, None, worker("|warm_up(rows)")),
     "wraps_own_code": (worker("-warm_up(1)\n+if limit:\n+    warm_up(1)"), PLAIN, None, worker("|warm_up(1)")),
     "same_error": (
-        worker("+if not rows:\n+    raise ValueError('Nothing to do.')"),
+        worker("+if not self.model.has_work():\n+    raise ValueError('Nothing to do.')"),
         worker("|if self.cfg.is_idle():\n|    raise ValueError('Nothing to do.')"),
         None,
         worker("|if self.cfg.is_idle():\n|    raise ValueError('Idle.')"),

@@ -19,7 +19,7 @@ def ids(repo, diff, sibling=None):
     "diff, expected",
     {
         "guard": (worker(GUARD), ("a830a48e", "1a94f359")),
-        "flag": (worker(top="-RETRIES = 3\n+RETRIES = 5"), ("0a15cb57", "6c87ba89")),
+        "flag": (worker(top="-RETRIES = 3\n+RETRIES = 5"), ("f34bbfc0", "6c87ba89")),
         "signature": ("-def read(key):\n+def read(key, wait=1):\n|    return get(key)", ("2c1f7b63", "913fa93d")),
         "code": (
             worker("-self.model.feed(rows)\n+self.model.feed(f'{rows!r:>3}', [r for r in rows], lambda r=1: r)"),
