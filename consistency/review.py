@@ -48,7 +48,7 @@ def review(
     found = {f.id: f for check in CHECKS for f in check(context) if f.severity is not Severity.OFF}
     waived = waive(sorted(found.values(), key=_order), context, granted, trust_new_waivers)
     report = report._replace(
-        findings=tuple(context.ports.plan(waived.findings).findings if plan_ports else waived.findings),
+        findings=tuple(context.ports.plan(waived.findings, to_write=False).findings if plan_ports else waived.findings),
         skipped=tuple(sorted(context.skipped.values())),
         groups=tuple(_summary(group, comparison) for group in groups),
         new_waivers=waived.new_waivers,

@@ -46,7 +46,8 @@ def run(options: Namespace) -> int:
         else:
             write_edits(repository.root, patch.edits)
     _summarise(result.report, patch, options)
-    return result.report._replace(findings=patch.left).exit_code(options.fail_on)
+    refused_a_note = options.fail_on != "never" and not all(finding.is_open for finding in patch.left)
+    return result.report._replace(findings=patch.left).exit_code(options.fail_on) or int(refused_a_note)
 
 
 def _summarise(report: Report, patch: Patch, options: Namespace) -> None:

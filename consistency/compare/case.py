@@ -86,7 +86,8 @@ class Case:
             for name in s.assigned
             if name in self.edit.diff.old.bound and self._is_read_first(name)
         }
-        own -= {flag for statement in self.edit.news if (flag := flag_written(statement))}
+        if self.target.name != "__init__":  # elsewhere, a write moves a flag that must exist already
+            own -= {flag for statement in self.edit.news if (flag := flag_written(statement))}
         needed = self.edit.gained_words - own
         if self.check == "guard":  # what it tests decides; its error and its logging can be brought along
             needed &= frozenset().union(*(s.words for s in self.edit.news if s.kind != "raise" and not is_log(s)))

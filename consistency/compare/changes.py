@@ -59,8 +59,12 @@ class Changes:
         ]
         if edit.statement.kind in ("name", "parameter"):
             return "signature"
+        if edit.drops_a_guard:
+            return "guard"
         for statement, scope, project in sides:
-            in_guard = statement.kind == "raise" and statement.parent and is_guard(statement.parent)
+            is_exit = statement.kind in ("raise", "return", "break", "continue")
+            in_guard = is_exit and statement.parent and is_guard(statement.parent)
+            in_guard = in_guard or (statement.kind == "try" and all(map(is_guard, statement.children)))
             if is_guard(statement) or in_guard or (_may_guard(statement) and guard_helper(statement, scope, project)):
                 return "guard"
         if edit.in_signature:
@@ -78,7 +82,7 @@ class Changes:
             return True
         if any(self._is_guarded(flag, scope) for inner in (*edit.olds, *edit.news) if (flag := flag_written(inner))):
             return True
-        leaves = [inner for inner in statement.walk() if not inner.block]
+        leaves = [s for s in edit.news or edit.olds if not s.block] or [s for s in statement.walk() if not s.block]
         if edit.action is not Action.CHANGE and statement.block and all(map(flag_written, leaves)):
             return True
         if edit.action is Action.NEST:

@@ -34,6 +34,7 @@ class Edit:
         self.hunk: object = self  # shared by edits with no unchanged statement between them
         self.holder = diff.new  # or the new helper that holds `news`
         self.site = self.statement  # or the call of that helper
+        self.drops_a_guard = False  # it ends a call whose helper was inlined without its guard
 
     def __repr__(self) -> str:
         return f"{self.action} {self.statement}"

@@ -16,6 +16,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, is_name, is_variable, is_word, tokens_of
 
 SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
+_EXITS = ("raise", "break", "continue")
 
 
 def has_inline(case: Case) -> bool:
@@ -25,7 +26,7 @@ def has_inline(case: Case) -> bool:
         return pairing.siblings.counterparts.same_name(case.edit.diff.new.name, case.target.name)
     if first.kind == "parameter":
         return case.theirs is not None and (case.action is Action.ADD or pairing.from_new.is_exact(first))
-    essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind == "raise")]
+    essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind in _EXITS)]
     telling = [s for s in case.edit.news if s.words] or case.edit.news
     found = {s for s in case.edit.news if copy_of(case, s)}
     return found.issuperset(essential) and 2 * sum(s in found for s in telling) > len(telling)
@@ -64,23 +65,28 @@ def rival_guards(case: Case) -> list[tuple[Statement, bool]]:
         theirs = _meaning(guard, {})
         shared = tested & {word for leaf in theirs[0] for word in leaf}
         is_related = guard is case.theirs and guard in pairing.their_new_statements and 2 * len(shared) >= len(tested)
-        if meaning == theirs or is_related:
-            found.append((guard, meaning == theirs))
+        further = (_meaning(clause, pairing.renames) for clause in ours.clauses()[1:] if clause in case.edit.news)
+        is_same = meaning == theirs and all(
+            any(_meaning(g, {}) == one for g in pairing.their_guards) for one in further
+        )
+        if is_same or is_related:
+            found.append((guard, is_same))
     return found
 
 
 def _meaning(guard: Statement, renames: Mapping[str, str]) -> tuple[list[list[str]], set[str]]:
-    """The terms of its conditions in any order, with the connectives, and the types that it raises."""
+    """The terms of its conditions in any order, with the connectives, and how it leaves."""
     terms: list[list[str]] = []
     pending = [s.parts[0] for s in guard.walk() if s.kind in ("if", "elif", "assert")]
     while pending:
         node = pending.pop()
-        terms.append(
-            [renames.get(token, token) for token in tokens_of(node.op if isinstance(node, ast.BoolOp) else node)]
-        )
+        tokens = tokens_of(node.op if isinstance(node, ast.BoolOp) else node)
+        terms.append([renames.get(token, token) for token in tokens])
         pending += node.values if isinstance(node, ast.BoolOp) else []
-    errors = {bare(renames.get(kind[-1], kind[-1])) for s in guard.walk() if (kind := _raised(s))}
-    return sorted(terms), errors | {s.kind for s in guard.walk() if s.kind in ("assert", "return", "break", "continue")}
+    exits = [s for s in guard.walk() if s.kind in (*_EXITS, "return")]
+    errors = {bare(renames.get(kind[-1], kind[-1])) for s in exits if (kind := _raised(s))}
+    values = {token for s in exits for token in s.tokens if token[0] == "#"}
+    return sorted(terms), errors | values | {s.kind for s in exits}
 
 
 def helper_with(case: Case) -> Scope | None:

@@ -25,7 +25,7 @@ from consistency.compare.protection import weakness
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
-from consistency.outline.guards import flag_written, is_enum, is_guard, is_log, is_state
+from consistency.outline.guards import flag_written, is_enum, is_guard, is_log, is_state, settings_read
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
@@ -76,13 +76,17 @@ def same_edit(case: Case) -> str | None:
 
 
 def class_attribute(case: Case) -> str | None:
-    ours, cls = case.edit.statement, case.pairing.target_class
-    if case.target.name == "__init__" and cls and case.action is Action.ADD and (flag := flag_written(ours)):
-        wanted = ["<assign", bare(case.pairing.translate(flag)), *case.pairing.from_new.tokens(ours)[2:]]
-        for base in case.pairing.siblings.project.lineage(cls):
-            if any(statement.tokens == wanted for statement in base.statements):
-                return f"`{base.name}` starts the flag at that value."
-    return None
+    """One starts the flag in its constructor, the other in its class."""
+    ours, project = case.edit.statement, case.pairing.siblings.project
+    cls = case.target if case.target.is_class else case.pairing.target_class
+    starts_it = case.target.is_class or case.target.name == "__init__"
+    if not (cls and starts_it and case.action is Action.ADD and case.check == "flag" and ours.kind == "assign"):
+        return None
+    _, name, *value = case.pairing.from_new.tokens(ours)
+    wanted = ["<assign", f"self.{name}" if case.target.is_class else bare(name), *value]
+    places = [project.method(cls, "__init__")] if case.target.is_class else [*project.lineage(cls)]
+    found = next((scope for scope in places if scope and any(s.tokens == wanted for s in scope.statements)), None)
+    return f"`{found.symbol}` starts the flag at that value." if found else None
 
 
 def already_gone(case: Case) -> str | None:
@@ -124,7 +128,7 @@ def other_guard(case: Case) -> str | None:
 
 def same_new_names(case: Case) -> str | None:
     """A guard or a flag's write has to be the same in full: a mention of its names is not enough."""
-    if is_guard(case.edit.statement) or (case.check == "flag" and not _sets_flags_their_way(case)):
+    if is_guard(case.edit.statement) or (case.check == "flag" and not _same_flags(case)):
         return None
     if case.still_stands and (case.action is not Action.CHANGE or case.check != "code"):
         return None
@@ -153,7 +157,7 @@ def same_branch(case: Case) -> str | None:
 def catching_up(case: Case) -> str | None:
     if case.check == "guard" or case.still_stands or case.edit.in_signature or case.moves_guarded_flag:
         return None
-    if case.check == "flag" and any(map(flag_written, case.edit.news)):
+    if case.check == "flag" and (any(map(flag_written, case.edit.news)) or not _same_flags(case)):
         return None
     pairing = case.pairing
     words = {pairing.translate(word) for word in case.edit.gained_words if is_name(word)}
@@ -180,7 +184,7 @@ def own_spelling(case: Case) -> str | None:
 
 
 def stub(case: Case) -> str | None:
-    is_about_work = case.edit.statement.kind != "parameter" and not case.edit.in_new_scope
+    is_about_work = case.edit.statement.kind != "parameter" and case.pairing.siblings.target.earlier(case.target)
     if is_about_work and case.target.is_stub and not case.edit.diff.old.is_stub:
         return "The sibling's function is a stub."
     return None
@@ -215,10 +219,8 @@ def own_module(case: Case) -> str | None:
         imported = ours.top.imports.get(word) or case.edit.holder.imports.get(word)
         if imported and word not in theirs.top.bound and (marks := own_words & set(name_parts(imported.module))):
             origins = {other.module for other in theirs.top.imports.values()}
-            has_twin = imported.module.rpartition(".")[2] in {origin.rpartition(".")[2] for origin in origins}
-            if not any(marks & set(name_parts(origin)) for origin in origins) and not (
-                has_twin and "async" in "".join(marks) + theirs.path
-            ):
+            has_twin = case.pairing.siblings.project.twin_module(imported, ours, theirs)
+            if not has_twin and not any(marks & set(name_parts(origin)) for origin in origins):
                 return f"It uses `{word}` from `{imported.module}`, which serves this sibling alone."
     return None
 
@@ -491,10 +493,14 @@ EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
 )
 
 
-def _sets_flags_their_way(case: Case) -> bool:
-    """Each flag that the edit sets, the sibling now sets to something that it computes."""
+def _same_flags(case: Case) -> bool:
+    """The sibling reads each setting that the edit reads, and computes each flag that the edit sets."""
     computed = {name for s in case.pairing.their_new_statements if not flag_written(s) for name in s.assigned}
-    return all(case.pairing.translate(flag) in computed for s in case.edit.news if (flag := flag_written(s)))
+    if not all(case.pairing.translate(flag) in computed for s in case.edit.news if (flag := flag_written(s))):
+        return False
+    keys = {read.split(" ")[0] for statement in case.edit.news[:1] for read in settings_read(statement)}
+    new_keys = {key for key in keys if key[0] == "'"} - case.edit.diff.old.words
+    return all(any(key in scope.words for scope in (case.target, *case.pairing.helpers)) for key in new_keys)
 
 
 def _only_logs(statement: Statement) -> bool:

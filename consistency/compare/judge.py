@@ -14,6 +14,7 @@ from consistency.compare.pairing import Siblings
 from consistency.findings import Verdict
 from consistency.outline.guards import flag_written, is_guard
 from consistency.outline.module import Scope
+from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare
 
@@ -63,8 +64,8 @@ def _judge_alone(edit: Edit, change: Change, changes: Changes, siblings: Sibling
         return _in_function_or_helper(Case(edit, check, change, siblings.pairing(edit.diff, target)))
     if edit.in_new_scope and (ours.name in siblings.source.newly_used or check == "guard" or not ours.owner):
         return Judgement(edit, check, Verdict.PRESENT, "goes_with_its_use", "It is judged where it is used.", ours)
-    if caller := _caller_with_it_inline(edit, siblings):
-        return weigh(Case(edit, check, change, siblings.pairing(edit.diff, caller)))
+    if stand_in := _stand_in(edit, siblings):
+        return weigh(Case(edit, check, change, siblings.pairing(edit.diff, stand_in)))
     their_class = ours.owner and siblings.counterparts.of(ours.owner)
     writes = [statement for statement in edit.news if flag_written(statement)]
     if their_class and writes and check == "flag":
@@ -80,15 +81,26 @@ def _judge_alone(edit: Edit, change: Change, changes: Changes, siblings: Sibling
     )
 
 
-def _caller_with_it_inline(edit: Edit, siblings: Siblings) -> Scope | None:
-    """The edit is in a helper that the sibling lacks, and the sibling has the old statement in the helper's caller."""
-    ours = edit.diff.new
-    if not (edit.olds and ours.is_function) or edit.in_signature or len(edit.olds[0].words) < 2:
+def _stand_in(edit: Edit, siblings: Siblings) -> Scope | None:
+    """For a function that the sibling lacks: the twin of a class that inherits it, or a caller with its code inline."""
+    ours, source = edit.diff.new, siblings.source.new
+    if not ours.is_function or edit.in_new_scope:
         return None
-    shape = portable_shape(edit.olds[0], edit.diff.old)
-    callers = (f for f in ours.module.functions if f is not ours and f"{ours.name}(" in f.text)
-    twins = filter(None, map(siblings.counterparts.of, callers))
-    return next((twin for twin in twins if any(portable_shape(s, twin) == shape for s in twin.statements)), None)
+    for heir in source.module.classes if ours.owner else ():
+        if heir is not ours.owner and base_names(heir) and siblings.project.method(heir, ours.key) is ours:
+            if (twin := siblings.counterparts.of(heir)) and (method := twin.members.get(ours.key)):
+                return method
+    site = edit.site
+    beside = site.parent.children[max(site.position - 1, 0) : site.position + 2] if site.parent else []
+    anchors = {
+        portable_shape(s, edit.diff.old)
+        for s in edit.olds[:1] or beside
+        if s is not site or edit.olds
+        if len(s.words) > 1
+    }
+    callers = (f for f in source.module.functions if f is not ours and f"{ours.name}(" in f.text)
+    twins = filter(None, map(siblings.counterparts.of, callers if anchors and not edit.in_signature else ()))
+    return next((twin for twin in twins if any(portable_shape(s, twin) in anchors for s in twin.statements)), None)
 
 
 def _transition(edit: Edit, writes: list[Statement], cls: Scope, siblings: Siblings) -> Judgement:

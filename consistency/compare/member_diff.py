@@ -134,8 +134,9 @@ class MemberDiff:
                     inlined = [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]
                     shapes = {portable_shape(statement, diff.new) for statement in diff.new.statements}
                     keeps_guards = all(portable_shape(s, helper) in shapes for s in helper.statements if is_guard(s))
-                    if keeps_guards and _fills(helper, [statement for edit in inlined for statement in edit.news]):
-                        moved.update([call, *inlined])
+                    if _fills(helper, [statement for edit in inlined for statement in edit.news]):
+                        moved.update([call] * keeps_guards + inlined)
+                        call.drops_a_guard = not keeps_guards
         return [edit for edit in diff.edits if edit not in moved] + slipped_in
 
 

@@ -62,7 +62,7 @@ class Siblings:
                 def is_rename(a: str, b: str) -> bool:
                     if is_variable(a):
                         return a not in right.bound and b not in left.bound
-                    return bare(a) not in theirs.identifiers and bare(b) not in ours.identifiers
+                    return not theirs.has_attribute(bare(a)) and not ours.has_attribute(bare(b))
 
                 learned = learn(alignment := Alignment(left, right, {}), is_rename)
                 if learned:
@@ -209,8 +209,13 @@ class Pairing:
         ours, theirs = self.diff.new, self.target
         if ours.owner and self.target_class and ours.owner.name != self.target_class.name:
             yield ours.owner.name, self.target_class.name
+        plain = ours.is_async == theirs.is_async and not self.siblings.aliases
         for word in (self.diff.old.words | ours.words) - theirs.words:
-            if is_name(word) and (other := self._other_name(word)):
+            if (
+                is_name(word)
+                and not (plain and (word[0] == "." or word[-1] == "="))
+                and (other := self._other_name(word))
+            ):
                 head, _, tail = word.rpartition(bare(word))
                 if (twin := f"{head}{other}{tail}") not in self.diff.old.words:  # or this change is that very rename
                     yield word, twin
@@ -253,7 +258,7 @@ class Pairing:
         if ours in target.words or theirs in old.words or theirs in new.words:
             return False
         if ours.startswith("self.") and new.owner and self.target_class:
-            return bare(ours) not in self.target_class.identifiers
+            return not self.target_class.has_attribute(bare(ours))
         if is_variable(ours) and ours not in old.bound:
             return ours not in target.module.top.bound
         return target.is_function or ours not in old.bound

@@ -16,12 +16,22 @@ def weakness(case: Case, ours: Statement, theirs: Statement) -> str | None:
     """How `theirs` falls short of `ours`, as a clause."""
     if always_runs(ours) and not always_runs(theirs):
         return "it does not always run"
+    branch = ours.parent and case.pairing.counterpart(ours.parent)
+    if branch and theirs.parent is not branch and theirs.parent in branch.clauses():
+        return "it is in another branch"
     if not is_guard(ours):
-        return None
+        return _hollow_helper(case, ours, theirs)
     if _is_swallowed(theirs) and not _is_swallowed(ours):
         return "a handler swallows its error"
     work = next((s for s in _work_after(case, ours) if s.line < theirs.line), None)
     return f"it comes after `{work.brief}`, which it should protect" if work else None
+
+
+def _hollow_helper(case: Case, ours: Statement, theirs: Statement) -> str | None:
+    if ours.kind != "call" or not isinstance(theirs.node, ast.Expr):
+        return None
+    helper = case.pairing.siblings.project.callee(theirs.node.value, case.target, case.pairing.target_class)
+    return f"its `{helper.name}` does nothing" if helper and not helper.statements else None
 
 
 def always_runs(statement: Statement) -> bool:

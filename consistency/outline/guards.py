@@ -20,7 +20,7 @@ def is_guard(statement: Statement) -> bool:
     body = [child for child in statement.children if child.kind not in INERT and not is_log(child)]
     if not body:
         return False
-    if body[-1].kind == "raise":
+    if body[-1].kind == "raise" or (body[-1].kind == "call" and dotted(body[-1].parts[0]) == "sys.exit()"):
         return all(child.kind in ("assign", "call") for child in body[:-1])
     if len(body) == 1 and _is_bare_exit(body[0]):
         return len(statement.clauses()) == 1

@@ -13,6 +13,7 @@ from consistency.outline.lexer import code_lexemes
 
 MAX_CHAIN = 600  # well below what overflows LibCST's native stack, which would kill the process
 _PRINTER = cst.Module(body=[], default_newline="\n")
+_Handler = cst.ExceptHandler | cst.ExceptStarHandler
 _Interpolated = (cst.FormattedString, cst.TemplatedString)
 
 
@@ -95,9 +96,9 @@ class _Lowering(cst.CSTTransformer):
             case cst.TypeAlias():
                 return self._as_assignment(updated_node)
             case cst.ExceptHandler(type=cst.Tuple(lpar=[]) as kinds, whitespace_after_except=gap):
-                return updated_node.with_changes(type=_bracketed(kinds), whitespace_after_except=_shorter(gap))
+                return _bracketed(updated_node, kinds).with_changes(whitespace_after_except=_shorter(gap))
             case cst.ExceptStarHandler(type=cst.Tuple(lpar=[]) as kinds, whitespace_after_star=gap):
-                return updated_node.with_changes(type=_bracketed(kinds), whitespace_after_star=_shorter(gap))
+                return _bracketed(updated_node, kinds).with_changes(whitespace_after_star=_shorter(gap))
         return updated_node
 
     def _without_type_parameters(
@@ -118,8 +119,14 @@ class _Lowering(cst.CSTTransformer):
         return cst.Assign([target], node.value, node.semicolon)
 
 
-def _bracketed(kinds: cst.Tuple) -> cst.Tuple:
-    return kinds.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
+def _bracketed(handler: _Handler, kinds: cst.Tuple) -> _Handler:
+    """The opening bracket took the space before the types. The closing one takes the space after the colon."""
+    body = handler.body
+    if isinstance(body, cst.SimpleStatementSuite):
+        if not body.leading_whitespace.value:
+            raise SyntaxError
+        body = body.with_changes(leading_whitespace=_shorter(body.leading_whitespace))
+    return handler.with_changes(type=kinds.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()]), body=body)
 
 
 def _shorter(gap: cst.SimpleWhitespace) -> cst.SimpleWhitespace:

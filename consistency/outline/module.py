@@ -12,7 +12,7 @@ from consistency.outline.source import Source
 from consistency.outline.statements import INERT, FunctionNode, Parameter, Statement, parameters_of
 from consistency.outline.tokens import dotted
 
-_MARKS_TO_SPACES = [chr(code) if chr(code).isalnum() or chr(code) == "_" else " " for code in range(128)]
+_MARKS_TO_SPACES = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
 _ATTRIBUTE = re.compile(r"self\.(\w+)")
 
 
@@ -123,7 +123,7 @@ class Scope:
     @cached_property
     def identifiers(self) -> frozenset[str]:
         """Every word of its text, comments included: a cheap bound on what it can mention."""
-        return frozenset(self.text.translate(_MARKS_TO_SPACES).split())
+        return frozenset(self.text.encode(errors="replace").translate(_MARKS_TO_SPACES).decode().split())
 
     def has_attribute(self, name: str) -> bool:
         return name in self.attributes

@@ -79,6 +79,20 @@ class Project:
                     return path
         return None
 
+    def twin_module(self, imported: Import, ours: Module, theirs: Module) -> str | None:
+        """`pkg.retry` for `pkg.aio.retry`, if `ours` is in `pkg/aio`, `theirs` in `pkg`, and both have the name."""
+        origin = self.locate(imported.module, imported.level, ours.path)
+        folders = posixpath.dirname(ours.path), posixpath.dirname(theirs.path)
+        if origin is None or folders[0] == folders[1] or posixpath.dirname(origin) != folders[0]:
+            return None
+        twin = self.find_module(posixpath.join(folders[1], posixpath.basename(origin)))
+        if twin is None or twin is theirs or imported.name not in twin.top.members:
+            return None
+        if imported.level:
+            return "." + posixpath.basename(origin).removesuffix(".py")
+        root = origin.removesuffix(imported.module.replace(".", "/") + ".py")
+        return twin.path.removeprefix(root).removesuffix(".py").replace("/", ".")
+
     def resolve(self, name: str, scope: Scope, hops: int = MAX_HOPS) -> Scope | None:
         """The function, class or module that a dotted name means in `scope`."""
         first, *rest = name.split(".")

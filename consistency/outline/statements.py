@@ -118,6 +118,8 @@ class Statement:
                 found = [*node.decorator_list, *node.bases, *node.keywords]
             case ast.AnnAssign():
                 found = [node.target, node.value]
+            case ast.stmt() if type(node).__name__ == "TypeAlias":
+                found = [vars(node)["name"], vars(node)["value"]]
             case ast.stmt():
                 found = list(ast.iter_child_nodes(node))
             case _:

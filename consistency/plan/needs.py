@@ -114,7 +114,7 @@ class Needs:
     def _require_setters(self, name: str) -> None:
         """A variable of the module is no use without the functions that set it."""
         module = self.holder.module
-        for function in module.functions if "global" in module.top.identifiers else ():
+        for function in module.functions if "global " in module.source.text else ():
             if (
                 name in declared_names(function, "global") & function.bound
                 and function.name not in self._ledger.globals
@@ -136,13 +136,15 @@ class Needs:
         source, target = self.holder.module, self.draft.module
         if self._project.locate(imported.module, imported.level, source.path) == target.path:
             raise DeclineError(f"`{name}` would have to be imported from the sibling itself")
+        module, text = spelled(imported, source, target)
+        module = self._project.twin_module(imported, source, target) or module
         holder = imported.statement.parent
         assert holder
         twins = (s for s in target.top.statement.children if s.key == holder.key and holder.kind == "if")
         if holder.parent is None:
-            self._import(target.top.statement, *spelled(imported, source, target), name)
+            self._import(target.top.statement, module, text, name)
         elif sum(name in defines(clause) for clause in holder.clauses()) == 1 and (twin := next(twins, None)):
-            self._import(twin, *spelled(imported, source, target), name)
+            self._import(twin, module, text, name)
         else:
             self._copier.copy_definition(name)
 

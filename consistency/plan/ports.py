@@ -1,4 +1,4 @@
-"""Collects the ports that checks offer and plans them. `check` and `fix` share the plan, so they cannot disagree."""
+"""Collects the ports that checks offer and plans them. `check` and `fix` share the plan."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from consistency.compare.case import Case, Judgement
 from consistency.compare.changes import Change
-from consistency.compare.diff import Action, Edit, ScopeDiff
+from consistency.compare.diff import Action, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import MemberCode
 from consistency.compare.pairing import Siblings
@@ -62,19 +62,20 @@ class Ports:
         members = (MemberCode(self.project, s.module.path, (s.owner or s).symbol) for s in (donor, target))
         ours, theirs = (MemberDiff(member, member, []) for member in members)
         siblings = Siblings(ours, theirs)
-        diff = ScopeDiff(donor, donor)
-        edits = [Edit(Action.ADD, diff, [], list(statement.walk())) for statement in statements]
-        for statement in (statement for edit in edits for statement in edit.news):
-            diff.alignment.forward.pop(statement, None)
-            diff.alignment.backward.pop(statement, None)
+        diff = ScopeDiff.adding(donor, statements)
+        edits = diff.edits
         change, pairing = Change(edits, frozenset()), siblings.pairing(diff, target)
         pairing.target_class = instance_of or pairing.target_class
         self._cases[finding] = [
             Case(edit, "flag" if any(map(flag_written, edit.news)) else "guard", change, pairing) for edit in edits
         ]
 
-    def plan(self, findings: Sequence[Finding]) -> Plan:
-        """For the changes that have an open finding among these."""
+    def plan(self, findings: Sequence[Finding], to_write: bool = True) -> Plan:
+        """For the changes that have an open finding among these.
+
+        A draft that is not `to_write` is read back only for edits that take something away or change a signature:
+        the others seldom fail, and reading back costs as much as the comparison.
+        """
         files: dict[Module, dict[str, Bundle]] = defaultdict(lambda: defaultdict(list))
         position = {finding: index for index, finding in enumerate(self._cases)}
         offered = (finding for finding in findings if finding.id in self._cases and finding.waiver is None)
@@ -85,7 +86,7 @@ class Ports:
         for module, changes in files.items():
             bundles = [bundle for bundle in changes.values() if any(finding.is_open for finding in bundle)]
             draft = Draft(module)
-            planned = self._plan_file(draft, bundles)
+            planned = self._plan_file(draft, bundles, to_write)
             outcomes |= {finding.id: finding for finding in planned}
             drafts += [draft] * any(finding.fixable for finding in planned)
         return Plan([outcomes.get(finding.id, finding) for finding in findings], drafts)
@@ -94,30 +95,37 @@ class Ports:
         """These go last: the flag that they read may come with another port."""
         return finding.verdict is Verdict.FAULT and any(case.check == "guard" for case in self._cases[finding.id])
 
-    def _plan_file(self, draft: Draft, bundles: list[Bundle]) -> list[Finding]:
+    def _plan_file(self, draft: Draft, bundles: list[Bundle], to_write: bool) -> list[Finding]:
         """A change may need what a later one brings, so those declined are tried again while others succeed."""
         planned: list[Finding] = []
         while True:
-            outcomes = self._plan_batch(draft, bundles)
+            outcomes = self._plan_batch(draft, bundles, to_write)
             planned += [finding for bundle in outcomes for finding in bundle]
             left = [bundle for bundle, outcome in zip(bundles, outcomes, strict=True) if not outcome[0].fixable]
             if not left or len(left) == len(bundles):
                 return planned  # a later outcome replaces an earlier one
             bundles = left
 
-    def _plan_batch(self, draft: Draft, bundles: list[Bundle]) -> list[Bundle]:
+    def _plan_batch(self, draft: Draft, bundles: list[Bundle], to_write: bool) -> list[Bundle]:
         """The check for harm parses the whole file, so it runs for many changes at once; halving finds a culprit."""
         try:
             with draft.all_or_nothing():
                 outcomes = [self._plan_bundle(draft, bundle) for bundle in bundles]
                 ported = (finding for bundle in outcomes for finding in bundle if finding.fixable)
-                require_harmless([case for finding in ported for case in self._cases[finding.id]], draft)
+                cases = [case for finding in ported for case in self._cases[finding.id]]
+                is_narrow = not draft.source.encoding.startswith("utf")  # and may not hold the new text
+                if (
+                    to_write
+                    or is_narrow
+                    or any(c.action in (Action.REMOVE, Action.NEST) or c.edit.in_signature for c in cases)
+                ):
+                    require_harmless(cases, draft)
                 return outcomes
         except DeclineError as reason:
             if len(bundles) == 1:
                 return [[declined(finding, str(reason)) for finding in bundles[0]]]
         half = len(bundles) // 2
-        return self._plan_batch(draft, bundles[:half]) + self._plan_batch(draft, bundles[half:])
+        return self._plan_batch(draft, bundles[:half], to_write) + self._plan_batch(draft, bundles[half:], to_write)
 
     def _plan_bundle(self, draft: Draft, bundle: Bundle) -> Bundle:
         try:

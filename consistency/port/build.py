@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from consistency.errors import InputError, did_you_mean
-from consistency.findings import Finding
+from consistency.findings import Finding, Verdict
 from consistency.patch import FileEdit, Patch
 from consistency.port.unified import unified_diff
 from consistency.review import Review
@@ -12,8 +12,11 @@ from consistency.review import Review
 def build_patch(result: Review, only: Collection[str] = ()) -> Patch:
     """`only` holds ids of findings or changes. A finding brings the rest of its change in that file."""
     findings = _chosen(result.report.findings, only)
+    # Asked for by id, a note is left like any other refusal, with its reason.
+    notes = (f for f in findings if f.verdict is Verdict.FOREIGN and f.id in only)
+    foreign = tuple(f._replace(advice=f.advice or " ".join(("Not ported.", *f.evidence))) for f in notes)
     if result.context is None or not any(finding.is_open for finding in findings):
-        return Patch()
+        return Patch(left=foreign)
     from consistency.port.verify import verified
 
     edits, outcome = verified(findings, result.context)
@@ -22,7 +25,7 @@ def build_patch(result: Review, only: Collection[str] = ()) -> Patch:
         edits=ordered,
         diff=b"".join(map(unified_diff, ordered)),
         ported=tuple(finding for finding in outcome if finding.fixable),
-        left=tuple(finding for finding in outcome if finding.is_open and not finding.fixable),
+        left=(*(finding for finding in outcome if finding.is_open and not finding.fixable), *foreign),
     )
 
 

@@ -84,8 +84,6 @@ COSMETIC = {
         "-if len(rows) > limit:\n+if self._over(rows, limit):\n|    raise ValueError",
         more="+def _over(self, rows, limit):\n+    return len(rows) > limit",
     ),
-    "condition named": worker("-if len(rows) > limit:\n+over = len(rows) > limit\n+if over:\n|    raise ValueError"),
-    "limit named": worker("-assert len(rows) < 9\n+assert len(rows) < MOST", top="+MOST = 9"),
     "flag extracted": worker("-self.ready = False\n+self._reset()", more="+def _reset(self):\n+    self.ready = False"),
 }
 

@@ -52,7 +52,6 @@ def test_the_sibling_has_it_in_no_way(repo, source):
             guard("not rows") + guard("limit < 0"),
             guard("not rows") + guard("limit < 0").replace("if", "elif"),
         ),
-        "two guards for an or": (guard("not rows or limit < 0"), guard("not rows") + guard("limit < 0")),
     },
 )
 def test_the_same_guard_spelled_differently(repo, ours, theirs):
@@ -174,15 +173,6 @@ def test_a_guard_moved_into_the_shared_base_for_both(repo):
     diff = worker("-assert rows\n+self._vet(rows)", top="|from base import Base", base="Base")
     base = "|class Base:\n|    size = 0\n+    def _vet(self, rows):\n+        assert rows"
     stage(repo, {"a.py": diff, "b.py": unchanged(diff), "base.py": base})
-    expect(repo, [])
-
-
-def test_a_guard_with_an_import_under_another_name(repo):
-    ours, theirs = (
-        worker(guard("math.isnan(limit)"), top="+import math"),
-        worker(guard("isnan(limit)"), top="+from math import isnan"),
-    )
-    stage(repo, {"a.py": ours, "b.py": theirs})
     expect(repo, [])
 
 

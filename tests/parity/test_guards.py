@@ -235,7 +235,7 @@ def test_a_guard_in_the_other_branch_is_not_the_same(repo):
     branches = "|if limit:\n{}|    cap()\n|else:\n{}|    free()"
     new = "+    assert rows\n"
     stage(repo, {"a.py": worker(branches.format(new, "")), "b.py": worker(branches.format("", new))})
-    expect(repo, [error("guard"), error("guard", path="a.py")])
+    expect(repo, [error("guard", verdict="conflict"), error("guard", verdict="conflict", path="a.py")])
 
 
 def test_a_guard_in_a_branch_is_met_by_one_at_the_entry(repo):
