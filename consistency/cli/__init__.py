@@ -8,6 +8,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -30,7 +31,15 @@ RECURSION_LIMIT = 10_000  # long chains of operators make deep trees
 def run() -> NoReturn:
     # Syntax trees are many small objects that live to the end: collecting or freeing them only costs time.
     gc.set_threshold(1_000_000)
+    is_one_review = sys.argv[1:2] in (["check"], ["fix"])
+    if is_one_review:
+        gc.disable()
     code = main()
+    if is_one_review:  # it leaves nothing open but the streams
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(code)
     gc.freeze()
     sys.exit(code)
 

@@ -7,7 +7,6 @@ from consistency.cli.output import complain
 from consistency.git.comparison import Comparison, compare
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree, IndexTree
-from consistency.rules.load import load_rules, rules_for_files
 from consistency.rules.model import Rules
 
 
@@ -57,6 +56,11 @@ def open_change(repository: Repository, options: Namespace) -> tuple[Comparison,
     """What the options of `add_change` name."""
     comparison = _as_hook(repository, options) if getattr(options, "pre_commit", False) else None
     comparison = comparison or compare(repository, options.base, options.head, options.staged)
+    for tree in (comparison.base, comparison.head):
+        if isinstance(tree, CommitTree):
+            tree.list_ahead()
+    from consistency.rules.load import load_rules, rules_for_files  # git lists the trees while PyYAML loads
+
     if options.files:
         directory = options.directory if repository.has_work_tree else repository.root
         return comparison, rules_for_files(options.files, directory, (comparison.head, comparison.base))

@@ -59,10 +59,6 @@ class Case:
         return Merger(old_names, renames).statement(self.edit.olds[0], self.edit.news[0], self.theirs)
 
     @cached_property
-    def helper_names(self) -> set[str]:
-        return {helper.name for helper in self.pairing.helpers}
-
-    @cached_property
     def fresh_names(self) -> set[str]:
         """What the edit brings that its function did not have; failing that, all that it brings."""
         gained = frozenset(word for word in self.edit.gained_words if word[0] != "#") or self.edit.gained_words

@@ -2,13 +2,16 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
 from consistency.compare.case import Case
+from consistency.compare.pairing import Pairing
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import TRANSPARENT, Statement
-from consistency.outline.tokens import bare, is_variable
+from consistency.outline.tokens import is_variable
 
+_CALLING = ("decorator", "call", "assign", "return", "with")
 DEPTH = 3  # of helpers that call helpers
 
 
@@ -54,16 +57,24 @@ def always_runs(statement: Statement) -> bool:
 
 def dependable_helpers(case: Case, scope: Scope, values: set[str], depth: int = DEPTH) -> Iterator[Scope]:
     """Those that `scope` always calls, passing all of `values`."""
-    project, pairing = case.pairing.siblings.project, case.pairing
-    for statement in (*scope.decorators, *scope.statements) if depth else ():
-        if statement.kind not in ("decorator", "call", "assign", "return", "with"):
-            continue
-        takes_all = statement.kind == "decorator" or any(isinstance(node, ast.Starred) for node in statement.nodes)
-        is_known = any(bare(word) in case.helper_names for word in statement.words)
-        if (is_known or _is_early(statement)) and (takes_all or values <= statement.words) and always_runs(statement):
-            for helper in project.callees(statement, scope, pairing.target_class):
-                yield helper
-                yield from dependable_helpers(case, helper, set(), depth - 1 if is_known else min(depth - 1, 1))
+    for statement, helper, is_known in _dependable_calls(case.pairing, scope) if depth else ():
+        takes_all = statement.kind == "decorator" or "<Starred" in statement.tokens
+        if takes_all or values <= statement.words:
+            yield helper
+            yield from dependable_helpers(case, helper, set(), depth - 1 if is_known else min(depth - 1, 1))
+
+
+@lru_cache(maxsize=32)
+def _dependable_calls(pairing: Pairing, scope: Scope) -> list[tuple[Statement, Scope, bool]]:
+    """Each with what it runs, and whether that is one of the member's own helpers."""
+    own = {word for helper in pairing.helpers for word in (helper.name, f".{helper.name}", f"self.{helper.name}")}
+    calls = []
+    for statement in (*scope.decorators, *scope.statements):
+        is_known = not own.isdisjoint(statement.words)
+        if statement.kind in _CALLING and (is_known or _is_early(statement)) and always_runs(statement):
+            helpers = pairing.siblings.project.callees(statement, scope, pairing.target_class)
+            calls += [(statement, helper, is_known) for helper in helpers]
+    return calls
 
 
 def _is_early(statement: Statement) -> bool:

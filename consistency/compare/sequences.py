@@ -49,6 +49,8 @@ def match_alike(left: Sequence[T], right: Sequence[T], score: Callable[[T, T], f
         for j in reversed(range(max(middle - reach, 0), min(middle + reach + 1, len(right)))):
             if value := score(item, right[j]):
                 candidates.append((i, j, value))
+    if len(candidates) < 2:
+        return [candidate[:2] for candidate in candidates]
     # The best chain that ends before each position on the right, in a Fenwick tree.
     Chain = tuple[float, int]
     best: list[Chain] = [(0.0, -1)] * (len(right) + 1)
@@ -57,7 +59,8 @@ def match_alike(left: Sequence[T], right: Sequence[T], score: Callable[[T, T], f
     def best_before(position: int) -> Chain:
         found = (0.0, -1)
         while position:
-            found = max(found, best[position], key=lambda chain: chain[0])
+            if best[position][0] > found[0]:
+                found = best[position]
             position &= position - 1
         return found
 

@@ -51,9 +51,13 @@ class CommitTree(Tree):
     def __init__(self, repository: Repository, commit: str) -> None:
         super().__init__(repository)
         self.commit = commit
+        self._listing = "ls-tree", "-rz", "--full-tree", commit
+
+    def list_ahead(self) -> None:
+        self.repository.start(*self._listing)
 
     def _list(self) -> dict[str, Entry]:
-        records = (record.partition("\t") for record in self._records("ls-tree", "-rz", "--full-tree", self.commit))
+        records = (record.partition("\t") for record in self._records(*self._listing))
         return {path: (about[:6], about.rpartition(" ")[2]) for about, _, path in records}
 
 

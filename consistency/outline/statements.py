@@ -100,6 +100,8 @@ class Statement:
             return []
         found: Sequence[ast.AST | None]
         match node:
+            case ast.Assign():
+                return [*node.targets, node.value]
             case ast.If() | ast.While():
                 found = [node.test]
             case ast.For() | ast.AsyncFor():
@@ -135,6 +137,8 @@ class Statement:
     def tokens(self) -> Tokens:
         node = self.node
         match node:
+            case ast.Expr() if self.kind == "call":
+                rest = tokens_of(node.value)
             case ast.Raise():
                 before = self.parent.children[self.position - 1] if self.parent and self.position else None
                 wording = before.writes if before and before.is_message else ()
@@ -320,7 +324,14 @@ def parameters_of(function: Statement) -> list[Parameter]:
     return [Parameter(argument, default, stars, function) for argument, default, stars in listed if argument]
 
 
-def _statements(node: ast.stmt | ast.match_case, parent: Statement) -> Iterator[Statement]:
+def _statements(node: ast.stmt | ast.match_case, parent: Statement) -> Iterable[Statement]:
+    source = parent.source
+    if "body" not in node._fields and not isinstance(node, ast.Match | ast.match_case):
+        return [Statement(_simple_kind(node), node, source, parent, node.lineno, node.end_lineno or node.lineno)]
+    return _clauses(node, parent)
+
+
+def _clauses(node: ast.stmt | ast.match_case, parent: Statement) -> Iterator[Statement]:
     source = parent.source
 
     def clause(kind: str, at: ast.AST, line: int, block: Sequence[ast.stmt | ast.match_case]) -> Statement:
@@ -357,8 +368,6 @@ def _statements(node: ast.stmt | ast.match_case, parent: Statement) -> Iterator[
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             line = _keyword_line(source, "@", node.decorator_list[0].lineno) if node.decorator_list else node.lineno
             yield clause("class" if isinstance(node, ast.ClassDef) else "def", node, line, node.body)
-        case _:
-            yield Statement(_simple_kind(node), node, source, parent, node.lineno, node.end_lineno or node.lineno)
 
 
 def _simple_kind(node: ast.stmt) -> str:

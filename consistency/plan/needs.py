@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections import ChainMap
 from collections.abc import Iterable
 
@@ -114,7 +115,7 @@ class Needs:
     def _require_setters(self, name: str) -> None:
         """A variable of the module is no use without the functions that set it."""
         module = self.holder.module
-        for function in module.functions if "global " in module.source.text else ():
+        for function in module.functions if re.search(rf"global [\w, ]*{name}", module.source.text) else ():
             if (
                 name in declared_names(function, "global") & function.bound
                 and function.name not in self._ledger.globals
