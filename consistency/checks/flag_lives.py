@@ -24,6 +24,8 @@ CONSTRUCTORS = (
 _EMPTY_BASES = frozenset(("object", "ABC", "Generic", "Protocol", "Exception"))  # they define no state
 _DYNAMIC = r"""\bsetattr\(\s*self,\s*[^"'\s]|self\.__dict__\s*(?:\.update|\[|\|?= )|vars\(self\)|def __getattr"""
 
+_BEFORE_A_TEST = ("if", "assert", "not", "and", "or", "is", "in", "getattr", "==", "!=")
+
 
 class Read(NamedTuple):
     flag: str
@@ -43,7 +45,7 @@ def guard_reads(cls: Scope, project: Project) -> Iterator[Read]:
     methods = [member for member in cls.members.values() if member.is_function]
     helpers = (helper for method in methods for helper in _outside_helpers(method, cls, project))
     for scope in dict.fromkeys([*methods, *helpers]):
-        if re.search(r"\b(?:if|elif|assert|not|and|or|is|in)[\s(]+(?:getattr\(\s*)?self\b|[!=]= self\.", scope.text):
+        if any(part.rstrip(" \t\n(").endswith(_BEFORE_A_TEST) for part in scope.text.split("self")[:-1]):
             yield from _reads_in(scope)
 
 

@@ -17,6 +17,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
 HELPER_DEPTH = 2
+MANY_WORDS = 40
 
 
 class Siblings:
@@ -210,7 +211,10 @@ class Pairing:
         if ours.owner and self.target_class and ours.owner.name != self.target_class.name:
             yield ours.owner.name, self.target_class.name
         plain = ours.is_async == theirs.is_async and not self.siblings.aliases
-        for word in (self.diff.old.words | ours.words) - theirs.words:
+        words = (self.diff.old.words | ours.words) - theirs.words
+        if plain and self.diff.edits and len(words) > MANY_WORDS:  # they share little, so only the edits' names matter
+            words &= self.diff.edited_words
+        for word in words:
             if (
                 is_name(word)
                 and not (plain and (word[0] == "." or word[-1] == "="))
