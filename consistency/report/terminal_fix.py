@@ -29,7 +29,7 @@ def print_fix(report: Report, patch: Patch, *, written: bool, stream: IO[str] | 
 
 
 def _print_ported(console: Console, item: Item, label: str) -> None:
-    print_title(console, item, label, "bold green")
+    print_title(console, item, f"{label} ", "bold green")
     for path in item.paths:
         findings = sorted((finding for finding in item.findings if finding.path == path), key=lambda f: f.line)
         symbols = series(function_names(findings), most=12)
@@ -40,7 +40,7 @@ def _print_ported(console: Console, item: Item, label: str) -> None:
 
 
 def _print_left(console: Console, item: Item, names: dict[str, str]) -> None:
-    print_title(console, item, "left for you", "bold yellow")
+    print_title(console, item, "left for you ", "bold yellow")
     for findings in item.by_source():
         for finding in findings:
             say(console, located(console, finding, with_id=True), indent=2)

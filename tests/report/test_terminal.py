@@ -126,7 +126,7 @@ def test_a_closed_pipe_is_left_to_the_command_line():
 def test_fix_says_what_it_ported_and_what_it_left():
     ported, left = BOTH[0]._replace(advice="`Closed` is now imported"), BOTH[1]._replace(advice="It has no `closed`")
     text = printed_fix(report_of(*BOTH), patch_of(ported, left=[left]))
-    done, rest = text.split("left for you[guard]")
+    done, rest = text.split("left for you [guard]")
     assert "pool/two.py: `get`" in done
     assert "`Closed` is now imported." in done
     assert "It has no `closed`." in rest
