@@ -5,7 +5,7 @@ import re
 
 from consistency.audit.beside import Beside
 from consistency.compare.sequences import overlap
-from consistency.outline.guards import flag_written, guard_helper, is_guard, settings_read
+from consistency.outline.guards import can_raise, flag_written, guard_helper, is_guard, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
@@ -77,10 +77,6 @@ def _last_paired(statement: Statement, scope: Scope, paired: dict[Statement, Sta
     return next(earlier, scope.statement)
 
 
-def raises(statement: Statement) -> bool:
-    return any(inner.kind in ("raise", "assert") for inner in statement.walk())
-
-
 def _same_error(errors: list[Statement], other: Statement, scope: Scope, beside: Beside) -> bool:
     twin = beside.alignment.backward.get(other)
     if twin and twin not in errors:
@@ -95,7 +91,7 @@ def _same_error(errors: list[Statement], other: Statement, scope: Scope, beside:
 
 def _same_test(guard: Statement, other: Statement, scope: Scope, beside: Beside) -> bool:
     names = _tested(guard)
-    if not names or _is_taken(other, guard, beside) or (raises(guard) and not raises(other)):
+    if not names or _is_taken(other, guard, beside) or (can_raise(guard) and not can_raise(other)):
         return False
     ours, theirs = beside.pairing.names(names), set(map(bare, _tested(other)))
     if scope is beside.theirs:  # where a branch around the rest of the function does what an early exit does

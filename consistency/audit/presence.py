@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from consistency.audit.beside import Beside
-from consistency.audit.elsewhere import flag_elsewhere, guard_elsewhere, raises, reworded
+from consistency.audit.elsewhere import flag_elsewhere, guard_elsewhere, reworded
 from consistency.audit.model import Answer, Kind
 from consistency.findings import Verdict
-from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
+from consistency.outline.guards import can_raise, flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Parameter, Statement
@@ -80,7 +80,7 @@ def _only_serves_guards(flag: str, cls: Scope, beside: Beside) -> bool:
     writes = [(s, method) for s, method in uses if flag in s.writes]
     reads = [s for s, _ in uses if flag not in s.writes and s.kind != "raise"]
     values = [getattr(s.node, "value", None) for s, _ in writes]
-    if not (reads and all(is_guard(s) and raises(s) for s in reads) and any(map(is_state, values))):
+    if not (reads and all(is_guard(s) and can_raise(s) for s in reads) and any(map(is_state, values))):
         return False
     if not all(is_state(value) or (isinstance(value, ast.Constant) and value.value is None) for value in values):
         return False
@@ -103,7 +103,7 @@ def _guard(guard: Statement, answer: Answer, beside: Beside) -> Answer:
     if rival := reworded(guard, beside):
         sentence = "Both stop there in the same way, on tests that may mean the same."
         return Answer(Verdict.CONFLICT, sentence, rival, Kind.CONDITION, weight=REWORDED)
-    only_leaves = guard.block and not raises(guard)
+    only_leaves = guard.block and not can_raise(guard)
     weight = (EARLY_EXIT if only_leaves else 1) * (NESTED if branches else 1)
     return answer._replace(weight=weight * (OWN_VALUE if _tests_own_value(guard, beside) else 1))
 

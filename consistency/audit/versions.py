@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from consistency.audit.arguments import unpassed
 from consistency.audit.beside import Beside
-from consistency.audit.elsewhere import raises
 from consistency.audit.model import Answer, Kind
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
-from consistency.outline.guards import flag_written, is_guard, settings_read
+from consistency.outline.guards import can_raise, flag_written, is_guard, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Parameter, Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable, tokens_of
@@ -103,7 +102,7 @@ def _outcome(ours: Statement, theirs: Statement) -> Answer | None:
     """The same test, after which only one of them raises."""
     if not (ours.block and ours.words and is_guard(ours) and ours.children[-1].kind == "raise"):
         return None
-    if raises(theirs) or len(theirs.children) > 1:
+    if can_raise(theirs) or len(theirs.children) > 1:
         return None
     left, right = (f"{s.brief}: {s.children[-1].brief}" for s in (ours, theirs))
     return _differs(Kind.EXCEPTION, theirs, LOOSE, (left, right))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from consistency.checks.faults import Fault, listed
 from consistency.checks.flag_lives import CONSTRUCTORS, Life, Read, Write
 from consistency.checks.flag_states import guard_passes, is_plain_state
+from consistency.outline.guards import can_raise
 from consistency.outline.module import Scope
 from consistency.outline.tokens import dotted
 
@@ -157,7 +158,7 @@ def _is_declared_for_subclasses(life: Life) -> bool:
 
 def _is_a_bar(life: Life, read: Read) -> bool:
     """A constant is no state, and a quiet exit on a class attribute is a switch for the class's users."""
-    raises = any(statement.kind in ("raise", "assert") for statement in read.guard.walk())
+    raises = can_raise(read.guard)
     is_constant = life.flag.isupper() or (not raises and all(write.scope.is_class for write in life.own_writes))
     return not is_constant and not read.has_default and (raises or not _guards_a_raise(read))
 

@@ -10,7 +10,7 @@ from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
-from consistency.outline.statements import Statement
+from consistency.outline.statements import EXITS, Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
 # A variable with its function, or an attribute or module-level name on its own.
@@ -62,7 +62,7 @@ class Changes:
         if edit.drops_a_guard:
             return "guard"
         for statement, scope, project in sides:
-            is_exit = statement.kind in ("raise", "return", "break", "continue")
+            is_exit = statement.kind in EXITS
             in_guard = is_exit and statement.parent and is_guard(statement.parent)
             in_guard = in_guard or (statement.kind == "try" and all(map(is_guard, statement.children)))
             if is_guard(statement) or in_guard or (_may_guard(statement) and guard_helper(statement, scope, project)):

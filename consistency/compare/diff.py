@@ -9,7 +9,7 @@ from itertools import takewhile
 from consistency.compare.align import Alignment, is_hollow
 from consistency.compare.vocabulary import learn
 from consistency.outline.module import Scope
-from consistency.outline.statements import CLAUSES, Statement
+from consistency.outline.statements import CLAUSES, EXITS, Statement
 from consistency.outline.tokens import is_variable, is_word
 
 MARGIN = 3
@@ -187,9 +187,7 @@ class ScopeDiff:
 def _follows_exits(clause: Statement) -> bool:
     clauses = clause.clauses()
     earlier = clauses[: clauses.index(clause)]
-    return clauses[0].kind == "if" and all(
-        c.children[-1].kind in ("return", "raise", "continue", "break") for c in earlier
-    )
+    return clauses[0].kind == "if" and all(c.children[-1].kind in EXITS for c in earlier)
 
 
 def _is_spelled_out_elif(clause: Statement | None) -> bool:

@@ -12,11 +12,11 @@ from consistency.compare.parts import Outcome
 from consistency.compare.protection import always_runs, dependable_helpers
 from consistency.outline.guards import flag_written, guard_helper, is_guard
 from consistency.outline.module import Scope
-from consistency.outline.statements import Statement
+from consistency.outline.statements import EXITS, Statement
 from consistency.outline.tokens import bare, is_name, is_variable, is_word, tokens_of
 
 SHARED_CODE = 0.3  # of two functions' statements: enough to call their code shared
-_EXITS = ("raise", "break", "continue")
+_ABRUPT_EXITS = EXITS - {"return"}
 
 
 def has_inline(case: Case) -> bool:
@@ -26,7 +26,7 @@ def has_inline(case: Case) -> bool:
         return pairing.siblings.counterparts.same_name(case.edit.diff.new.name, case.target.name)
     if first.kind == "parameter":
         return case.theirs is not None and (case.action is Action.ADD or pairing.from_new.is_exact(first))
-    essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind in _EXITS)]
+    essential = [first, *(s for s in case.edit.news[1:] if is_guard(s) or flag_written(s) or s.kind in _ABRUPT_EXITS)]
     telling = [s for s in case.edit.news if s.words] or case.edit.news
     found = {s for s in case.edit.news if copy_of(case, s)}
     return found.issuperset(essential) and 2 * sum(s in found for s in telling) > len(telling)
@@ -83,7 +83,7 @@ def _meaning(guard: Statement, renames: Mapping[str, str]) -> tuple[list[list[st
         tokens = tokens_of(node.op if isinstance(node, ast.BoolOp) else node)
         terms.append([renames.get(token, token) for token in tokens])
         pending += node.values if isinstance(node, ast.BoolOp) else []
-    exits = [s for s in guard.walk() if s.kind in (*_EXITS, "return")]
+    exits = [s for s in guard.walk() if s.kind in EXITS]
     errors = {bare(renames.get(kind[-1], kind[-1])) for s in exits if (kind := _raised(s))}
     values = {token for s in exits for token in s.tokens if token[0] == "#"}
     return sorted(terms), errors | values | {s.kind for s in exits}

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from consistency.compare.align import shape
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.members import Counterparts, MemberCode
-from consistency.outline.guards import flag_written, is_enum, is_guard
+from consistency.outline.guards import can_raise, flag_written, is_enum, is_guard
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
@@ -85,7 +85,9 @@ class MemberDiff:
         if scope.symbol is None or self.earlier(scope):
             return []
         if scope.is_function:
-            guards = [statement for statement in scope.statement.children if _refuses(statement)]
+            guards = [
+                statement for statement in scope.statement.children if is_guard(statement) and can_raise(statement)
+            ]
             inside = {inner for guard in guards for inner in guard.walk()}
             telling = guards + [s for s in scope.statements if flag_written(s) and s not in inside]
         else:
@@ -182,10 +184,6 @@ def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:
             edit = Edit(Action.ADD, call.diff, [], list(statement.walk()))
             edit.holder, edit.site = helper, call.statement
             yield edit
-
-
-def _refuses(statement: Statement) -> bool:
-    return is_guard(statement) and any(inner.kind in ("raise", "assert") for inner in statement.walk())
 
 
 def _line_key(line: str) -> str:

@@ -5,7 +5,7 @@ import re
 
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
-from consistency.outline.statements import INERT, FunctionNode, Statement
+from consistency.outline.statements import INERT, Statement
 from consistency.outline.tokens import dotted, is_log_call, tokens_of
 
 _SETTINGS = re.compile(r"(?i)(^|[._])(cfg|conf|config|settings|flags|environ|env)(\[\]|\.get\(\))*$")
@@ -25,6 +25,11 @@ def is_guard(statement: Statement) -> bool:
     if len(body) == 1 and _is_bare_exit(body[0]):
         return len(statement.clauses()) == 1
     return all(map(is_guard, body))
+
+
+def can_raise(statement: Statement) -> bool:
+    """Whether it is, or holds, a `raise` or an `assert`."""
+    return any(inner.kind in ("raise", "assert") for inner in statement.walk())
 
 
 def guard_helper(
@@ -48,7 +53,7 @@ def guard_helper(
     calls = [step for step in steps if step not in own]
     if calls and not (depth and all(guard_helper(call, helper, project, instance_of, depth - 1) for call in calls)):
         return None
-    return helper if calls or any(inner.kind in ("raise", "assert") for step in own for inner in step.walk()) else None
+    return helper if calls or any(map(can_raise, own)) else None
 
 
 def flag_written(statement: Statement) -> str | None:
@@ -90,13 +95,6 @@ def settings_read(statement: Statement) -> set[str]:
 
 def is_enum(scope: Scope) -> bool:
     return any(name.endswith(("Enum", "Flag")) for name in base_names(scope))
-
-
-def displaces_docstring(scope: Scope) -> Statement | None:
-    """The guard that stands above what was meant as the function's docstring."""
-    body = scope.statement.children if isinstance(scope.node, FunctionNode) else []
-    text = next((statement for statement in body if not is_guard(statement)), None)
-    return body[0] if text and text.position and text.kind == "doc" else None
 
 
 def _holds_settings(node: ast.expr) -> bool:

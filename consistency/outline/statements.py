@@ -17,6 +17,7 @@ from consistency.outline.tokens import MESSAGE, STRUCTURE, Tokens, dotted, is_te
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
 INERT = frozenset(("doc", "pass", "import", "declare"))  # never an edit on their own
+EXITS = frozenset(("return", "raise", "continue", "break"))
 TRANSPARENT = frozenset(("with", "try"))  # their block runs whenever they do
 BRIEF_LENGTH = 70
 

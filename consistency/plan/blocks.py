@@ -7,10 +7,10 @@ from itertools import takewhile
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.outline.guards import is_guard
-from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statement
+from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
 from consistency.plan.flags import first_use_in_constructor
 from consistency.plan.needs import Needs
-from consistency.plan.nodes import EXITS, New, Node, has_blank_above
+from consistency.plan.nodes import New, Node, has_blank_above
 from consistency.plan.placement import Placement, later
 from consistency.plan.reads import everything_in
 from consistency.plan.text import DeclineError

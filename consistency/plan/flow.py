@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from consistency.outline.module import Scope
-from consistency.outline.statements import CLAUSES, Statement, inner_variables
-from consistency.plan.nodes import EXITS
+from consistency.outline.statements import CLAUSES, EXITS, Statement, inner_variables
 
 
 @lru_cache(maxsize=8)

@@ -2,8 +2,6 @@
 
 from consistency.outline.statements import Statement
 
-EXITS = frozenset(("return", "raise", "continue", "break"))
-
 
 class New:
     """Text to insert, not indented. If it is a header, the draft holds its block."""

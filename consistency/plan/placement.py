@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.outline.guards import is_guard, is_log
-from consistency.outline.statements import CLAUSES, INERT, Statement
+from consistency.outline.statements import CLAUSES, EXITS, INERT, Statement
 from consistency.outline.tokens import is_name
 from consistency.plan.draft import Draft
-from consistency.plan.nodes import EXITS, New, Node, has_blank_above
+from consistency.plan.nodes import New, Node, has_blank_above
 
 _CLAUSE_ORDER = ("elif", "except", "else", "finally")
 

@@ -8,9 +8,8 @@ from functools import lru_cache
 
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
-from consistency.outline.statements import FunctionNode, inner_variables
+from consistency.outline.statements import EXITS, FunctionNode, inner_variables
 from consistency.outline.tokens import bare, dotted
-from consistency.plan.nodes import EXITS
 from consistency.plan.reads import defines
 
 
