@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from consistency.compare.case import Case, Judgement
-from consistency.compare.change_evidence import revise
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
 from consistency.compare.equivalents import has_inline, helper_with
 from consistency.compare.evidence import EVIDENCE
-from consistency.compare.function_evidence import in_rebuilt_functions
+from consistency.compare.evidence.of_change import revise
+from consistency.compare.evidence.of_function import in_rebuilt_functions
 from consistency.compare.member_diff import portable_shape
 from consistency.compare.pairing import Siblings
 from consistency.findings import Verdict

@@ -1,0 +1,56 @@
+"""The judgement of an edit against a sibling, as named pieces of evidence.
+
+Each piece is a function that gives the sentence for the report when it holds. `EVIDENCE` puts them in order of
+strength, and the first that holds decides. The `of_*` modules then revise the verdicts in the light of other edits.
+"""
+
+from collections.abc import Callable
+
+from consistency.compare.case import Case
+from consistency.compare.evidence import foreign, missing, present
+from consistency.findings import Verdict
+
+EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
+    (Verdict.CONFLICT, present.different_version),
+    (Verdict.CONFLICT, present.weaker_version),
+    (Verdict.PRESENT, present.same_statement),
+    (Verdict.PRESENT, present.same_guard),
+    (Verdict.PRESENT, present.same_edit),
+    (Verdict.PRESENT, present.class_attribute),
+    (Verdict.PRESENT, present.already_gone),
+    (Verdict.PRESENT, present.already_nested),
+    (Verdict.PRESENT, present.parts_present),
+    (Verdict.PRESENT, present.through_helper),
+    (Verdict.CONFLICT, present.other_guard),
+    (Verdict.PRESENT, present.same_new_names),
+    (Verdict.PRESENT, present.same_branch),
+    (Verdict.PRESENT, present.catching_up),
+    (Verdict.FOREIGN, foreign.own_spelling),
+    (Verdict.FOREIGN, foreign.stub),
+    (Verdict.FOREIGN, foreign.concurrency),
+    (Verdict.FOREIGN, foreign.unknown_names),
+    (Verdict.FOREIGN, foreign.own_module),
+    (Verdict.FOREIGN, foreign.own_limit),
+    (Verdict.FOREIGN, foreign.own_definition),
+    (Verdict.FOREIGN, foreign.still_in_use),
+    (Verdict.FOREIGN, foreign.moved_away),
+    (Verdict.FOREIGN, foreign.other_callee),
+    (Verdict.MISSING, missing.old_statement_stands),
+    (Verdict.MISSING, missing.old_part_stands),
+    (Verdict.MISSING, missing.older_guard_stands),
+    (Verdict.FOREIGN, foreign.no_such_statement),
+    (Verdict.MISSING, missing.guards_parameters),
+    (Verdict.FOREIGN, foreign.replaces_own_code),
+    (Verdict.FOREIGN, foreign.wraps_own_code),
+    (Verdict.FOREIGN, foreign.same_error),
+    (Verdict.FOREIGN, foreign.own_version),
+    (Verdict.MISSING, missing.same_values),
+    (Verdict.FOREIGN, foreign.no_such_block),
+    (Verdict.MISSING, missing.entry_guard),
+    (Verdict.MISSING, missing.flag_transition),
+    (Verdict.FOREIGN, foreign.own_logging),
+    (Verdict.MISSING, missing.shared_signature),
+    (Verdict.MISSING, missing.wraps_shared_code),
+    (Verdict.MISSING, missing.shared_neighbours),
+    (Verdict.FOREIGN, foreign.no_shared_code),
+)

@@ -1,0 +1,14 @@
+"""Measures and words the sets of names that evidence rests on."""
+
+from collections.abc import Iterable
+
+MOST = 0.6  # of an edit's names: enough to call another edit the same
+
+
+def share(ours: set[str], theirs: frozenset[str]) -> float:
+    return len(ours & theirs) / len(ours)
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = [f"`{name}`" for name in sorted(names) if name.strip() and "`" not in name and "\n" not in name]
+    return ", ".join(shown[:3]) + (" and more" if len(shown) > 3 else "")
