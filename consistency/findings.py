@@ -71,9 +71,15 @@ class Finding(NamedTuple):
     changed: Excerpt = ()  # the code at `source`
     place: Excerpt = ()  # the code at `path`
     waivable_at: tuple[tuple[str, int], ...] = ()  # paths and lines where an inline waiver counts, if not at `line`
+    feature: str = ""  # an id shared with the other lesser changes of one feature, if there are any
     fixable: bool = False
     waiver: Waiver | None = None
     unconfirmed_waiver: Waiver | None = None  # would apply, but its author is not trusted
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Each one that names it in a waiver or an option."""
+        return tuple(filter(None, (self.id, self.change, self.feature)))
 
     @property
     def is_open(self) -> bool:

@@ -114,14 +114,14 @@ def waive(findings: list[Finding], context: Context, granted: Sequence[Waiver], 
     by_id = [*granted, *trailers]
 
     def apply(finding: Finding) -> Finding:
-        fitting = [waiver for waiver in by_id if finding.id in waiver.ids or finding.change in waiver.ids]
+        fitting = [waiver for waiver in by_id if any(name in waiver.ids for name in finding.ids)]
         fitting += [waiver for place, waiver in inline if place.covers(finding)]
         trusted = (waiver for waiver in fitting if trust_new or not waiver.new or waiver in granted)
         if waiver := next(trusted, None):
             return finding._replace(waiver=waiver)
         return finding._replace(unconfirmed_waiver=fitting[0]) if fitting else finding
 
-    known = {name for finding in findings for name in (finding.id, finding.change)}
+    known = {name for finding in findings for name in finding.ids}
     for waiver in by_id:
         if lapsed := ", ".join(f"`{name}`" for name in waiver.ids if name not in known):
             notices.append(f"The waiver for {lapsed} matches no finding: that change was ported, altered or undone.")

@@ -17,11 +17,12 @@ from consistency.checks.parity_findings import (
 from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action
+from consistency.compare.features import features
 from consistency.compare.judge import judge
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import MemberCode
 from consistency.compare.pairing import Siblings
-from consistency.findings import Finding, Severity, Verdict
+from consistency.findings import Finding, Severity, Verdict, stable_id
 from consistency.rules.groups import Group, Member, is_modified
 from consistency.waivers import inline_waivers
 
@@ -33,6 +34,7 @@ class Asked(NamedTuple):
 
     change: Change
     identity: str
+    feature: str
     changes: Changes
     siblings: Siblings
     judgements: list[Judgement]
@@ -67,7 +69,7 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
             finding = finding_for(group, item.change, item.identity, item.changes, alike, apart)
             if alike[0].verdict is not Verdict.FOREIGN and not any(map(reorders_parameters, alike)):
                 context.ports.offer(finding.id, alike, item.judgements)
-            yield finding
+            yield finding._replace(feature=item.feature)
 
 
 def _read(member: Member, context: Context) -> MemberDiff | None:
@@ -84,10 +86,13 @@ def _read(member: Member, context: Context) -> MemberDiff | None:
 
 def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Asked]:
     identities = {change: change_id(group, change) for change in changes.all}
+    feature_ids: dict[Change, str] = {}
+    for feature in features(changes):
+        feature_ids |= dict.fromkeys(feature, stable_id("feature", *sorted(identities[change] for change in feature)))
     for siblings, verdicts in zip(others, judge(changes, others), strict=True):
         for change, judgements in verdicts.items():
             wanted = [judgement for judgement in judgements if _is_wanted(judgement, group, siblings)]
-            yield Asked(change, identities[change], changes, siblings, wanted)
+            yield Asked(change, identities[change], feature_ids.get(change, ""), changes, siblings, wanted)
 
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:

@@ -1,13 +1,13 @@
 """Joins a member's edits into changes, the units that are reported, waived and ported, and names each edit's check."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from consistency.compare.align import subject_of
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
+from consistency.compare.sequences import connected
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import EXITS, Statement
@@ -35,7 +35,10 @@ class Changes:
         self.diff = diff
         self._checks: dict[Edit, str] = {}
         self._introduced: dict[Edit, frozenset[Name]] = {}
-        self.all = [Change(edits, frozenset().union(*map(self.introduced_by, edits))) for edits in self._connected()]
+        self.all = [
+            Change(edits, frozenset().union(*map(self.introduced_by, edits)))
+            for edits in connected(diff.edits, self._ties())
+        ]
 
     def introduced_by(self, edit: Edit) -> frozenset[Name]:
         """What the edit binds that its function, class or module did not have at the base."""
@@ -104,23 +107,6 @@ class Changes:
     def _guarded_attributes(self) -> frozenset[str]:
         guards = (s for edit in self.diff.edits for s in (*edit.news, *edit.olds) if is_guard(s))
         return frozenset(word for guard in guards for word in guard.words if word.startswith("self."))
-
-    def _connected(self) -> list[list[Edit]]:
-        edits = self.diff.edits
-        leaders = {edit: edit for edit in edits}
-
-        def leader(edit: Edit) -> Edit:
-            while leaders[edit] is not edit:
-                leaders[edit] = edit = leaders[leaders[edit]]
-            return edit
-
-        first: dict[Hashable, Edit] = {}
-        for edit, tie in self._ties():
-            leaders[leader(edit)] = leader(first.setdefault(tie, edit))
-        groups = defaultdict(list)
-        for edit in edits:
-            groups[leader(edit)].append(edit)
-        return list(groups.values())
 
     def _ties(self) -> Iterator[tuple[Edit, Hashable]]:
         """Edits with a tie in common belong to one change."""

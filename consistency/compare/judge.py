@@ -9,6 +9,7 @@ from consistency.compare.equivalents import has_inline, helper_with
 from consistency.compare.evidence import EVIDENCE
 from consistency.compare.evidence.of_change import revise
 from consistency.compare.evidence.of_function import in_rebuilt_functions
+from consistency.compare.evidence.of_member import own_work
 from consistency.compare.member_diff import portable_shape
 from consistency.compare.pairing import Siblings
 from consistency.findings import Verdict
@@ -41,8 +42,13 @@ def _in_functions(verdicts: dict[Change, list[Judgement]], changes: Changes) -> 
     for change, judgements in verdicts.items():
         if any(judgement.edit in revised for judgement in judgements):
             judgements = revise([revised.get(j.edit, j) for j in judgements], change, changes)
-        final[change] = judgements + [found for j in judgements for found in _lacking_inside(j, change)]
-    return final
+        final[change] = judgements
+    revised = {judgement.edit: judgement for judgement in own_work(final)}
+    return {
+        change: [revised.get(j.edit, j) for j in judgements]
+        + [found for j in judgements for found in _lacking_inside(j, change)]
+        for change, judgements in final.items()
+    }
 
 
 def weigh(case: Case) -> Judgement:
@@ -148,7 +154,8 @@ def _in_function_or_helper(case: Case) -> Judgement:
     for helper in pairing.helpers if keys else ():
         is_theirs = helper.module in (siblings.target.new.module, *siblings.target.new.companions)
         if is_theirs and helper.name not in ours and keys & {portable_shape(s, helper) for s in helper.statements}:
-            return weigh(Case(case.edit, case.check, case.change, siblings.pairing(case.edit.diff, helper)))
+            there = weigh(Case(case.edit, case.check, case.change, siblings.pairing(case.edit.diff, helper)))
+            return judgement if there.evidence == "no_such_block" else there
     return judgement
 
 

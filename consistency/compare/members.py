@@ -139,17 +139,29 @@ class Counterparts:
     def _class(self, scope: Scope, holder: Scope, other: Scope | None) -> Scope | None:
         if other is None:
             return None
-        key = scope.key
-        if named := self._named(key, holder, other):
+        if named := self._namesake(scope, holder, other):
             return named
         ours, theirs = (
-            [m for name, m in a.members.items() if m.is_class and not self._named(name, a, b)]
+            [m for m in a.members.values() if m.is_class and not self._namesake(m, a, b)]
             for a, b in ((holder, other), (other, holder))
         )
         best = max(theirs, key=lambda candidate: _class_likeness(scope, candidate), default=None)
         if best is None or _class_likeness(scope, best) < SAME_INTERFACE:
             return None
         return best if max(ours, key=lambda rival: _class_likeness(rival, best), default=scope) is scope else None
+
+    def _namesake(self, cls: Scope, holder: Scope, other: Scope) -> Scope | None:
+        """Unless one kept only the name, and left its methods to a base that the other side does not have."""
+        named = self._named(cls.key, holder, other)
+        for shell, full, here, there in ((cls, named, holder, other), (named, cls, other, holder)):
+            if shell and full and not shell.members:
+                bases = (here.members[n] for n in base_names(shell) if n in here.members)
+                if any(
+                    not self._named(b.key, here, there) and overlap(set(b.members), set(full.members)) >= SAME_BODY
+                    for b in bases
+                ):
+                    return None
+        return named
 
     def _class_in_companions(self, scope: Scope) -> Scope | None:
         in_companion = scope.module is not self.ours.module

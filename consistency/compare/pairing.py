@@ -10,7 +10,7 @@ from consistency.compare.diff import Edit, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import Aliases, Counterparts
 from consistency.compare.sequences import overlap
-from consistency.compare.vocabulary import learn, plain_name
+from consistency.compare.vocabulary import learn, name_parts, plain_name
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -157,6 +157,15 @@ class Pairing:
         return frozenset(map(bare, gains))
 
     @cached_property
+    def own_words(self) -> tuple[frozenset[str], frozenset[str]]:
+        """For the source and for the sibling, the words of its path and class name that the other's lack."""
+        ours, theirs = (
+            frozenset(word for word in name_parts(f"{scope.module.path} {cls.name if cls else ''}") if len(word) > 1)
+            for scope, cls in ((self.diff.new, self.diff.new.owner), (self.target, self.target_class))
+        )
+        return ours - theirs, theirs - ours
+
+    @cached_property
     def their_guards(self) -> list[Statement]:
         return [statement for statement in self.target.statements if is_guard(statement)]
 
@@ -261,11 +270,22 @@ class Pairing:
         old, new, target = self.diff.old, self.diff.new, self.target
         if ours in target.words or theirs in old.words or theirs in new.words:
             return False
+        before = self.siblings.target.earlier(target)
+        if before and ours in before.words and ours not in new.words:
+            return False  # both dropped that name
+        if self._are_other_options(ours, theirs):
+            return False
         if ours.startswith("self.") and new.owner and self.target_class:
             return not self.target_class.has_attribute(bare(ours))
         if is_variable(ours) and ours not in old.bound:
             return ours not in target.module.top.bound
         return target.is_function or ours not in old.bound
+
+    def _are_other_options(self, ours: str, theirs: str) -> bool:
+        """Callers name optional parameters, so two with unrelated names are not one because both are used alike."""
+        sides = ((self.diff.old, ours), (self.target, theirs))
+        are_optional = all(any(p.name == name and p.default for p in scope.parameters) for scope, name in sides)
+        return are_optional and set(name_parts(ours)).isdisjoint(name_parts(theirs))
 
 
 def _twin(word: str, theirs: frozenset[str], ours: frozenset[str]) -> str | None:

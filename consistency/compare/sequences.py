@@ -1,8 +1,8 @@
-"""Matches two sequences in order, in close to linear time."""
+"""Matches and groups the items of sequences, in close to linear time."""
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -101,3 +101,21 @@ def _anchors(left: Sequence[Hashable], right: Sequence[Hashable]) -> Pairs:
         chain.append(unique[link])
         link = previous[link]
     return chain[::-1]
+
+
+def connected(items: Sequence[T], ties: Iterable[tuple[T, Hashable]]) -> list[list[T]]:
+    """In order, the sets of items that are linked through ties that they have in common."""
+    leaders = {item: item for item in items}
+
+    def leader(item: T) -> T:
+        while leaders[item] is not item:
+            leaders[item] = item = leaders[leaders[item]]
+        return item
+
+    first: dict[Hashable, T] = {}
+    for item, tie in ties:
+        leaders[leader(item)] = leader(first.setdefault(tie, item))
+    groups: dict[T, list[T]] = {}
+    for item in items:
+        groups.setdefault(leader(item), []).append(item)
+    return list(groups.values())

@@ -107,7 +107,7 @@ class _Job:
         replies = []
         waived_ids = [name for command in commands if isinstance(command, Waive) for name in command.ids]
         if assessment.report:
-            known = {name for finding in assessment.report.findings for name in (finding.id, finding.change)}
+            known = {name for finding in assessment.report.findings for name in finding.ids}
             if unknown := ", ".join(f"`{name}`" for name in waived_ids[:100] if name not in known):
                 replies.append(sentence(f"No finding has the ID {unknown}. Take the IDs from the check's comment."))
         if fix := next((command for command in commands if isinstance(command, Fix)), None):

@@ -30,10 +30,10 @@ def build_patch(result: Review, only: Collection[str] = ()) -> Patch:
 
 
 def _chosen(findings: Sequence[Finding], only: Collection[str]) -> list[Finding]:
-    known = {name for finding in findings for name in (finding.id, finding.change)}
+    known = {name for finding in findings for name in finding.ids}
     for name in only:
         if name not in known:
             hint = did_you_mean(name, known) or " `consistency check` lists the ids."
             raise InputError(f"No finding or change has the id `{name}`.{hint}")
-    bundles = {(f.change, f.path) for f in findings if not only or f.id in only or f.change in only}
+    bundles = {(f.change, f.path) for f in findings if not only or any(name in only for name in f.ids)}
     return [finding for finding in findings if (finding.change, finding.path) in bundles]

@@ -41,4 +41,5 @@ def finding_object(finding: Finding) -> dict[str, object]:
         "verdict": finding.verdict.value,
         "evidence": list(finding.evidence),
         "advice": finding.advice or None,
+        "feature": finding.feature or None,
     }

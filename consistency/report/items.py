@@ -5,19 +5,25 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from consistency.findings import Finding, GroupSummary, Report, Severity, Verdict, Waiver
+from consistency.report.text import series
 from consistency.rules.model import DEFAULT_SEVERITIES
 
 _CHECK_ORDER = list(DEFAULT_SEVERITIES)
+FEW = 2  # changes of one feature; more are shown as one item
 
 
 class Item(NamedTuple):
-    """The findings of one change in one group."""
+    """The findings of one change in one group, or of the many changes of one feature."""
 
     findings: tuple[Finding, ...]
 
     @property
-    def change(self) -> str:
-        return self.findings[0].change
+    def changes(self) -> list[str]:
+        return list(dict.fromkeys(finding.change for finding in self.findings))
+
+    @property
+    def id(self) -> str:
+        return self.findings[0].feature if len(self.changes) > 1 else self.findings[0].change
 
     @property
     def group(self) -> str:
@@ -26,6 +32,12 @@ class Item(NamedTuple):
     @property
     def title(self) -> str:
         first = self.findings[0]
+        if len(self.changes) > 1:
+            places = (
+                f"`{f.source.symbol.rpartition('.')[2]}`" if f.source and f.source.symbol else "the module"
+                for f in self.findings
+            )
+            return f"{len(self.changes)} related changes to {series(places, most=3)}"
         title = first.title or (first.message if first.source else f"`{first.symbol or first.path}`")
         return title[:1].upper() + title[1:].removesuffix(".")
 
@@ -72,9 +84,12 @@ class WaiverUse(NamedTuple):
 
 def items_of(findings: Iterable[Finding]) -> list[Item]:
     """The most severe come first."""
+    findings = list(findings)
+    sizes = Counter(feature for feature, _ in {(f.feature, f.change) for f in findings if f.feature})
     changes: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
-        changes.setdefault((finding.group, finding.change), []).append(finding)
+        name = finding.feature if sizes[finding.feature] > FEW else finding.change
+        changes.setdefault((finding.group, name), []).append(finding)
     return sorted((Item(tuple(found)) for found in changes.values()), key=lambda item: -item.severity.rank)
 
 

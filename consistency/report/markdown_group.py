@@ -104,7 +104,7 @@ class GroupWriter:
         return series(code(self.names[path]) for path in paths)
 
     def _item(self, item: Item, with_code: bool) -> Iterator[str]:
-        yield f"{ICONS[item.severity]} **{prose(item.title)}** · {code(item.change)}"
+        yield f"{ICONS[item.severity]} **{prose(item.title)}** · {code(item.id)}"
         findings = [self.planned.get(finding.id, finding) for edit in item.by_source() for finding in edit]
         brief = [f for f in findings if len(findings) > FINDINGS_IN_FULL and is_routine(f) and not self._is_left(f)]
         entries = [self._places(path, here) for path in item.paths if (here := [f for f in brief if f.path == path])]

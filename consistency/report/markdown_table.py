@@ -25,9 +25,10 @@ def member_name(member: MemberSummary, path: str) -> str:
 
 def changes_table(report: Report, items: Sequence[Item], group: GroupSummary | None, names: dict[str, str]) -> str:
     """A row for each item. Waived findings and notes of the same change fill their cells too."""
-    related: dict[tuple[str, str], list[Finding]] = {(item.group, item.change): [] for item in items}
+    related: dict[tuple[str, str], list[Finding]] = {(item.group, item.id): [] for item in items}
     for finding in report.findings:
-        related.get((finding.group, finding.change), []).append(finding)
+        for name in (finding.change, finding.feature):
+            related.get((finding.group, name), []).append(finding)
     members, heading = list(group.members if group else ()), "Change"
     findings = [finding for item in items for finding in item.findings]
     sources = [m for m in members if all(f.source and _holds(m, f.source.path, f.source.symbol) for f in findings)]
@@ -44,7 +45,7 @@ def changes_table(report: Report, items: Sequence[Item], group: GroupSummary | N
     return table(
         [heading, *map(code, labels)],
         (
-            [_label(item), *(_cell(related[item.group, item.change], m, m.path in skipped) for m in members)]
+            [_label(item), *(_cell(related[item.group, item.id], m, m.path in skipped) for m in members)]
             for item in items
         ),
     )

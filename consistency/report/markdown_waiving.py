@@ -23,11 +23,11 @@ def how_to_waive(sections: Sequence[Section], names: dict[str, str], slash: bool
     for section in sections:
         if len(sections) > 1:
             yield plain(f"For {clip(section.title, 200)}:")
-        yield fence(waive_line(command, (item.change for item in section.items)))
+        yield fence(waive_line(command, (item.id for item in section.items)))
     items = [item for section in sections for item in section.items]
     ways = ["Any ID above will do, if you mean only that part."] if len(items) > 1 else []
     if slash:
-        ways.append(f"The commit trailer {code(waive_line(TRAILER, [items[0].change]))} works too.")
+        ways.append(f"The commit trailer {code(waive_line(TRAILER, [items[0].id]))} works too.")
     if checks := [check for item in items for check in item.checks if check != "touch"]:
         inline = code(f"# consistency: ignore[{checks[0]}] REASON")
         ways.append(f"For a lasting exception, put {inline} on the statement or its `def`.")

@@ -65,7 +65,7 @@ def print_item(console: Console, item: Item, names: dict[str, str]) -> None:
 
 def print_title(console: Console, item: Item, label: str, style: str) -> None:
     title = styled(console, item.title, "bold")
-    say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.change})", "dim")))
+    say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.id})", "dim")))
 
 
 def located(console: Console, finding: Finding, *, with_id: bool) -> Text:
@@ -123,7 +123,7 @@ def _print_next_steps(console: Console, items: Sequence[Item], fix_command: str)
     findings = [finding for item in items for finding in item.findings]
     if fixable := sum(finding.fixable for finding in findings):
         _print_command(console, f"To port {share_ported(fixable, len(findings))}:", fix_command)
-    subject, waived = ("this", items[0].change) if len(items) == 1 else ("an item", "ID")
+    subject, waived = ("this", items[0].id) if len(items) == 1 else ("an item", "ID")
     _print_command(
         console, f"If {subject} is on purpose, end a commit message with:", f"Consistency-Waive: {waived} REASON"
     )

@@ -42,6 +42,21 @@ def with_fuse(diff):
     )
 
 
+def labelled(name, decorator):
+    return worker(above=decorator).replace("class Worker", f"class {name}Worker")
+
+
+def lifted(taken):
+    """The constructor leaves its parameters to a new base class, which takes those named."""
+    return (
+        f"+class Base:\n+    def __init__(self, {taken}):\n+        pass\n-class Worker:\n+class Worker(Base):\n"
+        "-    def __init__(self, path, model, cfg):\n+    def __init__(self, path, **rest):\n"
+        "|        self.path = path\n"
+    )
+
+
+CLOSING = "-self.close()\n+self.close(wait=False)"
+WAITING = "-def close(self):\n+def close(self, wait=True):\n|    self.model.close()\n"
 REMOTE = remote("|reply = post(rows)\n|return reply.json()")
 VETTED = "+def _vet(self, rows):\n+    assert len(rows) < 9"
 SAVE = "|def save(self, path):\n|    self.model.save(path)\n"
@@ -287,6 +302,132 @@ EXCUSING = {
         worker("|warm_up(rows)"),
         gpu("-warm_up(rows)"),
         None,
+    ),
+    "own_label": (
+        labelled("Cuda", '+@trace("cuda/train")'),
+        labelled("Host", '+@trace("host/train")'),
+        None,
+        labelled("Host", '+@trace("host/score")'),
+    ),
+    "same_when_spelled_out": (
+        worker(init="+self.mark = UNSET", top="|from marks import UNSET"),
+        worker(init="+self.mark = NOTHING", top="|from marks import UNSET as NOTHING"),
+        None,
+        worker(init="+self.mark = NOTHING", top="|from marks import NOTHING"),
+    ),
+    "same_cases_stopped": (
+        worker("+assert rows and limit"),
+        worker("+assert rows\n+assert limit"),
+        None,
+        worker("+assert rows\n+if rows[0]:\n+    assert limit"),
+    ),
+    "both_shortened": (
+        worker("-size, _, _, _ = measure(rows)\n+size, _, _ = measure(rows)"),
+        worker("-size, depth, _, extra = measure(rows)\n+size, depth, _ = measure(rows)"),
+        worker("-feed(rows, strict=True, fast=True)\n+feed(rows, fast=True)"),
+        worker("-feed(rows, strict=True, fast=True)\n+feed(rows, strict=True)"),
+    ),
+    "runs_anyway": (
+        worker("|if limit:\n|    assert rows\n|    cap()\n|if self.cfg:\n+    assert rows\n|    tune()"),
+        worker("|assert rows\n|if limit:\n|    cap()\n|if self.cfg:\n|    tune()"),
+        None,
+        worker("|if limit:\n|    assert rows\n|    cap()\n|if self.cfg:\n|    tune()"),
+    ),
+    "split_block": (
+        worker("|if limit:\n|    ask(limit)\n+flush()\n+if limit:\n|    assert answer()"),
+        worker("|if limit:\n|    ask(limit)\n|    assert answer()\n+flush()"),
+        worker("|if limit:\n|    ask(limit)\n+flush()\n+if limit:\n+    assert answer()"),
+        worker("|if limit:\n|    ask(limit)\n+flush()"),
+    ),
+    "own_assignment": (
+        worker("+size = len(rows) + self.cfg.padding\n+self.model.reserve(size)"),
+        worker("|size = max(rows)\n|self.model.reserve(size)"),
+        None,
+        PLAIN,
+    ),
+    "takes_no_defaults": (
+        "|class Options(Model):\n-    verbose: bool\n+    verbose: bool = False",
+        "|class Options(TypedDict):\n|    verbose: bool",
+        None,
+        "|class Options(Model):\n|    verbose: bool",
+    ),
+    "own_library": (
+        worker("+fuse(rows)", top="|from kernels import Graph, Stream\n+from kernels.ops import fuse"),
+        PLAIN,
+        None,
+        worker(top="|from kernels import Graph"),
+    ),
+    "own_argument": (
+        worker(CLOSING, more="|def close(self, wait=True):\n|    self.model.close(wait)"),
+        worker("|self.close()", more=method("close", "|self.model.close()")),
+        None,
+        worker("|self.close()", more="|def close(self, wait=True):\n|    self.model.close(wait)"),
+    ),
+    "idle_callee": (
+        worker("+self.flush()", more=method("flush", "|self.model.flush()")),
+        worker(more=method("flush", "|pass")),
+        None,
+        worker(more=method("flush", "|self.model.sync()")),
+    ),
+    "source_is_stub": (
+        worker(more="-def save(self, path):\n+def save(self, path, **rest):\n|    pass"),
+        worker(more=SAVE),
+        None,
+        worker(more="|def save(self, path):\n|    pass"),
+    ),
+    "other_message": (
+        worker("-print('Debugging the rows')"),
+        worker("|print('Training has started')"),
+        None,
+        worker("|print('Debugging these rows')"),
+    ),
+    "other_owner": (
+        worker("-self.model.stamp(rows, time.time())\n+self.model.stamp(rows, time.monotonic())"),
+        worker("|self.model.stamp(rows, self.loop.time())"),
+        None,
+        worker("|self.model.stamp(rows, time.time())"),
+    ),
+    "other_access": (
+        worker("-assert limit < self.cfg['tuning']['most']\n+assert limit < self.cfg['tuning'].most"),
+        worker("|assert limit < self.cfg['scoring']['most']"),
+        None,
+        worker("|assert limit < self.cfg['tuning']['most']"),
+    ),
+    "own_export": (
+        "-__all__ = ['load']\n+__all__ = ['load', 'dump']\n|def load(): ...\n+def dump(): ...",
+        "|__all__ = ['load']\n|def load(): ...",
+        None,
+        "|__all__ = ['load']\n|def load(): ...\n|def dump(): ...",
+    ),
+    "thread_safety": (
+        worker(init="-self.pid = os.getpid()").replace("def train", "async def train"),
+        worker(init="|self.pid = os.getpid()"),
+        worker(init="-self.pid = os.getpid()"),
+        None,
+    ),
+    "passed_on": (
+        lifted("model, cfg"),
+        unchanged(lifted("model, cfg")),
+        lifted("model"),
+        None,
+    ),
+    "passes_foreign_option": (
+        gpu(CLOSING, more=WAITING + "+    self.gpu.drain(wait)"),
+        worker("|self.close()", more=method("close", "|self.model.close()")),
+        gpu(CLOSING, more=WAITING + "+    self.model.drain(wait)"),
+        None,
+    ),
+    "respelled": (
+        worker("-feed({'rows': rows, 'limit': limit})\n+feed({'limit': limit, 'rows': rows})"),
+        worker("|feed({'rows': rows, 'limit': limit})"),
+        worker("-feed({'rows': rows, 'limit': limit})\n+feed({'limit': rows, 'rows': limit})"),
+        None,
+    ),
+    "own_work": (
+        gpu(numbered("+self.gpu.step{n}()", 4) + FEED + CLIP),
+        worker(FEED),
+        gpu(numbered("+self.gpu.step{n}()", 4) + "|sync()\n" + STRICT),
+        worker("|sync()\n" + FEED),
     ),
     "rebuilt": (
         gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 6) + FEED + CLIP),

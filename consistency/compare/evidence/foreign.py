@@ -1,21 +1,21 @@
-"""Evidence that an edit belongs to its own sibling."""
+"""Evidence that an edit rests on something of the source's own."""
 
 import ast
+import sys
 
 from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.compare.equivalents import (
     SHARED_CODE,
-    guard_with_same_error,
-    raised_elsewhere,
 )
-from consistency.compare.evidence.names import MOST, listed, share
-from consistency.compare.parts import Relist
+from consistency.compare.evidence.names import MOST, listed
+from consistency.compare.parts import Relist, Rename
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.outline.guards import is_enum, is_guard, is_log, is_state
+from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare, dotted, is_name, is_variable
+from consistency.outline.tokens import bare, dotted, is_name
 
 _CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "CancelledError", "iscoroutinefunction"))
 
@@ -29,13 +29,6 @@ def own_spelling(case: Case) -> str | None:
     for name in sorted(case.fresh_names - known - case.pairing.their_names):
         if alike := sorted(other for other in theirs if overlap(set(name_parts(name)), set(name_parts(other))) >= MOST):
             return f"The sibling edited that statement too, with the established `{alike[0]}` for `{name}`."
-    return None
-
-
-def stub(case: Case) -> str | None:
-    is_about_work = case.edit.statement.kind != "parameter" and case.pairing.siblings.target.earlier(case.target)
-    if is_about_work and case.target.is_stub and not case.edit.diff.old.is_stub:
-        return "The sibling's function is a stub."
     return None
 
 
@@ -100,32 +93,6 @@ def own_definition(case: Case) -> str | None:
     return None
 
 
-def still_in_use(case: Case) -> str | None:
-    if case.action is Action.REMOVE and case.target.is_function:
-        gone = {name for s in case.edit.olds for name in s.assigned if is_variable(name)} - case.edit.diff.new.bound
-        own = (s for s in case.target.statements if s not in case.pairing.from_old.backward)
-        if gone and (used := case.pairing.names(gone) & {word for s in own for word in s.words - s.writes}):
-            return f"The sibling uses {listed(used)} in code of its own."
-    if case.action is Action.REMOVE and not case.target.is_function and not is_enum(case.target):
-        names = {name for statement in case.edit.olds for name in statement.assigned}
-        users = [scope for scope in case.target.module.top.walk() if scope is not case.target and scope.symbol]
-        if used := {name for name in names if any(name in scope.identifiers for scope in users)}:
-            return f"The sibling still uses {listed(used)}."
-    return None
-
-
-def moved_away(case: Case) -> str | None:
-    """Into a base class, say. One short line proves little, so it takes a guard or several statements."""
-    removed = [statement for statement in case.edit.olds if len(statement.words) > 1]
-    if case.action is Action.REMOVE and not case.edit.in_signature and (case.check == "guard" or len(removed) > 1):
-        source = case.pairing.siblings.source
-        if removed and all(source.moved_to_new_function(statement) for statement in removed):
-            return "It was not removed, but moved to a new function."
-        if (home := raised_elsewhere(case)) is not None:
-            return f"It was not removed: `{home.symbol}` now raises that error."
-    return None
-
-
 def other_callee(case: Case) -> str | None:
     """A new argument means nothing to a namesake from another module."""
     ours, theirs = case.edit.diff.new.module.top.imports, case.target.module.top.imports
@@ -141,35 +108,6 @@ def other_callee(case: Case) -> str | None:
     return None
 
 
-def no_such_statement(case: Case) -> str | None:
-    return "The edited statement has no counterpart in the sibling." if case.action is not Action.ADD else None
-
-
-def replaces_own_code(case: Case) -> str | None:
-    replaced = [statement for old in case.replaced for statement in old.walk() if statement.words]
-    they_had = {statement.key for edit in case.pairing.their_edits for statement in edit.olds}
-    shared = [s for s in replaced if s in case.pairing.from_old.forward or case.pairing.from_old.key(s) in they_had]
-    if 2 * len(shared) < len(replaced):
-        return f"It replaces `{case.replaced[0].brief}`, which the sibling does not have."
-    return None
-
-
-def wraps_own_code(case: Case) -> str | None:
-    kept = case.wrapped
-    if not kept or any(map(case.pairing.counterpart, kept)) or not all(s.block for s in case.edit.news):
-        return None
-    names = case.pairing.names(word for statement in kept for word in statement.words)
-    if names and share(names, case.pairing.their_names) < MOST:
-        return f"It only encloses `{kept[0].brief}`, which the sibling does not have."
-    return None
-
-
-def same_error(case: Case) -> str | None:
-    if case.action is Action.ADD and case.check == "guard" and (guard := guard_with_same_error(case)):
-        return f"The sibling raises that very error on a condition of its own, `{guard.brief}`."
-    return None
-
-
 def own_version(case: Case) -> str | None:
     """Both added an attribute in one function, under related names: `_retry_task` beside `_retry_thread`."""
     ours = [word for word in case.edit.statement.assigned if word.startswith("self.")]
@@ -178,15 +116,6 @@ def own_version(case: Case) -> str | None:
             if name.startswith("self.") and name not in case.edit.diff.new.bound:
                 if name_parts(bare(name))[:1] == name_parts(bare(ours[0]))[:1]:
                     return f"The sibling added its own `{name}` there."
-    return None
-
-
-def no_such_block(case: Case) -> str | None:
-    opening = case.edit.site.clauses()[0]
-    if opening.kind == "if" and opening in case.edit.diff.alignment.backward and not case.pairing.counterpart(opening):
-        return f"It continues `{opening.brief}`, which has no counterpart in the sibling."
-    if case.block and case.pairing.counterpart(case.block) is None and not case.moves_guarded_flag:
-        return f"It is inside `{case.block.brief}`, which has no counterpart in the sibling."
     return None
 
 
@@ -200,8 +129,102 @@ def own_logging(case: Case) -> str | None:
     return None
 
 
-def no_shared_code(case: Case) -> str | None:
-    return "The code around it has no counterpart in the sibling."
+def takes_no_defaults(case: Case) -> str | None:
+    if case.target.is_class and case.edit.statement.kind == "assign" and not case.edit.olds:
+        if any(name.endswith("TypedDict") for name in base_names(case.target)):
+            return f"`{case.target.name}` is a `TypedDict`, whose fields have no values."
+    return None
+
+
+def source_is_stub(case: Case) -> str | None:
+    diff = case.edit.diff
+    if diff.old.is_stub and diff.new.is_stub and not case.target.is_stub and case.edit.statement.kind == "parameter":
+        if case.action is Action.ADD and case.edit.statement.tokens[0].endswith("*"):
+            return "It lets a stub swallow arguments that the sibling's function has to name."
+    return None
+
+
+def own_library(case: Case) -> str | None:
+    """A new name from a package that the source was built on already, and the sibling is not."""
+    ours, theirs = case.edit.holder.module, case.pairing.siblings.target.new
+    for word in sorted(case.edit.gained_words):
+        imported = case.edit.holder.imports.get(word) or ours.top.imports.get(word)
+        package = imported.module.partition(".")[0] if imported and not imported.level else ""
+        if package and package not in sys.stdlib_module_names and not theirs.mentions(package):
+            older = [other.module.partition(".")[0] for other in case.edit.diff.old.module.top.imports.values()]
+            if older.count(package) > 1 and not case.pairing.siblings.project.locate(package, 0, ours.path):
+                return f"It uses `{word}` from `{package}`, a library that the sibling does not use."
+    return None
+
+
+def own_argument(case: Case) -> str | None:
+    """It starts to pass a parameter that the source's function had before, and the sibling's does not know."""
+    old = case.edit.diff.old.module
+    for name in sorted(bare(word) for word in case.edit.gained_words if word.endswith("=")):
+        if name in old.top.identifiers and not case.pairing.siblings.target.new.mentions(
+            bare(case.pairing.translate(f"{name}="))
+        ):
+            calls = (
+                n
+                for s in case.edit.news
+                for n in s.nodes
+                if isinstance(n, ast.Call) and any(k.arg == name for k in n.keywords)
+            )
+            called = {dotted(call.func).rpartition(".")[2] for call in calls}
+            if any(f.name in called and name in (p.name for p in f.parameters) for f in old.functions):
+                return f"It passes `{name}`, which the sibling's function does not take."
+    return None
+
+
+def idle_callee(case: Case) -> str | None:
+    statement, pairing = case.edit.statement, case.pairing
+    if case.action is Action.ADD and statement.kind == "call" and case.check == "code" and pairing.target_class:
+        name = dotted(statement.parts[0]).removesuffix("()")
+        owner = case.edit.diff.old.owner
+        if owner and name == f"self.{bare(name)}" and (ours := owner.members.get(bare(name))) and not ours.is_stub:
+            theirs = pairing.siblings.project.method(pairing.target_class, bare(pairing.translate(name)))
+            if theirs and theirs.is_stub:
+                return f"The sibling's `{theirs.name}` does nothing."
+    return None
+
+
+def other_owner(case: Case) -> str | None:
+    """`time.time()` became `time.monotonic()`, and the sibling calls `loop.time()`."""
+    for part in case.parts:
+        if isinstance(part, Rename) and isinstance(part.theirs, ast.Attribute):
+            olds = (n for n in case.edit.olds[0].nodes if isinstance(n, ast.Attribute) and n.attr == part.theirs.attr)
+            owners = {dotted(node.value) for node in olds}
+            theirs = dotted(part.theirs.value)
+            if owners & sys.stdlib_module_names and theirs not in owners and theirs not in sys.stdlib_module_names:
+                return f"The sibling gets `{part.theirs.attr}` from `{theirs}`, not from `{min(owners)}`."
+    return None
+
+
+def other_access(case: Case) -> str | None:
+    """`settings["limit"]` became `settings.limit`: a matter of that object's type, and the sibling reads another."""
+    edit, theirs = case.edit, case.theirs
+    if case.action is Action.CHANGE and theirs and edit.gained_words and theirs.key != edit.olds[0].key:
+        are_fields = all(word[0] in ".'" for word in edit.gained_words | edit.lost_words)
+        if are_fields and set(map(bare, edit.gained_words)) == set(map(bare, edit.lost_words)):
+            return "It reads the same fields in another way, from an object of its own."
+    return None
+
+
+def own_export(case: Case) -> str | None:
+    if "__all__" in case.edit.statement.writes:
+        names = {bare(word) for word in case.edit.gained_words if word[0] == "'"}
+        if names and not any(case.pairing.translate(name) in case.target.bound for name in names):
+            return f"It exports {listed(names)}, which the sibling does not define."
+    return None
+
+
+def thread_safety(case: Case) -> str | None:
+    """Code on an event loop can drop its defences against threads and forks. Its threaded twin cannot."""
+    if case.action is Action.REMOVE and _only_source_is_asynchronous(case):
+        used = {dotted(node) for statement in case.edit.olds for node in statement.nodes}
+        if about := {name for name in used if name.startswith(("threading.", "os.getpid"))}:
+            return f"It drops {listed([min(about)])}, which only code on an event loop can do without."
+    return None
 
 
 def _only_logs(statement: Statement) -> bool:
@@ -209,3 +232,7 @@ def _only_logs(statement: Statement) -> bool:
         name_parts(dotted(statement.parts[0]))
     )
     return is_log(statement) or bool(named_so)
+
+
+def _only_source_is_asynchronous(case: Case) -> bool:
+    return "async def " in case.edit.diff.old.module.source.text and "async def " not in case.target.module.source.text

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes, Name, meanings
 from consistency.compare.diff import Action
+from consistency.compare.restating import changes_nothing
 from consistency.findings import Verdict
 from consistency.outline.guards import flag_written
-from consistency.outline.tokens import is_variable
+from consistency.outline.tokens import bare, is_name, is_variable
 
 # These say that an edit has no place in the sibling, not that it makes no sense there.
 _MERELY_UNPLACED = ("no_shared_code", "own_definition", "stub")
@@ -17,14 +18,18 @@ _CIRCUMSTANTIAL = ("shared_neighbours", "shared_signature", "same_values", "entr
 
 def revise(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
     if len(judgements) == 1:
-        return _apply(judgements, list(lone_transition(_View(judgements, change, changes))))
+        view = _View(judgements, change, changes)
+        return _apply(judgements, [*lone_transition(view), *respelled(view)])
     for piece in (
+        only_names_a_value,
         needed_by_shared_code,
         foreign_feature,
         own_state,
         part_of_foreign_rewrite,
         source_catches_up,
         mostly_foreign,
+        passes_foreign_option,
+        respelled,
     ):
         judgements = _apply(judgements, list(piece(_View(judgements, change, changes))))
     while True:
@@ -60,6 +65,20 @@ class _View:
         """Of the names that the change introduces."""
         names = {name for word in judgement.edit.gained_words for name in meanings(word, judgement.edit)}
         return (names & self.change.introduced) - self.introduces(judgement)
+
+
+def only_names_a_value(view: _View) -> Iterator[Judgement]:
+    """The sibling writes the value out wherever the source reads the new name."""
+    spelled = [j for j in view.applying if j.evidence in ("same_cases_stopped", "same_when_spelled_out")]
+    if not spelled:
+        return
+    others = {*view.applying, *view.foreign}.difference(spelled)
+    written_out = set().union(*map(view.reads, spelled)).difference(*map(view.reads, others))
+    for judgement in view.missing:
+        names = view.introduces(judgement)
+        if len(judgement.edit.news) == 1 and names and names <= written_out and all(scope for scope, _ in names):
+            sentence = f"The sibling writes out the value of `{_first(names)}`."
+            yield judgement.revised(Verdict.PRESENT, "only_names_a_value", sentence)
 
 
 def needed_by_shared_code(view: _View) -> Iterator[Judgement]:
@@ -101,9 +120,9 @@ def own_state(view: _View) -> Iterator[Judgement]:
 
 def part_of_foreign_rewrite(view: _View) -> Iterator[Judgement]:
     """One passage was rewritten around something that the sibling lacks."""
-    causes = [j for j in view.foreign if j.evidence in ("unknown_names", "concurrency")]
+    causes = [j for j in view.foreign if j.evidence in ("unknown_names", "concurrency", "thread_safety")]
     hunks = {j.edit.hunk for j in causes if any(other.olds for other in j.edit.diff.hunks.get(j.edit.hunk, ()))}
-    functions = {j.edit.diff for j in causes if j.evidence == "concurrency"}
+    functions = {j.edit.diff for j in causes if j.evidence != "unknown_names"}
     for judgement in view.missing:
         edit = judgement.edit
         if (edit.hunk in hunks and judgement.evidence in _CIRCUMSTANTIAL) or edit.diff in functions:
@@ -185,6 +204,25 @@ def lone_transition(view: _View) -> Iterator[Judgement]:
         if judgement.evidence == "unplaced_transition" and not flags & shared:
             sentence = f"`{min(flags)}` is used only in code that the sibling lacks."
             yield judgement.revised(Verdict.FOREIGN, "lone_transition", sentence)
+
+
+def passes_foreign_option(view: _View) -> Iterator[Judgement]:
+    def parameters(judgements: list[Judgement]) -> set[str]:
+        added = (j.edit.statement for j in judgements if j.edit.action is Action.ADD)
+        return {f"{statement.tokens[1]}=" for statement in added if statement.kind == "parameter"}
+
+    withheld = parameters([j for j in view.foreign if j.case]) - parameters(view.applying)
+    for judgement in view.missing:
+        if judgement.edit.action is Action.CHANGE and (names := judgement.edit.gained_words & withheld):
+            if not any(is_name(word) for word in judgement.edit.gained_words - names - set(map(bare, names))):
+                sentence = f"It passes `{bare(min(names))}`, a new parameter that does not apply to the sibling."
+                yield judgement.revised(Verdict.FOREIGN, "passes_foreign_option", sentence)
+
+
+def respelled(view: _View) -> Iterator[Judgement]:
+    if view.missing and all(changes_nothing(j.edit) for j in view.missing):
+        for judgement in view.missing:
+            yield judgement.revised(Verdict.FOREIGN, "respelled", "It says the same as before, in other words.")
 
 
 def _could_set(judgement: Judgement, name: Name) -> bool:

@@ -129,14 +129,6 @@ def same_new_names(case: Case) -> str | None:
     return f"The sibling changed that function too, with {listed(names & case.pairing.their_gains)}."
 
 
-def same_branch(case: Case) -> str | None:
-    statement, theirs = case.edit.statement, case.theirs
-    if case.action is Action.ADD and statement.kind == "if" and case.check == "code" and theirs:
-        if case.pairing.from_new.key(statement) == theirs.key:
-            return f"The sibling has its own `{theirs.brief}` there."
-    return None
-
-
 def catching_up(case: Case) -> str | None:
     if case.check == "guard" or case.still_stands or case.edit.in_signature or case.moves_guarded_flag:
         return None

@@ -1,0 +1,125 @@
+"""Evidence that the sibling has the edit, in other words or in another place."""
+
+from collections.abc import Iterable
+
+from consistency.compare.alternatives import guards_stopping_the_same
+from consistency.compare.case import Case
+from consistency.compare.diff import Action
+from consistency.compare.protection import always_runs
+from consistency.compare.restating import plain_tokens
+from consistency.compare.vocabulary import name_parts
+from consistency.outline.guards import can_raise, flag_written, is_guard
+from consistency.outline.tokens import bare
+
+
+def same_when_spelled_out(case: Case) -> str | None:
+    """Both wrote it in this change, one of them with an alias or with a name for a value."""
+    ours, theirs, pairing = case.edit.statement, case.theirs, case.pairing
+    is_simple = len(case.edit.news) == 1 and case.action is not Action.NEST and not (ours.block or is_guard(ours))
+    if is_simple and theirs and theirs in pairing.their_new_statements and pairing.from_new.key(ours) != theirs.key:
+        if [*map(pairing.translate, plain_tokens(ours, case.edit.holder))] == plain_tokens(theirs, case.target):
+            return f"The sibling has the same, written `{theirs.brief}`."
+    return None
+
+
+def own_label(case: Case) -> str | None:
+    """`@trace("cuda/train")` in `cuda.py`, beside `@trace("cpu/train")` in `cpu.py`."""
+    pairing, edit = case.pairing, case.edit
+    if len(edit.news) != 1 or case.check == "guard" or not any(word[0] == "'" for word in edit.gained_words):
+        return None
+    our_words, their_words = pairing.own_words
+    ours = pairing.from_new.tokens(edit.statement)
+    for theirs in case.target.decorators if edit.statement.kind == "decorator" else filter(None, [case.theirs]):
+        if not (_text_words(ours) & our_words or _text_words(theirs.tokens) & their_words):
+            continue
+        unlabelled = _without(theirs.tokens, their_words)
+        gained = _without(map(pairing.translate, edit.gained_words), our_words)
+        both_edited = case.action is Action.CHANGE and case.check != "flag" and theirs in pairing.their_new_statements
+        if _without(ours, our_words) == unlabelled or (both_edited and set(gained) <= set(unlabelled)):
+            return f"The sibling has it under its own name, as `{theirs.brief}`."
+    return None
+
+
+def same_cases_stopped(case: Case) -> str | None:
+    ours, pairing = case.edit.statement, case.pairing
+    if case.edit.news and is_guard(ours) and not case.still_stands and case.action is not Action.NEST:
+        if not pairing.their_keys[pairing.from_new.key(ours)] and (found := guards_stopping_the_same(case)):
+            return f"The sibling stops the same cases, with `{found[0].brief}`{' and more' * (len(found) > 1)}."
+    return None
+
+
+def both_shortened(case: Case) -> str | None:
+    """Each took a value out of the statement. A `_` stands for any value."""
+    if case.action is not Action.CHANGE or case.check != "code" or case.edit.gained_words:
+        return None
+    dropped = case.pairing.names(case.edit.lost_words - {"_"})
+    for theirs in case.pairing.their_edits if case.edit.lost_words else ():
+        if case.theirs in theirs.news and theirs.lost_words and not theirs.gained:
+            if dropped <= set(map(bare, theirs.lost_words)):
+                return "The sibling shortened that statement too."
+    return None
+
+
+def runs_anyway(case: Case) -> str | None:
+    """The source repeats in one branch what the sibling does once, before all of them."""
+    ours, pairing, statements = case.edit.statement, case.pairing, case.target.statements
+    if case.action is not Action.ADD or ours.kind not in ("assert", "assign") or flag_written(ours):
+        return None
+    key, branch = pairing.from_new.key(ours), case.block and pairing.counterpart(case.block)
+    if not (branch and pairing.their_keys[key]) or always_runs(ours):
+        return None
+    if any(holder.kind in ("for", "while") for holder in ours.ancestors()):
+        return None
+    if any(s.key == ours.key and always_runs(s) for s in case.edit.diff.new.statements):
+        return None  # the source does so too, and needed the edit all the same
+    copy = next((s for s in statements if s.key == key and s.line < branch.line and always_runs(s)), None)
+    if copy and not any(s.writes & copy.words for s in statements if copy.line < s.line <= branch.last_line):
+        return f"The sibling runs `{copy.brief}` earlier, for every branch."
+    return None
+
+
+def split_block(case: Case) -> str | None:
+    """One `if` became two with the same condition, and the sibling has the contents of both in its one."""
+    ours, in_their_words = case.edit.statement, case.pairing.from_new.key
+    if case.action is not Action.ADD or ours.kind != "if" or not ours.parent or len(ours.clauses()) > 1:
+        return None
+    if case.pairing.our_keys[key := in_their_words(ours)] < 2:
+        return None
+    others = [s for s in ours.parent.children if s.key == ours.key and s is not ours]
+    inside = set(map(in_their_words, ours.walk()))
+    if others and not any(inside <= set(map(in_their_words, other.walk())) for other in others):
+        for theirs in case.target.statements:
+            if theirs.key == key and inside <= {s.key for s in theirs.walk()}:
+                return f"The sibling has that within its one `{theirs.brief}`."
+    return None
+
+
+def own_assignment(case: Case) -> str | None:
+    """The source comes to set a name that the sibling has always set."""
+    ours, theirs, pairing = case.edit.statement, case.theirs, case.pairing
+    if case.action is Action.ADD and case.check == "code" and theirs and ours.kind == theirs.kind == "assign":
+        is_older = theirs not in pairing.their_new_statements and theirs not in pairing.from_old.backward
+        is_new_here = ours.assigned and not ours.assigned & case.edit.diff.old.bound
+        if is_older and is_new_here and set(map(pairing.translate, ours.assigned)) == theirs.assigned:
+            return f"The sibling had its own `{theirs.brief}` already."
+    return None
+
+
+def same_branch(case: Case) -> str | None:
+    ours, theirs = case.edit.statement, case.theirs
+    if case.action is Action.ADD and ours.kind == "if" and theirs and case.pairing.from_new.key(ours) == theirs.key:
+        # `if done: continue` skips the same work as `if done: … else:` with that work in the `else`.
+        skips_alike = case.check == "guard" and not can_raise(ours) and theirs in case.pairing.their_new_statements
+        has_else_last = theirs.parent and theirs.clauses()[-1] is theirs.parent.children[-1] is not theirs
+        if case.check == "code" or (skips_alike and has_else_last and ours.children[-1].kind == "continue"):
+            return f"The sibling has its own `{theirs.brief}` there."
+    return None
+
+
+def _text_words(tokens: Iterable[str]) -> set[str]:
+    return {word for token in tokens if token[0] == "'" for word in name_parts(token)}
+
+
+def _without(tokens: Iterable[str], words: frozenset[str]) -> list[object]:
+    """With each text as its words, less these."""
+    return [tuple(w for w in name_parts(token) if w not in words) if token[0] == "'" else token for token in tokens]
