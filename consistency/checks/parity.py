@@ -23,6 +23,7 @@ from consistency.compare.member_diff import MemberDiff
 from consistency.compare.members import MemberCode
 from consistency.compare.pairing import Siblings
 from consistency.findings import Finding, Severity, Verdict, stable_id
+from consistency.plan.excused import Excused
 from consistency.rules.groups import Group, Member, is_modified
 from consistency.waivers import inline_waivers
 
@@ -34,7 +35,6 @@ class Asked(NamedTuple):
 
     change: Change
     identity: str
-    feature: str
     changes: Changes
     siblings: Siblings
     judgements: list[Judgement]
@@ -64,12 +64,38 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
                 for gone, siblings in product(diff.deleted_functions, others):
                     if (twin := siblings.by_old_name.of(gone)) and not group.rule.ignores(gone.symbol):
                         yield deleted_function(group, gone, twin)
-    for item in _without_repeats(asked):
+    asked = list(_without_repeats(asked))
+    feature_ids, excused = _feature_ids(asked), _excused(asked)
+    for item in asked:
         for alike, apart in _by_place(item.judgements):
             finding = finding_for(group, item.change, item.identity, item.changes, alike, apart)
-            if alike[0].verdict is not Verdict.FOREIGN and not any(map(reorders_parameters, alike)):
-                context.ports.offer(finding.id, alike, item.judgements)
-            yield finding._replace(feature=item.feature)
+            if alike[0].verdict is not Verdict.FOREIGN:
+                finding = finding._replace(feature=feature_ids.get(item.change, ""))
+                if not any(map(reorders_parameters, alike)):
+                    context.ports.offer(finding.id, alike, item.judgements, excused[item.siblings])
+            yield finding
+
+
+def _feature_ids(asked: list[Asked]) -> dict[Change, str]:
+    """A change with a guard or a flag stays on its own, so that no feature's waiver covers one."""
+    lacking = [(item, j) for item in asked for j in item.judgements if j.verdict is not Verdict.FOREIGN]
+    weighty = {item.change for item, judgement in lacking if judgement.check in ("guard", "flag")}
+    sources: dict[Changes, dict[Change, str]] = defaultdict(dict)
+    for item, _ in lacking:
+        if item.change not in weighty:
+            sources[item.changes][item.change] = item.identity
+    found: dict[Change, str] = {}
+    for identities in sources.values():
+        for feature in features(list(identities)):
+            found |= dict.fromkeys(feature, stable_id("feature", *sorted(identities[change] for change in feature)))
+    return found
+
+
+def _excused(asked: list[Asked]) -> dict[Siblings, Excused]:
+    foreign: dict[Siblings, list[Judgement]] = defaultdict(list)
+    for item in asked:
+        foreign[item.siblings] += (j for j in item.judgements if j.verdict is Verdict.FOREIGN)
+    return {siblings: Excused(judgements) for siblings, judgements in foreign.items()}
 
 
 def _read(member: Member, context: Context) -> MemberDiff | None:
@@ -86,13 +112,10 @@ def _read(member: Member, context: Context) -> MemberDiff | None:
 
 def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Asked]:
     identities = {change: change_id(group, change) for change in changes.all}
-    feature_ids: dict[Change, str] = {}
-    for feature in features(changes):
-        feature_ids |= dict.fromkeys(feature, stable_id("feature", *sorted(identities[change] for change in feature)))
     for siblings, verdicts in zip(others, judge(changes, others), strict=True):
         for change, judgements in verdicts.items():
             wanted = [judgement for judgement in judgements if _is_wanted(judgement, group, siblings)]
-            yield Asked(change, identities[change], feature_ids.get(change, ""), changes, siblings, wanted)
+            yield Asked(change, identities[change], changes, siblings, wanted)
 
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:

@@ -6,7 +6,8 @@ from consistency.compare.case import Case, Judgement
 from consistency.compare.changes import Change, Changes
 from consistency.compare.diff import Action, Edit
 from consistency.compare.equivalents import has_inline, helper_with
-from consistency.compare.evidence import EVIDENCE
+from consistency.compare.evidence import EVIDENCE, foreign, present, unplaced
+from consistency.compare.evidence.names import names_of
 from consistency.compare.evidence.of_change import revise
 from consistency.compare.evidence.of_function import in_rebuilt_functions
 from consistency.compare.evidence.of_member import own_work
@@ -19,7 +20,13 @@ from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare
 
-_NO_PLACE = ("unknown_names", "no_such_statement", "no_such_block", "no_shared_code", "already_gone")
+_NO_PLACE = names_of(
+    foreign.unknown_names,
+    unplaced.no_such_statement,
+    unplaced.no_such_block,
+    unplaced.no_shared_code,
+    present.already_gone,
+)
 
 
 def judge(changes: Changes, others: Sequence[Siblings]) -> list[dict[Change, list[Judgement]]]:

@@ -151,17 +151,16 @@ class Counterparts:
         return best if max(ours, key=lambda rival: _class_likeness(rival, best), default=scope) is scope else None
 
     def _namesake(self, cls: Scope, holder: Scope, other: Scope) -> Scope | None:
-        """Unless one kept only the name, and left its methods to a base that the other side does not have."""
         named = self._named(cls.key, holder, other)
-        for shell, full, here, there in ((cls, named, holder, other), (named, cls, other, holder)):
-            if shell and full and not shell.members:
-                bases = (here.members[n] for n in base_names(shell) if n in here.members)
-                if any(
-                    not self._named(b.key, here, there) and overlap(set(b.members), set(full.members)) >= SAME_BODY
-                    for b in bases
-                ):
-                    return None
+        if named and (self._is_shell_of(cls, named, holder, other) or self._is_shell_of(named, cls, other, holder)):
+            return None
         return named
+
+    def _is_shell_of(self, cls: Scope, namesake: Scope, holder: Scope, other: Scope) -> bool:
+        """It has only the name. The namesake's methods are in a base that the other side does not have."""
+        bases = (holder.members[name] for name in base_names(cls) if name in holder.members and not cls.members)
+        unpaired = (base for base in bases if not self._named(base.key, holder, other))
+        return any(overlap(set(base.members), set(namesake.members)) >= SAME_BODY for base in unpaired)
 
     def _class_in_companions(self, scope: Scope) -> Scope | None:
         in_companion = scope.module is not self.ours.module

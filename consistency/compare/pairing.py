@@ -18,6 +18,7 @@ from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
 HELPER_DEPTH = 2
 MANY_WORDS = 40
+STEM = 4  # letters
 
 
 class Siblings:
@@ -271,8 +272,8 @@ class Pairing:
         if ours in target.words or theirs in old.words or theirs in new.words:
             return False
         before = self.siblings.target.earlier(target)
-        if before and ours in before.words and ours not in new.words:
-            return False  # both dropped that name
+        if before and ours in before.words and theirs in before.words and ours not in new.words:
+            return False  # both dropped that name, and the sibling's other one has moved up
         if self._are_other_options(ours, theirs):
             return False
         if ours.startswith("self.") and new.owner and self.target_class:
@@ -282,10 +283,15 @@ class Pairing:
         return target.is_function or ours not in old.bound
 
     def _are_other_options(self, ours: str, theirs: str) -> bool:
-        """Callers name optional parameters, so two with unrelated names are not one because both are used alike."""
-        sides = ((self.diff.old, ours), (self.target, theirs))
-        are_optional = all(any(p.name == name and p.default for p in scope.parameters) for scope, name in sides)
-        return are_optional and set(name_parts(ours)).isdisjoint(name_parts(theirs))
+        """Two options are not one because both are tested for `None`: that takes a common stem or position."""
+        positions = [
+            index
+            for scope, name in ((self.diff.old, ours), (self.target, theirs))
+            for index, parameter in enumerate(scope.parameters)
+            if parameter.tokens[1:] == [name, "#None"]
+        ]
+        stems = [{part[:STEM] for part in name_parts(name)} for name in (ours, theirs)]
+        return len(set(positions)) == 2 and stems[0].isdisjoint(stems[1])
 
 
 def _twin(word: str, theirs: frozenset[str], ours: frozenset[str]) -> str | None:

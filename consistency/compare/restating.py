@@ -1,8 +1,8 @@
-"""Sees through spellings that change nothing: a value given a name, an import's alias, the order of a dict."""
+"""Sees through spellings that change nothing: a value given a name, and an import's alias."""
 
 import ast
-import builtins
 import copy
+import re
 from functools import lru_cache
 
 from consistency.compare.diff import Action, Edit
@@ -12,6 +12,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.tokens import Tokens, dotted, tokens_of
 
 DEPTH = 3  # of names that stand for expressions with further names
+_PURE = frozenset(("abs", "bool", "callable", "float", "hasattr", "int", "isinstance", "len", "str", "type"))
 _ALL_IN_PARTS = ("assign", "update", "call", "return", "if", "elif", "assert", "for", "with", "parameter", "decorator")
 
 
@@ -42,14 +43,6 @@ def spelled_out(node: ast.AST, statement: Statement, scope: Scope, depth: int = 
                 return spelled_out(source.parts[-1], source, scope, depth - 1)
             return _imported(name.id, scope) or name
 
-        def visit_Dict(self, table: ast.Dict) -> ast.AST:
-            self.generic_visit(table)
-            keys = [repr(key.value) for key in table.keys if isinstance(key, ast.Constant)]
-            if len(keys) == len(table.keys):
-                order = sorted(range(len(keys)), key=keys.__getitem__)
-                table.keys, table.values = [table.keys[i] for i in order], [table.values[i] for i in order]
-            return table
-
     spelled: ast.AST = SpellOut().visit(copy.deepcopy(node))
     return spelled
 
@@ -63,7 +56,10 @@ def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:
     (writer,) = writers
     is_literal = isinstance(writer.parts[-1], ast.Constant)
     if not is_local:
-        return writer if is_literal and name.isupper() and (not scope.is_class or name not in scope.bound) else None
+        if not (is_literal and name.isupper()):
+            return None
+        is_rebound = name in scope.bound or re.search(rf"\bglobal\b.*\b{name}\b", scope.module.source.text)
+        return None if is_rebound else writer
     if writer.line >= reader.line or writer.parent is None or writer.parent not in reader.ancestors():
         return None
     if is_literal:
@@ -71,15 +67,18 @@ def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:
     between = writer.parent.children[writer.position + 1 : reader.position]
     is_undisturbed = reader.parent is writer.parent and all(_leaves_alone(s, writer.words) for s in between)
     is_fresh_object = isinstance(writer.parts[-1], ast.List | ast.Dict | ast.Set)  # a second `[]` is another list
-    return writer if is_undisturbed and not is_fresh_object else None
+    return writer if is_undisturbed and _is_pure(writer) and not is_fresh_object else None
 
 
 def _leaves_alone(statement: Statement, inputs: frozenset[str]) -> bool:
     if statement.kind != "assign":
         return is_guard(statement) or is_log(statement)
-    calls = (node for node in statement.nodes if isinstance(node, ast.Call))
     is_local = all(isinstance(target, ast.Name) for target in statement.parts[:-1])
-    return is_local and not statement.writes & inputs and all(hasattr(builtins, dotted(c.func)) for c in calls)
+    return is_local and not statement.writes & inputs and _is_pure(statement)
+
+
+def _is_pure(statement: Statement) -> bool:
+    return all(dotted(node.func) in _PURE for node in statement.nodes if isinstance(node, ast.Call))
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cache
 
 from consistency.compare.align import Alignment
@@ -80,3 +80,9 @@ def _parameters_by_position(alignment: Alignment) -> Iterator[tuple[str, str]]:
                 yield ours.name, theirs.name
         elif alignment.forward.get(ours) is not theirs:
             return
+
+
+def without_words(text: str, words: Container[str]) -> str:
+    """`train` for `cuda/train`: each of these words goes, with one separator beside it."""
+    marked = _PART.sub(lambda part: "\0" if part[0].lower() in words else part[0], text)
+    return re.sub(r"[-_./ ]\0+|\0+[-_./ ]?", "", marked)

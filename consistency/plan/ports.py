@@ -17,6 +17,7 @@ from consistency.outline.project import Project
 from consistency.outline.statements import Statement
 from consistency.plan.change import plan_change
 from consistency.plan.draft import Draft
+from consistency.plan.excused import Excused
 from consistency.plan.proof import require_harmless
 from consistency.plan.text import DeclineError
 
@@ -34,8 +35,12 @@ class Ports:
         self._cases: dict[str, list[Case]] = {}
         self._obstacles: dict[str, str] = {}
 
-    def offer(self, finding: str, judgements: Sequence[Judgement], whole: Sequence[Judgement]) -> None:
+    def offer(
+        self, finding: str, judgements: Sequence[Judgement], whole: Sequence[Judgement], excused: Excused
+    ) -> None:
         """The edits behind a parity finding, and all the edits of their change."""
+        if obstacle := next(filter(None, map(excused.obstacle_to, judgements)), None):
+            self._obstacles[finding] = obstacle
         diffs = {judgement.edit.diff for judgement in judgements}
         if any(j.evidence == "replaced_by_foreign_edit" and j.edit.diff in diffs for j in whole):
             self._obstacles[finding] = "it is part of a rewrite that does not apply to the sibling as a whole"

@@ -37,7 +37,7 @@ class Item(NamedTuple):
                 f"`{f.source.symbol.rpartition('.')[2]}`" if f.source and f.source.symbol else "the module"
                 for f in self.findings
             )
-            return f"{len(self.changes)} related changes to {series(places, most=3)}"
+            return f"Change in {len(self.changes)} parts, to {series(places, most=3)}"
         title = first.title or (first.message if first.source else f"`{first.symbol or first.path}`")
         return title[:1].upper() + title[1:].removesuffix(".")
 

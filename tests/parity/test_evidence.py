@@ -382,7 +382,7 @@ EXCUSING = {
         worker("|print('Debugging these rows')"),
     ),
     "other_owner": (
-        worker("-self.model.stamp(rows, time.time())\n+self.model.stamp(rows, time.monotonic())"),
+        worker("-self.model.stamp(rows, time.time())\n+self.model.stamp(rows, time.monotonic())", top="|import time"),
         worker("|self.model.stamp(rows, self.loop.time())"),
         None,
         worker("|self.model.stamp(rows, time.time())"),
@@ -418,16 +418,16 @@ EXCUSING = {
         None,
     ),
     "respelled": (
-        worker("-feed({'rows': rows, 'limit': limit})\n+feed({'limit': limit, 'rows': rows})"),
-        worker("|feed({'rows': rows, 'limit': limit})"),
-        worker("-feed({'rows': rows, 'limit': limit})\n+feed({'limit': rows, 'rows': limit})"),
+        worker("|size = len(rows)\n-feed(len(rows), limit)\n+feed(size, limit)"),
+        worker("|size = len(rows)\n|feed(len(rows), limit)"),
+        worker("|size = len(rows)\n-feed(len(rows), limit)\n+feed(size - 1, limit)"),
         None,
     ),
     "own_work": (
-        gpu(numbered("+self.gpu.step{n}()", 4) + FEED + CLIP),
+        gpu(numbered("+self.gpu.step{n}()", 4) + FEED + "+self.gpu.wait()\n" + CLIP),
         worker(FEED),
-        gpu(numbered("+self.gpu.step{n}()", 4) + "|sync()\n" + STRICT),
-        worker("|sync()\n" + FEED),
+        gpu(numbered("+self.gpu.step{n}()", 4) + FEED + CLIP),
+        None,
     ),
     "rebuilt": (
         gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 6) + FEED + CLIP),
@@ -526,3 +526,10 @@ def test_a_plain_guard_or_flag_is_not_excused_by_its_company(repo, ours, theirs)
 def test_unrelated_files_give_only_notes(repo):
     stage(repo, {"a.py": worker("+assert rows"), "b.py": unchanged("|def parse(text):\n|    return text.split()")})
     assert {f["severity"] for f in check(repo, notes=True)} == {"note"}
+
+
+@table("use, expected", {"own": ("self.gpu", set()), "shared": ("self.model", {"guard", "signature", "code"})})
+def test_a_guard_on_a_new_option_goes_with_the_options_use(repo, use, expected):
+    vetted = "+if fuse and not limit:\n+    raise ValueError('Needs a limit.')\n"
+    ours = with_fuse(gpu(f"{vetted}{FEED}+plan = [fuse]\n+{use}.run(plan)"))
+    assert {finding["check"] for finding in findings(repo, ours, worker(FEED))} == expected

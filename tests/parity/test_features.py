@@ -49,7 +49,31 @@ def test_fix_ports_a_feature_by_its_id(repo):
     assert [finding["check"] for finding in check(repo)] == ["guard"]
 
 
-def test_the_id_is_the_same_in_every_release_and_after_a_partial_port(repo):
-    first, *_ = traced(repo, 4)
-    repo.run("fix", "--only", first["change"])
-    assert [finding["feature"] for finding in check(repo)] == ["c344816b"] * 3
+def test_the_id_is_the_same_in_every_release(repo):
+    assert {finding["feature"] for finding in traced(repo, 4)} == {"c344816b"}
+
+
+def test_the_id_survives_an_edit_that_both_siblings_get(repo):
+    name = traced(repo, 4)[0]["feature"]
+    repo.write({path: repo.read(path).replace("step0(rows)", "step0(rows, fast=True)") for path in ("a.py", "b.py")})
+    assert {finding["feature"] for finding in check(repo)} == {name}
+
+
+def test_notes_belong_to_no_feature(repo):
+    steps = "|import gpu\n|def run(rows):\n" + "".join(f"|    step{n}()\n+    gpu.mark{n}()\n" for n in range(3))
+    stage(repo, {"a.py": steps, "b.py": unchanged(steps).replace("|import gpu\n", "")})
+    assert [(f["severity"], f["feature"]) for f in check(repo, notes=True)] == [("note", None)] * 3
+
+
+def test_a_guard_in_a_block_that_both_got_stays_apart(repo):
+    block = "|def run(rows):\n|    begin()\n+    for row in rows:\n{}+        feed(row)\n"
+    steps = "".join(f"|    step{n}()\n+    mark{n}()\n" for n in range(3))
+    stage(repo, {"a.py": block.format("+        assert row.ok\n") + steps, "b.py": block.format("") + unchanged(steps)})
+    assert [finding["check"] for finding in check(repo) if finding["feature"] is None] == ["guard"]
+
+
+def test_a_builtin_makes_no_feature(repo):
+    uses = ("len(rows)", "rows[: len(rows) // 2]", "rows, len(rows) > 0")
+    diff = "".join(f"|def f{n}(rows):\n-    use{n}(rows)\n+    use{n}({use})\n" for n, use in enumerate(uses))
+    stage(repo, {"a.py": diff, "b.py": unchanged(diff)})
+    assert [finding["feature"] for finding in check(repo)] == [None] * 3

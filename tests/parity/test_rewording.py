@@ -99,7 +99,7 @@ def test_optional_parameters_are_not_one_because_they_are_used_alike(repo):
     ours = (
         "-def pack(rows, width=None):\n+def pack(rows):\n-    if width is None:\n-        warn('No.')\n|    return rows"
     )
-    theirs = "|def pack(rows, shape=None):\n|    if shape is None:\n|        warn('No.')\n|    return rows"
+    theirs = "|def pack(rows, fast=False, shape=None):\n|    if shape is None:\n|        warn('No.')\n|    return rows"
     stage(repo, {"a.py": ours, "b.py": theirs})
     expect(repo, [])
 

@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from consistency.compare.case import Case
+from consistency.compare.case import Case, field_read
 from consistency.compare.diff import Action
 from consistency.compare.equivalents import (
     SHARED_CODE,
@@ -15,7 +15,7 @@ from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.outline.guards import is_enum, is_guard, is_log, is_state
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare, dotted, is_name
+from consistency.outline.tokens import bare, dotted, is_name, tokens_of
 
 _CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "CancelledError", "iscoroutinefunction"))
 
@@ -147,7 +147,7 @@ def source_is_stub(case: Case) -> str | None:
 def own_library(case: Case) -> str | None:
     """A new name from a package that the source was built on already, and the sibling is not."""
     ours, theirs = case.edit.holder.module, case.pairing.siblings.target.new
-    for word in sorted(case.edit.gained_words):
+    for word in sorted(_deciding_words(case)):
         imported = case.edit.holder.imports.get(word) or ours.top.imports.get(word)
         package = imported.module.partition(".")[0] if imported and not imported.level else ""
         if package and package not in sys.stdlib_module_names and not theirs.mentions(package):
@@ -158,21 +158,17 @@ def own_library(case: Case) -> str | None:
 
 
 def own_argument(case: Case) -> str | None:
-    """It starts to pass a parameter that the source's function had before, and the sibling's does not know."""
-    old = case.edit.diff.old.module
-    for name in sorted(bare(word) for word in case.edit.gained_words if word.endswith("=")):
-        if name in old.top.identifiers and not case.pairing.siblings.target.new.mentions(
-            bare(case.pairing.translate(f"{name}="))
-        ):
-            calls = (
-                n
-                for s in case.edit.news
-                for n in s.nodes
-                if isinstance(n, ast.Call) and any(k.arg == name for k in n.keywords)
-            )
-            called = {dotted(call.func).rpartition(".")[2] for call in calls}
-            if any(f.name in called and name in (p.name for p in f.parameters) for f in old.functions):
-                return f"It passes `{name}`, which the sibling's function does not take."
+    """It starts to pass a parameter that the source's function had before, and the sibling does not know."""
+    siblings, known = case.pairing.siblings, case.edit.diff.old.module.top.identifiers
+    keywords = {bare(word) for word in _deciding_words(case) if word.endswith("=")} & known
+    unknown = {name for name in keywords if not siblings.target.new.mentions(bare(case.pairing.translate(f"{name}=")))}
+    nodes = (node for statement in case.edit.news for node in statement.nodes) if unknown else ()
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        passed = unknown.intersection(keyword.arg for keyword in call.keywords)
+        callee = siblings.project.callee(call, case.edit.holder) if passed else None
+        before = siblings.source.earlier(callee) if callee and callee.module is case.edit.holder.module else None
+        if before and (names := passed.intersection(parameter.name for parameter in before.parameters)):
+            return f"It passes {listed(names)}, which the sibling's function does not take."
     return None
 
 
@@ -193,25 +189,30 @@ def other_owner(case: Case) -> str | None:
     for part in case.parts:
         if isinstance(part, Rename) and isinstance(part.theirs, ast.Attribute):
             olds = (n for n in case.edit.olds[0].nodes if isinstance(n, ast.Attribute) and n.attr == part.theirs.attr)
-            owners = {dotted(node.value) for node in olds}
+            modules = {dotted(node.value) for node in olds} & case.edit.diff.old.module.top.imports.keys()
             theirs = dotted(part.theirs.value)
-            if owners & sys.stdlib_module_names and theirs not in owners and theirs not in sys.stdlib_module_names:
-                return f"The sibling gets `{part.theirs.attr}` from `{theirs}`, not from `{min(owners)}`."
+            is_module = (
+                theirs.replace(".", "").isidentifier() and theirs.partition(".")[0] in case.target.module.top.imports
+            )
+            if modules & sys.stdlib_module_names and not is_module and theirs not in modules:
+                return f"The sibling gets `{part.theirs.attr}` from `{theirs}`, not from `{min(modules)}`."
     return None
 
 
 def other_access(case: Case) -> str | None:
     """`settings["limit"]` became `settings.limit`: a matter of that object's type, and the sibling reads another."""
     edit, theirs = case.edit, case.theirs
-    if case.action is Action.CHANGE and theirs and edit.gained_words and theirs.key != edit.olds[0].key:
-        are_fields = all(word[0] in ".'" for word in edit.gained_words | edit.lost_words)
-        if are_fields and set(map(bare, edit.gained_words)) == set(map(bare, edit.lost_words)):
+    if case.action is not Action.CHANGE or theirs is None or not edit.gained_words:
+        return None
+    only_access = all(token[0] in ".'" or token in ("<Subscript", ">") for token in (*edit.gained, *edit.lost))
+    if only_access and set(map(bare, edit.gained_words)) == set(map(bare, edit.lost_words)):
+        if not _objects_read(edit.olds[0], edit.lost_words) <= _objects_read(theirs, edit.lost_words):
             return "It reads the same fields in another way, from an object of its own."
     return None
 
 
 def own_export(case: Case) -> str | None:
-    if "__all__" in case.edit.statement.writes:
+    if "__all__" in case.edit.statement.writes and not case.edit.lost_words:
         names = {bare(word) for word in case.edit.gained_words if word[0] == "'"}
         if names and not any(case.pairing.translate(name) in case.target.bound for name in names):
             return f"It exports {listed(names)}, which the sibling does not define."
@@ -220,11 +221,31 @@ def own_export(case: Case) -> str | None:
 
 def thread_safety(case: Case) -> str | None:
     """Code on an event loop can drop its defences against threads and forks. Its threaded twin cannot."""
-    if case.action is Action.REMOVE and _only_source_is_asynchronous(case):
-        used = {dotted(node) for statement in case.edit.olds for node in statement.nodes}
-        if about := {name for name in used if name.startswith(("threading.", "os.getpid"))}:
-            return f"It drops {listed([min(about)])}, which only code on an event loop can do without."
+    old = case.edit.diff.old
+    if not case.edit.olds or not _only_source_is_asynchronous(case):
+        return None
+    dropped = case.edit.olds if case.action is Action.REMOVE else []
+    # A lock or a process id is made in one place, and used in others.
+    makers = (
+        *old.module.top.statements,
+        *(init.statements if old.owner and (init := old.owner.members.get("__init__")) else ()),
+    )
+    made = (statement for statement in makers if statement.writes & case.edit.lost_words)
+    used = {dotted(node) for statement in (*dropped, *made) for node in statement.nodes}
+    if about := {name for name in used if name.startswith(("threading.", "os.getpid"))}:
+        return f"It does away with `{min(about)}`, which only code on an event loop can do without."
     return None
+
+
+def _deciding_words(case: Case) -> frozenset[str]:
+    """Of a guard, those of its condition: its error and its logging can be brought along or adapted."""
+    words = case.edit.gained_words
+    return words & case.edit.statement.words if is_guard(case.edit.statement) else words
+
+
+def _objects_read(statement: Statement, fields: frozenset[str]) -> set[str]:
+    readers = (node for node in statement.nodes if isinstance(node, ast.Attribute | ast.Subscript))
+    return {" ".join(tokens_of(node.value)) for node in readers if field_read(node) in fields}
 
 
 def _only_logs(statement: Statement) -> bool:

@@ -1,6 +1,6 @@
-"""Measures and words the sets of names that evidence rests on."""
+"""Small helpers for the names in code, and for those of the evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 MOST = 0.6  # of an edit's names: enough to call another edit the same
 
@@ -12,3 +12,8 @@ def share(ours: set[str], theirs: frozenset[str]) -> float:
 def listed(names: Iterable[str]) -> str:
     shown = [f"`{name}`" for name in sorted(names) if name.strip() and "`" not in name and "\n" not in name]
     return ", ".join(shown[:3]) + (" and more" if len(shown) > 3 else "")
+
+
+def names_of(*pieces: Callable[..., object]) -> frozenset[str]:
+    """As `Judgement.evidence` has them."""
+    return frozenset(piece.__name__ for piece in pieces)

@@ -6,14 +6,25 @@ from collections.abc import Iterator
 from consistency.compare.case import Judgement
 from consistency.compare.changes import Change, Changes, Name, meanings
 from consistency.compare.diff import Action
+from consistency.compare.evidence import foreign, missing, unplaced
+from consistency.compare.evidence.names import names_of
 from consistency.compare.restating import changes_nothing
 from consistency.findings import Verdict
 from consistency.outline.guards import flag_written
 from consistency.outline.tokens import bare, is_name, is_variable
 
 # These say that an edit has no place in the sibling, not that it makes no sense there.
-_MERELY_UNPLACED = ("no_shared_code", "own_definition", "stub")
-_CIRCUMSTANTIAL = ("shared_neighbours", "shared_signature", "same_values", "entry_guard", "wraps_shared_code")
+_MERELY_UNPLACED = names_of(unplaced.no_shared_code, foreign.own_definition, unplaced.stub)
+_NO_SIGN_OF_A_FEATURE = names_of(
+    foreign.own_definition, foreign.own_logging, unplaced.stub, unplaced.no_such_statement
+) | {"no_such_function"}
+_CIRCUMSTANTIAL = names_of(
+    missing.shared_neighbours,
+    missing.shared_signature,
+    missing.same_values,
+    missing.entry_guard,
+    missing.wraps_shared_code,
+)
 
 
 def revise(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
@@ -35,6 +46,7 @@ def revise(judgements: list[Judgement], change: Change, changes: Changes) -> lis
     while True:
         view = _View(judgements, change, changes)
         revised = [
+            *foreign_feature(view),
             *needs_foreign_edit(view),
             *serves_foreign_edit(view),
             *replaced_by_foreign_edit(view),
@@ -93,12 +105,16 @@ def needed_by_shared_code(view: _View) -> Iterator[Judgement]:
 def foreign_feature(view: _View) -> Iterator[Judgement]:
     """A new option that mostly drives code which the sibling cannot have."""
     weight: Counter[Name] = Counter()
+    options = {name for j in view.missing if j.edit.statement.kind == "parameter" for name in view.introduces(j)}
     shared_edits = {judgement.edit.delta for judgement in view.applying}
     for judgement in (*view.foreign, *view.applying):
         is_repeat = judgement.verdict is Verdict.FOREIGN and judgement.edit.delta in shared_edits
         if judgement.evidence not in _MERELY_UNPLACED and not is_repeat:
             sign = 1 if judgement.verdict is Verdict.FOREIGN else -1
-            weight.update(dict.fromkeys(view.reads(judgement), sign * len(judgement.edit.news)))
+            # To vet a new parameter is not yet to have a use for it.
+            is_vetting = judgement.verdict is Verdict.MISSING and judgement.check == "guard"
+            names = view.reads(judgement) - options if is_vetting else view.reads(judgement)
+            weight.update(dict.fromkeys(names, sign * len(judgement.edit.news)))
     alien = {name for name, balance in weight.items() if balance > 0}
     alien -= {(None, flag.removeprefix("self.")) for flag in view.change.guarded_flags}
     for judgement in view.missing:
@@ -150,11 +166,7 @@ def mostly_foreign(view: _View) -> Iterator[Judgement]:
     def size(judgements: list[Judgement]) -> int:
         return sum(len(j.edit.news or j.edit.olds) for j in judgements)
 
-    alien = [
-        j
-        for j in view.foreign
-        if j.evidence not in (*_MERELY_UNPLACED[1:], "no_such_function", "no_such_statement", "own_logging")
-    ]
+    alien = [j for j in view.foreign if j.evidence not in _NO_SIGN_OF_A_FEATURE]
     if len(alien) > 1 and size(alien) > 2 * size(view.applying):
         for judgement in view.missing:
             is_certain = judgement.edit.action is Action.CHANGE and judgement.evidence == "old_statement_stands"
@@ -175,12 +187,12 @@ def needs_foreign_edit(view: _View) -> Iterator[Judgement]:
 
 def serves_foreign_edit(view: _View) -> Iterator[Judgement]:
     used_abroad = {name for j in view.foreign if j.evidence not in _MERELY_UNPLACED for name in view.reads(j)}
-    unplaced = {name for j in view.foreign if j.evidence == "no_shared_code" for name in view.reads(j)}
+    used_in_no_place = {name for j in view.foreign if j.evidence == "no_shared_code" for name in view.reads(j)}
     used_here = {name for j in view.applying for name in view.reads(j)}
     for judgement in view.missing:
         only_stores = judgement.edit.statement.kind == "assign"
         names = view.introduces(judgement)
-        idle = names & (used_abroad | unplaced if only_stores else used_abroad)
+        idle = names & (used_abroad | used_in_no_place if only_stores else used_abroad)
         if judgement.edit.action is Action.ADD and idle and not names & used_here:
             sentence = f"`{_first(idle)}` is used only in code that the sibling lacks."
             yield judgement.revised(Verdict.FOREIGN, "serves_foreign_edit", sentence)

@@ -7,9 +7,10 @@ from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.compare.protection import always_runs
 from consistency.compare.restating import plain_tokens
-from consistency.compare.vocabulary import name_parts
-from consistency.outline.guards import can_raise, flag_written, is_guard
-from consistency.outline.tokens import bare
+from consistency.compare.vocabulary import without_words
+from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.statements import Statement
+from consistency.outline.tokens import bare, is_variable
 
 
 def same_when_spelled_out(case: Case) -> str | None:
@@ -25,18 +26,18 @@ def same_when_spelled_out(case: Case) -> str | None:
 def own_label(case: Case) -> str | None:
     """`@trace("cuda/train")` in `cuda.py`, beside `@trace("cpu/train")` in `cpu.py`."""
     pairing, edit = case.pairing, case.edit
-    if len(edit.news) != 1 or case.check == "guard" or not any(word[0] == "'" for word in edit.gained_words):
+    has_new_text = any(word[0] == "'" for word in edit.gained_words)
+    if len(edit.news) != 1 or case.check == "guard" or not has_new_text or case.still_stands:
         return None
     our_words, their_words = pairing.own_words
-    ours = pairing.from_new.tokens(edit.statement)
-    for theirs in case.target.decorators if edit.statement.kind == "decorator" else filter(None, [case.theirs]):
-        if not (_text_words(ours) & our_words or _text_words(theirs.tokens) & their_words):
-            continue
-        unlabelled = _without(theirs.tokens, their_words)
-        gained = _without(map(pairing.translate, edit.gained_words), our_words)
-        both_edited = case.action is Action.CHANGE and case.check != "flag" and theirs in pairing.their_new_statements
-        if _without(ours, our_words) == unlabelled or (both_edited and set(gained) <= set(unlabelled)):
-            return f"The sibling has it under its own name, as `{theirs.brief}`."
+    tokens = pairing.from_new.tokens(edit.statement)
+    ours, gained = _unlabelled(tokens, our_words), _unlabelled(map(pairing.translate, edit.gained_words), our_words)
+    for twin in case.target.decorators if edit.statement.kind == "decorator" else filter(None, [case.theirs]):
+        theirs, is_new = _unlabelled(twin.tokens, their_words), twin in pairing.their_new_statements
+        labels = (ours != tokens) + (theirs != twin.tokens)  # `run` and `run_v2` have one between them
+        both_edited = is_new and case.action is Action.CHANGE and case.check != "flag"
+        if labels + is_new >= 2 and (ours == theirs or (both_edited and set(gained) <= set(theirs))):
+            return f"The sibling has it under its own name, as `{twin.brief}`."
     return None
 
 
@@ -95,12 +96,19 @@ def split_block(case: Case) -> str | None:
 
 
 def own_assignment(case: Case) -> str | None:
-    """The source comes to set a name that the sibling has always set."""
+    """The source comes to set a local variable that the sibling has always set."""
     ours, theirs, pairing = case.edit.statement, case.theirs, case.pairing
     if case.action is Action.ADD and case.check == "code" and theirs and ours.kind == theirs.kind == "assign":
         is_older = theirs not in pairing.their_new_statements and theirs not in pairing.from_old.backward
-        is_new_here = ours.assigned and not ours.assigned & case.edit.diff.old.bound
-        if is_older and is_new_here and set(map(pairing.translate, ours.assigned)) == theirs.assigned:
+        is_new_here = (
+            ours.assigned and all(map(is_variable, ours.assigned)) and not ours.assigned & case.edit.diff.old.bound
+        )
+        if (
+            is_older
+            and is_new_here
+            and case.target.is_function
+            and set(map(pairing.translate, ours.assigned)) == theirs.assigned
+        ):
             return f"The sibling had its own `{theirs.brief}` already."
     return None
 
@@ -108,18 +116,17 @@ def own_assignment(case: Case) -> str | None:
 def same_branch(case: Case) -> str | None:
     ours, theirs = case.edit.statement, case.theirs
     if case.action is Action.ADD and ours.kind == "if" and theirs and case.pairing.from_new.key(ours) == theirs.key:
-        # `if done: continue` skips the same work as `if done: … else:` with that work in the `else`.
-        skips_alike = case.check == "guard" and not can_raise(ours) and theirs in case.pairing.their_new_statements
-        has_else_last = theirs.parent and theirs.clauses()[-1] is theirs.parent.children[-1] is not theirs
-        if case.check == "code" or (skips_alike and has_else_last and ours.children[-1].kind == "continue"):
+        is_new = theirs in case.pairing.their_new_statements
+        if case.check == "code" or (is_new and ours.children[-1].kind == "continue" and _rest_is_in_else(theirs)):
             return f"The sibling has its own `{theirs.brief}` there."
     return None
 
 
-def _text_words(tokens: Iterable[str]) -> set[str]:
-    return {word for token in tokens if token[0] == "'" for word in name_parts(token)}
+def _rest_is_in_else(branch: Statement) -> bool:
+    """Then it skips the same work as a `continue`."""
+    last = branch.clauses()[-1]
+    return last.kind == "else" and branch.parent is not None and last is branch.parent.children[-1]
 
 
-def _without(tokens: Iterable[str], words: frozenset[str]) -> list[object]:
-    """With each text as its words, less these."""
-    return [tuple(w for w in name_parts(token) if w not in words) if token[0] == "'" else token for token in tokens]
+def _unlabelled(tokens: Iterable[str], words: frozenset[str]) -> list[str]:
+    return [without_words(token, words) if token[0] == "'" else token for token in tokens]
