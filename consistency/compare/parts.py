@@ -1,6 +1,7 @@
 """Finds the parts of a statement that an edit changed, and the same parts in the sibling's version of it."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -231,8 +232,11 @@ def _label(item: Item) -> str:
 
 
 def _pair_items(left: list[Item], ours: list[list[str]], right: list[Item], theirs: list[list[str]]) -> dict[int, int]:
-    labels = {_label(item): j for j, item in enumerate(right) if _label(item)}
-    pairs = {i: labels[_label(item)] for i, item in enumerate(left) if _label(item) in labels}
+    labels: dict[str, list[int]] = defaultdict(list)  # a dict may repeat a key, and the last entry counts
+    for j, item in enumerate(right):
+        labels[_label(item)].append(j)
+    labelled = [(i, _label(item)) for i, item in enumerate(left) if _label(item)]
+    pairs = {i: labels[label].pop() for i, label in reversed(labelled) if labels[label]}
     a = [i for i, item in enumerate(left) if not _label(item)]
     b = [j for j, item in enumerate(right) if not _label(item)]
     equal = match_equal([tuple(ours[i]) for i in a], [tuple(theirs[j]) for j in b])

@@ -62,7 +62,7 @@ def is_variable(token: str) -> bool:
 
 def bare(token: str) -> str:
     """The identifier or text, without its role."""
-    return token[1:] if token[0] in "'#" else token.rpartition(".")[2].removesuffix("=")
+    return token[1:] if token.startswith(("'", "#")) else token.rpartition(".")[2].removesuffix("=")
 
 
 def dotted(node: ast.AST | None) -> str:

@@ -96,3 +96,20 @@ def test_an_asynchronous_twin(repo):
     assert check(repo, notes=True) == []
     repo.git("checkout", "b.py")
     expect(repo, [warning("code", "read")])
+
+
+@pytest.mark.parametrize(
+    "statement", ["[feed(row) for row in rows]", "limit and feed(rows)", "yield", "(feed or pad)()"]
+)
+def test_an_expression_that_calls_no_name_is_a_statement_too(repo, statement):
+    stage(repo, {"a.py": worker(f"+{statement}"), "b.py": worker()})
+    expect(repo, [warning("code")])
+
+
+@pytest.mark.parametrize("left", ["'size': 2, 'fast': True", "'fast': True"])
+def test_a_dict_that_repeated_a_key(repo, left):
+    ours = worker(f"-options = {{'size': 1, 'size': 2, 'fast': True}}\n+options = {{{left}}}")
+    stage(repo, {"a.py": ours, "b.py": unchanged(ours)})
+    expect(repo, [warning("code")])
+    repo.run("fix")
+    assert repo.read("b.py") == repo.read("a.py")
