@@ -20,13 +20,12 @@ def changes_nothing(edit: Edit) -> bool:
     if edit.action is not Action.CHANGE or edit.in_signature:
         return False
     (old,), (new,) = edit.olds, edit.news
-    if old.kind == "raise":  # `raise error` for `raise`, in that error's handler
-        handler = next((holder for holder in old.ancestors() if holder.kind == "except"), None)
-        return bool(handler and {old.key, new.key} == {"<raise", " ".join(("<raise", *handler.writes))})
     return plain_tokens(old, edit.diff.old) == plain_tokens(new, edit.diff.new)
 
 
 def plain_tokens(statement: Statement, scope: Scope) -> Tokens:
+    if statement.kind == "raise" and _raises_what_was_caught(statement):
+        return statement.tokens[:1]
     if statement.kind not in _ALL_IN_PARTS:
         return statement.tokens
     return [statement.tokens[0], *tokens_of(*(spelled_out(part, statement, scope) for part in statement.parts))]
@@ -45,6 +44,13 @@ def spelled_out(node: ast.AST, statement: Statement, scope: Scope, depth: int = 
 
     spelled: ast.AST = SpellOut().visit(copy.deepcopy(node))
     return spelled
+
+
+def _raises_what_was_caught(statement: Statement) -> bool:
+    handler = next((holder for holder in statement.ancestors() if holder.kind == "except"), None)
+    if handler is None or statement.tokens[1:] != [*handler.writes]:
+        return False
+    return not any(inner.writes & handler.writes for inner in handler.walk() if inner is not handler)
 
 
 def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:

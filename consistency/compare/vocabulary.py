@@ -11,7 +11,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, is_name, is_variable
 
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*|\d+")
-_FLAVOURS = ("asyncio", "async", "sync", "aio")
+FLAVOURS = ("asyncio", "async", "sync", "aio")
 _ASYNC_PROTOCOL = {"aenter": "enter", "aexit": "exit", "aiter": "iter", "anext": "next", "aclose": "close"}
 
 IsRename = Callable[[str, str], bool]
@@ -27,7 +27,7 @@ def plain_name(name: str) -> str:
     """Equal for `Lock` and `AsyncLock`, `send` and `_send_async`, `__enter__` and `__aenter__`."""
     plain = name.lower().replace("_", "").replace(".", "")
     plain = _ASYNC_PROTOCOL.get(plain, plain)
-    for flavour in _FLAVOURS:
+    for flavour in FLAVOURS:
         plain = plain.replace(flavour, "")
     return plain + "__" * name.endswith("__") or name
 
@@ -86,3 +86,12 @@ def without_words(text: str, words: Container[str]) -> str:
     """`train` for `cuda/train`: each of these words goes, with one separator beside it."""
     marked = _PART.sub(lambda part: "\0" if part[0].lower() in words else part[0], text)
     return re.sub(r"[-_./ ]\0+|\0+[-_./ ]?", "", marked)
+
+
+def differing_words(ours: Statement, theirs: Statement) -> set[tuple[str, str]]:
+    """The names and texts in which the two differ; empty if they differ in anything else."""
+    if len(ours.tokens) != len(theirs.tokens):
+        return set()
+    pairs = [(a, b) for a, b in zip(ours.tokens, theirs.tokens, strict=True) if a != b]
+    are_words = all(is_name(token) or token[0] == "'" for pair in pairs for token in pair)
+    return {(bare(a), bare(b)) for a, b in pairs} if are_words else set()

@@ -66,6 +66,10 @@ ACCUSING = {
     "different_version": (worker("+assert limit < 8"), worker("+assert limit < 9")),
     "weaker_version": (worker("+assert rows"), worker("+if limit:\n+    assert rows")),
     "other_guard": (worker("+assert any(rows)"), worker("+assert all(rows)")),
+    "diverged_guard": (
+        worker("-assert rows.status == 200\n+assert rows.status < 300"),
+        worker("-assert rows.code == 200\n+assert rows.code in (201, 204)"),
+    ),
     "unplaced_shared_transition": (
         worker(more=method("wake", "|wake()\n+self.ready = True")),
         worker(init="|self.ready = False"),
@@ -303,6 +307,24 @@ EXCUSING = {
         gpu("-warm_up(rows)"),
         None,
     ),
+    "edited_in_step": (
+        worker("-assert rows.status == limit.ok\n+assert rows.status < limit.ok + 100"),
+        worker("-assert rows.code == limit.ok\n+assert rows.code < limit.ok + 100"),
+        None,
+        worker("-assert rows.code == limit.ok\n+assert rows.code < limit.ok + 200"),
+    ),
+    "own_flavour": (
+        worker(above="+is_async = True").replace("def train", "async def train"),
+        worker(above="+is_async = False"),
+        worker(above="+is_async = True"),
+        None,
+    ),
+    "own_imports": (
+        worker(top="-if FAST:\n-    import speedups"),
+        worker("|speedups.pack(rows)", top="|if FAST:\n|    import speedups"),
+        worker(top="-if FAST:\n-    tune()"),
+        worker(top="|if FAST:\n|    tune()"),
+    ),
     "own_label": (
         labelled("Cuda", '+@trace("cuda/train")'),
         labelled("Host", '+@trace("host/train")'),
@@ -320,12 +342,6 @@ EXCUSING = {
         worker("+assert rows\n+assert limit"),
         None,
         worker("+assert rows\n+if rows[0]:\n+    assert limit"),
-    ),
-    "both_shortened": (
-        worker("-size, _, _, _ = measure(rows)\n+size, _, _ = measure(rows)"),
-        worker("-size, depth, _, extra = measure(rows)\n+size, depth, _ = measure(rows)"),
-        worker("-feed(rows, strict=True, fast=True)\n+feed(rows, fast=True)"),
-        worker("-feed(rows, strict=True, fast=True)\n+feed(rows, strict=True)"),
     ),
     "runs_anyway": (
         worker("|if limit:\n|    assert rows\n|    cap()\n|if self.cfg:\n+    assert rows\n|    tune()"),

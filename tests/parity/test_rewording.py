@@ -66,6 +66,10 @@ def test_a_guard_that_only_looks_the_same(repo, ours, theirs):
     "diff, expected",
     {
         "bare raise": ("|try:\n|    feed(rows)\n|except OSError as error:\n-    raise error\n+    raise", []),
+        "another error": (
+            "|try:\n|    feed(rows)\n|except OSError as error:\n|    error = wrap(error)\n-    raise\n+    raise error",
+            [warning("code")],
+        ),
         "name at hand": ("|size = len(rows)\n-reserve(len(rows), limit)\n+reserve(size, limit)", []),
         "value from before a call": (
             "|start = clock()\n|feed(rows)\n-record(clock(), limit)\n+record(start, limit)",
@@ -111,3 +115,20 @@ def test_a_name_that_both_dropped_is_not_paired_with_the_siblings_next_one(repo)
     theirs = "|def run(rows):\n-    ids, odds, extra = make(rows)\n-    return ids, odds, extra\n"
     stage(repo, {"a.py": ours, "b.py": theirs + "+    ids, odds = make(rows)\n+    return ids, odds"})
     expect(repo, [])
+
+
+@table(
+    "theirs, expected", {"its flavour": ("SYNC", []), "another mode": ("BATCH", [warning("code", verdict="conflict")])}
+)
+def test_twins_name_their_own_flavour(repo, theirs, expected):
+    ours = worker("+announce(rows, Mode.ASYNC)").replace("def train", "async def train")
+    stage(repo, {"a.py": ours, "b.py": worker(f"+announce(rows, Mode.{theirs})")}, extra="leader: a.py")
+    expect(repo, expected)
+
+
+@table("name", {"the same guard": "status", "its own version": "code"})
+def test_a_guard_that_both_changed_beyond_recognition_is_a_conflict(repo, name):
+    ours = worker("-assert rows.status == 200\n+assert rows.status < 300")
+    theirs = worker(f"-assert rows.{name} == 200\n+assert rows.{name} in (201, 204)")
+    stage(repo, {"a.py": ours, "b.py": theirs}, extra="leader: a.py")
+    expect(repo, [error("guard", verdict="conflict")])

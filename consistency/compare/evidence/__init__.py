@@ -12,6 +12,8 @@ from consistency.findings import Verdict
 
 EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.FOREIGN, foreign.takes_no_defaults),
+    (Verdict.PRESENT, reworded.edited_in_step),
+    (Verdict.PRESENT, reworded.own_flavour),
     (Verdict.PRESENT, reworded.own_label),
     (Verdict.PRESENT, reworded.same_when_spelled_out),
     (Verdict.PRESENT, reworded.same_cases_stopped),
@@ -26,7 +28,7 @@ EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.PRESENT, present.parts_present),
     (Verdict.PRESENT, present.through_helper),
     (Verdict.CONFLICT, present.other_guard),
-    (Verdict.PRESENT, reworded.both_shortened),
+    (Verdict.CONFLICT, present.diverged_guard),
     (Verdict.PRESENT, reworded.runs_anyway),
     (Verdict.PRESENT, reworded.own_assignment),
     (Verdict.PRESENT, reworded.split_block),
@@ -39,6 +41,7 @@ EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.FOREIGN, foreign.unknown_names),
     (Verdict.FOREIGN, foreign.own_module),
     (Verdict.FOREIGN, foreign.own_library),
+    (Verdict.FOREIGN, foreign.own_imports),
     (Verdict.FOREIGN, foreign.own_argument),
     (Verdict.FOREIGN, foreign.idle_callee),
     (Verdict.FOREIGN, foreign.source_is_stub),

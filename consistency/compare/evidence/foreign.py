@@ -157,6 +157,14 @@ def own_library(case: Case) -> str | None:
     return None
 
 
+def own_imports(case: Case) -> str | None:
+    """Imports follow the code that uses them, and so does the `try` or `if` around them."""
+    block = case.edit.statement.children
+    if case.action is Action.REMOVE and case.target.symbol is None and {s.kind for s in block} == {"import"}:
+        return "It only holds imports, and the sibling may still need its own."
+    return None
+
+
 def own_argument(case: Case) -> str | None:
     """It starts to pass a parameter that the source's function had before, and the sibling does not know."""
     siblings, known = case.pairing.siblings, case.edit.diff.old.module.top.identifiers

@@ -14,6 +14,7 @@ from consistency.compare.equivalents import (
 from consistency.compare.evidence.names import MOST, listed, share
 from consistency.compare.parts import Outcome
 from consistency.compare.protection import weakness
+from consistency.compare.vocabulary import differing_words
 from consistency.outline.guards import flag_written, is_guard, settings_read
 from consistency.outline.tokens import bare, is_name
 
@@ -107,6 +108,20 @@ def through_helper(case: Case) -> str | None:
 def other_guard(case: Case) -> str | None:
     found = next((guard for guard, _ in rival_guards(case)), None)
     return f"The sibling got a guard there too, but on `{found.brief}`." if found else None
+
+
+def diverged_guard(case: Case) -> str | None:
+    """Both changed one guard, so far apart that only the old versions show it to be one."""
+    if case.action is not Action.CHANGE or case.theirs or not is_guard(old := case.edit.olds[0]):
+        return None
+    our_old_keys = {statement.key for statement in case.edit.diff.old.statements}
+    for theirs in case.pairing.their_edits:
+        if theirs.action is Action.CHANGE and theirs.statement not in case.pairing.from_new.backward:
+            was = theirs.olds[0]
+            is_own_version = was.key not in our_old_keys and len(differing_words(old, was)) == 1
+            if is_guard(theirs.statement) and (was.key == old.key or is_own_version):
+                return f"The sibling changed that guard too, but to `{theirs.statement.brief}`."
+    return None
 
 
 def same_new_names(case: Case) -> str | None:

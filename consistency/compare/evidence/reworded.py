@@ -7,10 +7,12 @@ from consistency.compare.case import Case
 from consistency.compare.diff import Action
 from consistency.compare.protection import always_runs
 from consistency.compare.restating import plain_tokens
-from consistency.compare.vocabulary import without_words
+from consistency.compare.vocabulary import FLAVOURS, differing_words, name_parts, without_words
 from consistency.outline.guards import flag_written, is_guard
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare, is_variable
+from consistency.outline.tokens import is_variable
+
+_TRUTH_VALUES = {"#True", "#False"}
 
 
 def same_when_spelled_out(case: Case) -> str | None:
@@ -20,6 +22,35 @@ def same_when_spelled_out(case: Case) -> str | None:
     if is_simple and theirs and theirs in pairing.their_new_statements and pairing.from_new.key(ours) != theirs.key:
         if [*map(pairing.translate, plain_tokens(ours, case.edit.holder))] == plain_tokens(theirs, case.target):
             return f"The sibling has the same, written `{theirs.brief}`."
+    return None
+
+
+def edited_in_step(case: Case) -> str | None:
+    """The two statements differed in some names before, and differ in just those now."""
+    if case.action is not Action.CHANGE or case.theirs not in case.pairing.their_new_statements:
+        return None
+    for theirs in case.pairing.their_edits:
+        if theirs.action is Action.CHANGE and theirs.statement is case.theirs:
+            after = differing_words(case.edit.statement, theirs.statement)
+            if after and after <= differing_words(case.edit.olds[0], theirs.olds[0]):
+                return f"The sibling made the same edit to its own version, `{theirs.statement.brief}`."
+    return None
+
+
+def own_flavour(case: Case) -> str | None:
+    """Each twin says which one it is: `Mode.SYNC` beside `Mode.ASYNC`, or `is_async = False` beside `True`."""
+    ours, theirs = case.edit.statement, case.theirs
+    if len(case.edit.news) != 1 or theirs is None or theirs not in case.pairing.their_new_statements:
+        return None
+    if ("async def " in ours.source.text) == ("async def " in theirs.source.text):
+        return None
+    plain = [without_words(a, FLAVOURS) == without_words(b, FLAVOURS) for a, b in differing_words(ours, theirs)]
+    is_marker = any(
+        "is" in parts and not parts.isdisjoint(FLAVOURS) for parts in (set(name_parts(name)) for name in ours.writes)
+    )
+    are_opposite = ours.tokens[:-1] == theirs.tokens[:-1] and {ours.tokens[-1], theirs.tokens[-1]} == _TRUTH_VALUES
+    if (plain and all(plain)) or (is_marker and are_opposite):
+        return f"The sibling marks itself with `{theirs.brief}`."
     return None
 
 
@@ -46,18 +77,6 @@ def same_cases_stopped(case: Case) -> str | None:
     if case.edit.news and is_guard(ours) and not case.still_stands and case.action is not Action.NEST:
         if not pairing.their_keys[pairing.from_new.key(ours)] and (found := guards_stopping_the_same(case)):
             return f"The sibling stops the same cases, with `{found[0].brief}`{' and more' * (len(found) > 1)}."
-    return None
-
-
-def both_shortened(case: Case) -> str | None:
-    """Each took a value out of the statement. A `_` stands for any value."""
-    if case.action is not Action.CHANGE or case.check != "code" or case.edit.gained_words:
-        return None
-    dropped = case.pairing.names(case.edit.lost_words - {"_"})
-    for theirs in case.pairing.their_edits if case.edit.lost_words else ():
-        if case.theirs in theirs.news and theirs.lost_words and not theirs.gained:
-            if dropped <= set(map(bare, theirs.lost_words)):
-                return "The sibling shortened that statement too."
     return None
 
 
