@@ -1,6 +1,6 @@
 """Checks every commit that touched some real groups, and scores the errors and warnings against model-made labels.
 
-python benchmarks/history_sample.py --clones DIR [--groups main|tuned|unseen] [--draw N] [--seed N]
+python benchmarks/history_sample.py --clones DIR [--groups main|further|unseen] [--draw N] [--seed N]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clones import find_clone
-from history_groups import FURTHER, MAIN, Group
+from history_groups import SETS, Group
 
 from consistency.cli import RECURSION_LIMIT
 from consistency.findings import Finding, Severity
@@ -26,8 +26,6 @@ from consistency.review import review
 from consistency.rules.model import GroupRule, MemberRule, Rules
 
 LABELS = Path(__file__).with_name("history_labels.jsonl")
-# The groups, and the last digits of the commits. Keep `unseen` unread while changing the evidence.
-SETS = {"main": (MAIN, "0123456789abcdef"), "tuned": (FURTHER, "02468ace"), "unseen": (FURTHER, "13579bdf")}
 
 
 class Commit(NamedTuple):
@@ -51,13 +49,13 @@ def findings_of(job: tuple[Path, list[str], Commit]) -> list[Finding] | None:
     return [finding for finding in report.findings if finding.is_open]
 
 
-def history(clones: Path, group: Group, digits: str) -> dict[Commit, list[Finding]]:
+def history(clones: Path, group: Group) -> dict[Commit, list[Finding]]:
     project, files = group
     clone = find_clone(clones, project)
     with Repository(str(clone)) as repository:
         log = repository.text("log", "--first-parent", "--format=%H %P\t%s", "HEAD", "--", *files)
     entries = ((ids.split(), subject) for ids, subject in (line.split("\t", 1) for line in log.split("\n")))
-    commits = [Commit(project, ids[0], ids[1], subject) for ids, subject in entries if ids[1:] and ids[0][-1] in digits]
+    commits = [Commit(project, ids[0], ids[1], subject) for ids, subject in entries if ids[1:]]
     with Pool(maxtasksperchild=1) as pool:
         results = pool.map(findings_of, [(clone, files, commit) for commit in commits], chunksize=20)
     return {commit: found for commit, found in zip(commits, results, strict=True) if found is not None}
@@ -95,10 +93,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     labels = {entry["finding"]: entry["label"] for entry in map(json.loads, LABELS.read_text("utf-8").splitlines())}
-    groups, digits = SETS[options.groups]
     everything: list[tuple[Commit, list[Finding]]] = []
-    for group in groups:
-        checked = list(history(options.clones, group, digits).items())
+    for group in SETS[options.groups]:
+        checked = list(history(options.clones, group).items())
         print(f"{group[0]} {group[1][0]}: {summary(checked, labels)}", flush=True)
         everything += checked
     print(f"all: {summary(everything, labels)}")
