@@ -1,7 +1,14 @@
 """What a run found. Checks produce these records and reports render them."""
 
+import sys
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from _hashlib import HASH
 
 
 class Severity(StrEnum):
@@ -135,6 +142,15 @@ class Report(NamedTuple):
 
 def stable_id(*parts: object) -> str:
     """Eight hex digits. Waivers store these, so `parts` must not hold line numbers or commit ids."""
-    from hashlib import sha256
+    return _sha256()("\0".join(map(str, parts)).encode("utf-8", "backslashreplace")).hexdigest()[:8]
 
-    return sha256("\0".join(map(str, parts)).encode("utf-8", "backslashreplace")).hexdigest()[:8]
+
+@cache
+def _sha256() -> Callable[[bytes], "HASH"]:
+    """The interpreter's own, if it has one: `hashlib` loads OpenSSL, which is slow to start."""
+    try:
+        module = import_module("_sha2" if sys.version_info >= (3, 12) else "_sha256")
+    except ImportError:
+        module = import_module("hashlib")
+    found: Callable[[bytes], HASH] = module.sha256
+    return found

@@ -2,13 +2,13 @@
 
 import ast
 from collections.abc import Hashable, Iterator
-from functools import cached_property
 
 from consistency.compare.align import subject_of
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.member_diff import MemberDiff
 from consistency.compare.sequences import connected
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
+from consistency.outline.lazy import cached_property
 from consistency.outline.module import Scope
 from consistency.outline.statements import EXITS, Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property
 from itertools import takewhile
 
 from consistency.compare.align import Alignment, is_hollow
 from consistency.compare.vocabulary import learn
+from consistency.outline.lazy import cached_property
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, EXITS, Statement
 from consistency.outline.tokens import is_variable, is_word

@@ -2,12 +2,13 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from consistency.compare.align import shape
 from consistency.compare.diff import Action, Edit, ScopeDiff
 from consistency.compare.members import Counterparts, MemberCode
 from consistency.outline.guards import can_raise, flag_written, is_enum, is_guard
+from consistency.outline.lazy import cached_property
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement

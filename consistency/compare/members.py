@@ -1,11 +1,11 @@
 """A member's code at one revision, and which of its scopes answers to a scope of another member."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.errors import UnreadableError, did_you_mean
+from consistency.outline.lazy import cached_property
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project, base_names
 from consistency.rules import patterns

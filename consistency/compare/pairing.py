@@ -3,7 +3,7 @@
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from consistency.compare.align import Alignment
 from consistency.compare.diff import Edit, ScopeDiff
@@ -12,6 +12,7 @@ from consistency.compare.members import Aliases, Counterparts
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import learn, name_parts, plain_name
 from consistency.outline.guards import is_guard
+from consistency.outline.lazy import cached_property
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, is_variable

@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
+from consistency.outline.lazy import cached_property
 from consistency.outline.lexer import reindent
 from consistency.outline.module import Module, Scope
 from consistency.outline.source import Span
