@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="IDS",
-        help="port just these findings or changes; join several by commas",
+        help="port just these findings, changes or features; join several by commas",
     )
     parser.add_argument("--format", choices=("terminal", "json"), default="terminal", help="of the summary")
     add_fail_on(parser, default="warning")

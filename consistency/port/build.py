@@ -10,7 +10,7 @@ from consistency.review import Review
 
 
 def build_patch(result: Review, only: Collection[str] = ()) -> Patch:
-    """`only` holds ids of findings or changes. A finding brings the rest of its change in that file."""
+    """`only` holds ids of findings, changes or features. A finding brings the rest of its change in that file."""
     findings = _chosen(result.report.findings, only)
     # Asked for by id, a note is left like any other refusal, with its reason.
     notes = (f for f in findings if f.verdict is Verdict.FOREIGN and f.id in only)
