@@ -46,12 +46,12 @@ def _answers_another(case: Case, guard: Statement) -> bool:
     return bool(partner and partner is not case.edit.statement and case.pairing.from_new.is_exact(partner))
 
 
-def _stands_elsewhere(case: Case, guard: Statement) -> bool:
-    """Some work that both do is on one side of our guard, and on the other side of theirs."""
+def _stands_elsewhere(case: Case, theirs: Statement) -> bool:
+    """Some work that both do is on one side of our statement, and on the other side of theirs."""
     site = case.edit.site
     work = (s for s in (site.parent.children if site.parent else ()) if not (is_guard(s) or is_log(s)))
     twins = ((s, twin) for s in work if s is not site and (twin := case.pairing.counterpart(s)))
-    return any((s.line < site.line) != (twin.line < guard.line) for s, twin in twins)
+    return any((s.line < site.line) != (twin.line < theirs.line) for s, twin in twins)
 
 
 @lru_cache(maxsize=32)

@@ -1,21 +1,16 @@
 """Each named piece of evidence decides one small case; beside each that excuses stands a case that must still warn."""
 
 import pytest
-from parity.twins import check, stage, table, unchanged, worker
+from parity.twins import check, gpu, method, stage, table, unchanged, worker
 
 from consistency.checks import parity
 from consistency.compare.evidence import EVIDENCE
 
-GPU = "|self.gpu = cfg.gpu"
 FEED = "|self.model.feed(rows)\n"
 CLIP = "+self.model.clip(limit)\n"
 STRICT = "-self.model.feed(rows)\n+self.model.feed(rows, strict=True)\n"
 PLAIN = worker()
 READY = {"init": "+self.ready = False"}
-
-
-def gpu(entry, **parts):
-    return worker(entry, init=GPU, **parts)
 
 
 def remote(body, parameters="rows, limit"):
@@ -25,10 +20,6 @@ def remote(body, parameters="rows, limit"):
         f"|class Worker:\n|    def __init__(self, model, cfg):\n"
         f"|        self.model = model\n|    def train(self, {parameters}):\n{lines}"
     )
-
-
-def method(name, body):
-    return f"|def {name}(self):\n" + "".join(f"{line[0]}    {line[1:]}\n" for line in body.split("\n"))
 
 
 def numbered(template, count):
@@ -348,12 +339,6 @@ EXCUSING = {
         worker("|assert rows\n|if limit:\n|    cap()\n|if self.cfg:\n|    tune()"),
         None,
         worker("|if limit:\n|    assert rows\n|    cap()\n|if self.cfg:\n|    tune()"),
-    ),
-    "split_block": (
-        worker("|if limit:\n|    ask(limit)\n+flush()\n+if limit:\n|    assert answer()"),
-        worker("|if limit:\n|    ask(limit)\n|    assert answer()\n+flush()"),
-        worker("|if limit:\n|    ask(limit)\n+flush()\n+if limit:\n+    assert answer()"),
-        worker("|if limit:\n|    ask(limit)\n+flush()"),
     ),
     "own_assignment": (
         worker("+size = len(rows) + self.cfg.padding\n+self.model.reserve(size)"),

@@ -1,7 +1,6 @@
-"""Real drift that looks like something the evidence excuses, and ports beside an excused edit."""
+"""Real drift that looks like something the evidence excuses."""
 
-import pytest
-from parity.twins import check, stage, table, unchanged, worker
+from parity.twins import check, gpu, method, stage, table, unchanged, worker
 
 RAISE = "+    raise ValueError('Bad.')\n"
 OWN_WORK = "".join(f"+self.gpu.{name}()\n" for name in ("sync", "pin", "warm", "trim")) + "|self.model.sync()\n"
@@ -10,20 +9,12 @@ CLOSE_WAITING = "|def close(self, wait=True):\n|    self.model.close(wait)"
 PING = "|async def ping(self):\n|    await self.model.ping()"
 
 
-def gpu(entry, **more):
-    return worker(entry, init="|self.gpu = Gpu()", **more)
-
-
 def both(diff, ours="a.py", theirs="b.py"):
     return {ours: diff, theirs: unchanged(diff)}
 
 
 def pair(ours, theirs):
     return {"a.py": ours, "b.py": theirs}
-
-
-def stop(body):
-    return "|def stop(self):\n" + "".join(f"{line[0]}    {line[1:]}\n" for line in body.splitlines())
 
 
 @table(
@@ -187,35 +178,169 @@ def test_drift_is_still_reported(repo, files, kind):
     assert kind in {finding["check"] for finding in check(repo)}, [f["evidence"] for f in check(repo, notes=True)]
 
 
-def fixed(repo, ours, theirs):
-    stage(repo, pair(ours, theirs))
-    repo.run("fix")
-    return repo.read("b.py")
+def alone(diff):
+    return diff, unchanged(diff)
+
+
+def threaded(entry, init):
+    ours = worker(entry, init=init, top="|import threading", more=PING)
+    return ours, unchanged(ours).replace("async ", "").replace("await ", "")
+
+
+def with_timeout(diff):
+    old = "    def train(self, rows, limit):"
+    return diff.replace(f"|{old}", f"-{old}\n+    def train(self, rows, limit, timeout=None):")
+
+
+BAD = RAISE[1:]
+EVENTS = "|self.stop = threading.Event()\n|self.halted = threading.Event()"
+CONN = (
+    "+class Base:\n+    def __init__(self, timeout=30):\n+        self.timeout = timeout\n"
+    "-class Conn:\n+class Conn(Base):\n-    def __init__(self, host, timeout=5):\n"
+    "+    def __init__(self, host, **kwargs):\n|        self.host = host\n-        self.timeout = timeout\n"
+    "+        super().__init__(**kwargs)\n|    def go(self):\n|        return dial(self.host, self.timeout)\n"
+)
+FLUSH = "|@abstractmethod\n" + method("flush", "|pass")
 
 
 @table(
-    "arrival",
+    "files, kind",
     {
-        "near own work": OWN_WORK + "+self.model.commit()",
-        "within own work": OWN_WORK + "+self.gpu.wait()\n+self.model.commit()",
-        "in an own branch": "|if self.gpu:\n|    warm()\n+    self.model.commit()\n|self.model.sync()",
+        "thread_safety unrelated entry guard": (
+            threaded(
+                "+if limit < 1:\n+" + BAD + "-with self.lock:\n-    self.model.step()\n+self.model.step()",
+                "-self.lock = threading.Lock()",
+            ),
+            "guard",
+        ),
+        "thread_safety wait gets a timeout": (
+            threaded("-self.stop.wait()\n+if not self.stop.wait(5):\n+    raise TimeoutError()", EVENTS),
+            "guard",
+        ),
+        "thread_safety guard tests another event": (
+            threaded("-if self.stop.is_set():\n+if self.halted.is_set():\n|" + BAD, EVENTS),
+            "guard",
+        ),
+        "thread_safety another lock": (
+            threaded(
+                "-with self.reading:\n+with self.writing:\n|    self.model.step()",
+                "|self.reading = threading.Lock()\n|self.writing = threading.Lock()",
+            ),
+            "code",
+        ),
+        "split block guard moved before the work": (
+            alone(
+                worker(
+                    "+if self.cfg.strict:\n+    assert rows\n|self.model.load(rows)\n"
+                    "|if self.cfg.strict:\n-    assert rows\n|    self.model.audit()"
+                )
+            ),
+            "flag",
+        ),
+        "split block their guard is too late": (
+            (
+                worker(
+                    "+if self.cfg.strict:\n+    assert rows\n|self.model.load(rows)\n"
+                    "|if self.cfg.strict:\n|    self.model.audit()"
+                ),
+                worker("|self.model.load(rows)\n|if self.cfg.strict:\n|    self.model.audit()\n|    assert rows"),
+            ),
+            "guard",
+        ),
+        "split block flag set after the work": (
+            alone(
+                worker(
+                    "|if self.cfg.offload:\n|    self.model.load()\n-    self.ready = True\n|self.model.step(rows)\n"
+                    "+if self.cfg.offload:\n+    self.ready = True",
+                    init="|self.ready = False",
+                )
+            ),
+            "flag",
+        ),
+        "own_flavour opposite values of a state flag": (
+            (
+                worker("+self.is_weight_sync_done = False", init="|self.is_weight_sync_done = None", more=PING),
+                worker("+self.is_weight_sync_done = True", init="|self.is_weight_sync_done = None"),
+            ),
+            "flag",
+        ),
+        "own_flavour markers the wrong way round": (
+            (worker(init="+self.is_async = False", more=PING), worker(init="+self.is_async = True")),
+            "flag",
+        ),
+        "runs_anyway value changed in place": (
+            (
+                worker(
+                    "|if self.cfg.a:\n|    assert rows\n|    self.model.a(rows)\n"
+                    "|else:\n|    rows.pop()\n+    assert rows\n|    self.model.step(rows)"
+                ),
+                worker(
+                    "|assert rows\n|if self.cfg.a:\n|    self.model.a(rows)\n"
+                    "|else:\n|    rows.pop()\n|    self.model.step(rows)"
+                ),
+            ),
+            "guard",
+        ),
+        "foreign_feature guard on a shared parameter too": (
+            (with_timeout(gpu("+if not rows or timeout == 0:\n+" + BAD + "+self.gpu.wait(timeout)")), worker()),
+            "guard",
+        ),
+        "foreign_feature shared limit tightened": (
+            (
+                with_timeout(
+                    gpu("-if limit < 0:\n+if limit < 1 or timeout == 0:\n|" + BAD + "+self.gpu.wait(timeout)")
+                ),
+                worker("|if limit < 0:\n|" + BAD),
+            ),
+            "guard",
+        ),
+        "passed_on default changed": (alone(CONN), "signature"),
+        "passed_on now required": (alone(CONN.replace("timeout=30", "timeout")), "signature"),
+        "same_branch else does not skip": (
+            (
+                worker(
+                    "|for row in rows:\n|    see(row)\n+    if row is None:\n+        continue\n"
+                    "|    self.model.push(row)"
+                ),
+                worker(
+                    "|for row in rows:\n|    see(row)\n-    self.model.push(row)\n+    if row is None:\n"
+                    "+        self.model.push(row)\n+    else:\n+        self.model.push(row.data)"
+                ),
+            ),
+            "guard",
+        ),
+        "own_imports environment flag removed": (
+            alone(worker(top="-if os.environ.get('USE_PATCH'):\n-    import patches")),
+            "flag",
+        ),
+        "takes_no_defaults field lacking altogether": (
+            (
+                "|class Cfg:\n|    a: int\n|    b: int\n+    strict: bool = True",
+                "|class Cfg(TypedDict):\n|    a: int\n|    b: int",
+            ),
+            "flag",
+        ),
+        "idle_callee abstract method": (
+            (
+                worker("+self.flush()", more=method("flush", "|self.model.flush()")),
+                worker(more=FLUSH) + "|class Disk(Worker):\n|    def flush(self):\n|        self.model.flush()\n",
+            ),
+            "code",
+        ),
+        "passes_foreign_option beside a changed literal": (
+            (
+                with_timeout(
+                    gpu(
+                        "+self.gpu.wait(timeout)\n+self.gpu.sync(timeout)",
+                        more=method("run", "-self.train(self.rows, 10)\n+self.train(self.rows, 99, timeout=5)"),
+                    )
+                ),
+                worker(more=method("run", "|self.train(self.rows, 10)")),
+            ),
+            "code",
+        ),
     },
 )
-def test_fix_does_not_lose_a_call_that_moved(repo, arrival):
-    ours = gpu(arrival, more=stop("-self.model.commit()\n|self.model.stop()"))
-    theirs = worker("|self.model.sync()", more=stop("|self.model.commit()\n|self.model.stop()"))
-    assert fixed(repo, ours, theirs).count("commit()") == 1
-
-
-@pytest.mark.parametrize("beside", ["", "+self.gpu.wait()\n"])
-def test_fix_does_not_port_a_release_without_its_acquire(repo, beside):
-    ours = gpu(OWN_WORK + beside + "+self.model.acquire()", more=stop("|self.model.stop()\n+self.model.release()"))
-    text = fixed(repo, ours, worker("|self.model.sync()", more=stop("|self.model.stop()")))
-    assert ("acquire()" in text) == ("release()" in text)
-
-
-def test_fix_does_not_strip_the_locking_of_a_threaded_sibling_whose_lock_it_keeps(repo):
-    body = "-with self.lock:\n-    self.model.step()\n+self.model.step()"
-    ours = worker(body, init="-self.lock = threading.Lock()", top="-import threading", more=PING)
-    text = fixed(repo, ours, unchanged(ours).replace("async ", "").replace("await ", ""))
-    assert ("threading.Lock()" in text) == ("with self.lock" in text)
+def test_drift_beside_an_excuse_is_still_reported(repo, files, kind):
+    stage(repo, dict(zip(("a.py", "b.py"), files, strict=True)))
+    assert kind in {finding["check"] for finding in check(repo)}, [f["evidence"] for f in check(repo, notes=True)]

@@ -43,6 +43,14 @@ def worker(entry="", *, top="", init="", more="", above="", base=""):
     )
 
 
+def method(name, body):
+    return f"|def {name}(self):\n" + "".join(f"{line[0]}    {line[1:]}\n" for line in body.splitlines())
+
+
+def gpu(entry, **more):
+    return worker(entry, init="|self.gpu = Gpu()", **more)
+
+
 def stage(repo, files, members=None, extra="", rules=None):
     """Commits the base of each file, and leaves its head in the work tree."""
     rules = rules or rules_for(*(members or ("a.py", "b.py")), extra=extra)

@@ -31,7 +31,6 @@ EVIDENCE: tuple[tuple[Verdict, Callable[[Case], str | None]], ...] = (
     (Verdict.CONFLICT, present.diverged_guard),
     (Verdict.PRESENT, reworded.runs_anyway),
     (Verdict.PRESENT, reworded.own_assignment),
-    (Verdict.PRESENT, reworded.split_block),
     (Verdict.PRESENT, present.same_new_names),
     (Verdict.PRESENT, reworded.same_branch),
     (Verdict.PRESENT, present.catching_up),

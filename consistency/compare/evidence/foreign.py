@@ -12,7 +12,7 @@ from consistency.compare.evidence.names import MOST, listed
 from consistency.compare.parts import Relist, Rename
 from consistency.compare.sequences import overlap
 from consistency.compare.vocabulary import name_parts, plain_name
-from consistency.outline.guards import is_enum, is_guard, is_log, is_state
+from consistency.outline.guards import can_raise, is_enum, is_guard, is_log, is_state
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare, dotted, is_name, tokens_of
@@ -131,7 +131,8 @@ def own_logging(case: Case) -> str | None:
 
 def takes_no_defaults(case: Case) -> str | None:
     if case.target.is_class and case.edit.statement.kind == "assign" and not case.edit.olds:
-        if any(name.endswith("TypedDict") for name in base_names(case.target)):
+        has_field = case.edit.statement.assigned <= case.target.bound
+        if has_field and any(name.endswith("TypedDict") for name in base_names(case.target)):
             return f"`{case.target.name}` is a `TypedDict`, whose fields have no values."
     return None
 
@@ -160,7 +161,8 @@ def own_library(case: Case) -> str | None:
 def own_imports(case: Case) -> str | None:
     """Imports follow the code that uses them, and so does the `try` or `if` around them."""
     block = case.edit.statement.children
-    if case.action is Action.REMOVE and case.target.symbol is None and {s.kind for s in block} == {"import"}:
+    is_at_top = case.target.symbol is None
+    if case.action is Action.REMOVE and case.check == "code" and is_at_top and {s.kind for s in block} == {"import"}:
         return "It only holds imports, and the sibling may still need its own."
     return None
 
@@ -187,7 +189,9 @@ def idle_callee(case: Case) -> str | None:
         owner = case.edit.diff.old.owner
         if owner and name == f"self.{bare(name)}" and (ours := owner.members.get(bare(name))) and not ours.is_stub:
             theirs = pairing.siblings.project.method(pairing.target_class, bare(pairing.translate(name)))
-            if theirs and theirs.is_stub:
+            is_left_to_heirs = theirs and (theirs.decorators or any(map(can_raise, theirs.statements)))
+            versions = sum(function.name == bare(name) for function in case.target.module.functions)
+            if theirs and theirs.is_stub and not is_left_to_heirs and versions < 2:
                 return f"The sibling's `{theirs.name}` does nothing."
     return None
 
@@ -230,7 +234,7 @@ def own_export(case: Case) -> str | None:
 def thread_safety(case: Case) -> str | None:
     """Code on an event loop can drop its defences against threads and forks. Its threaded twin cannot."""
     old = case.edit.diff.old
-    if not case.edit.olds or not _only_source_is_asynchronous(case):
+    if case.action not in (Action.REMOVE, Action.NEST) or not _only_source_is_asynchronous(case):
         return None
     dropped = case.edit.olds if case.action is Action.REMOVE else []
     # A lock or a process id is made in one place, and used in others.
@@ -238,7 +242,8 @@ def thread_safety(case: Case) -> str | None:
         *old.module.top.statements,
         *(init.statements if old.owner and (init := old.owner.members.get("__init__")) else ()),
     )
-    made = (statement for statement in makers if statement.writes & case.edit.lost_words)
+    gone = {word for word in case.edit.lost_words if bare(word) not in case.edit.diff.new.module.top.identifiers}
+    made = (statement for statement in makers if statement.writes & gone)
     used = {dotted(node) for statement in (*dropped, *made) for node in statement.nodes}
     if about := {name for name in used if name.startswith(("threading.", "os.getpid"))}:
         return f"It does away with `{min(about)}`, which only code on an event loop can do without."

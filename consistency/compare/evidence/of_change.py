@@ -1,5 +1,6 @@
 """Evidence that only the whole change gives: edits stand or fall with those that they need, serve or replace."""
 
+import ast
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,8 +11,8 @@ from consistency.compare.evidence import foreign, missing, unplaced
 from consistency.compare.evidence.names import names_of
 from consistency.compare.restating import changes_nothing
 from consistency.findings import Verdict
-from consistency.outline.guards import flag_written
-from consistency.outline.tokens import bare, is_name, is_variable
+from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.tokens import bare, is_name, is_variable, tokens_of
 
 # These say that an edit has no place in the sibling, not that it makes no sense there.
 _MERELY_UNPLACED = names_of(unplaced.no_shared_code, foreign.own_definition, unplaced.stub)
@@ -111,8 +112,7 @@ def foreign_feature(view: _View) -> Iterator[Judgement]:
         is_repeat = judgement.verdict is Verdict.FOREIGN and judgement.edit.delta in shared_edits
         if judgement.evidence not in _MERELY_UNPLACED and not is_repeat:
             sign = 1 if judgement.verdict is Verdict.FOREIGN else -1
-            # To vet a new parameter is not yet to have a use for it.
-            is_vetting = judgement.verdict is Verdict.MISSING and judgement.check == "guard"
+            is_vetting = judgement.verdict is Verdict.MISSING and _only_vets(judgement, options)
             names = view.reads(judgement) - options if is_vetting else view.reads(judgement)
             weight.update(dict.fromkeys(names, sign * len(judgement.edit.news)))
     alien = {name for name, balance in weight.items() if balance > 0}
@@ -137,11 +137,17 @@ def own_state(view: _View) -> Iterator[Judgement]:
 def part_of_foreign_rewrite(view: _View) -> Iterator[Judgement]:
     """One passage was rewritten around something that the sibling lacks."""
     causes = [j for j in view.foreign if j.evidence in ("unknown_names", "concurrency", "thread_safety")]
-    hunks = {j.edit.hunk for j in causes if any(other.olds for other in j.edit.diff.hunks.get(j.edit.hunk, ()))}
-    functions = {j.edit.diff for j in causes if j.evidence != "unknown_names"}
+    hunks = {
+        j.edit.hunk
+        for j in causes
+        if j.evidence != "thread_safety" and any(other.olds for other in j.edit.diff.hunks.get(j.edit.hunk, ()))
+    }
+    functions = {j.edit.diff for j in causes if j.evidence == "concurrency"}
+    unlocked = {j.edit.diff for j in causes if j.evidence == "thread_safety"}
     for judgement in view.missing:
         edit = judgement.edit
-        if (edit.hunk in hunks and judgement.evidence in _CIRCUMSTANTIAL) or edit.diff in functions:
+        is_unlocking = edit.diff in unlocked and judgement.check not in ("guard", "flag")
+        if (edit.hunk in hunks and judgement.evidence in _CIRCUMSTANTIAL) or edit.diff in functions or is_unlocking:
             sentence = "It is part of a rewrite around something that the sibling lacks."
             yield judgement.revised(Verdict.FOREIGN, "part_of_foreign_rewrite", sentence)
 
@@ -225,7 +231,7 @@ def passes_foreign_option(view: _View) -> Iterator[Judgement]:
 
     withheld = parameters([j for j in view.foreign if j.case]) - parameters(view.applying)
     for judgement in view.missing:
-        if judgement.edit.action is Action.CHANGE and (names := judgement.edit.gained_words & withheld):
+        if not judgement.edit.lost and judgement.edit.olds and (names := judgement.edit.gained_words & withheld):
             if not any(is_name(word) for word in judgement.edit.gained_words - names - set(map(bare, names))):
                 sentence = f"It passes `{bare(min(names))}`, a new parameter that does not apply to the sibling."
                 yield judgement.revised(Verdict.FOREIGN, "passes_foreign_option", sentence)
@@ -255,3 +261,14 @@ def _sibling_has(judgement: Judgement, name: Name) -> bool:
 
 def _first(names: set[Name] | frozenset[Name]) -> str:
     return min(name for _, name in names)
+
+
+def _only_vets(judgement: Judgement, options: set[Name]) -> bool:
+    """A new guard that cannot fire without a new parameter. To vet one is not yet to have a use for it."""
+    guard = judgement.edit.statement
+    if not (options and judgement.edit.action is Action.ADD and is_guard(guard) and guard.parts):
+        return False
+    test = guard.parts[0]
+    has_cases = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And if guard.kind == "assert" else ast.Or)
+    cases = test.values if has_cases and isinstance(test, ast.BoolOp) else [test]
+    return all(any(name in tokens_of(case) for _, name in options) for case in cases)

@@ -1,5 +1,6 @@
 """Evidence that the sibling has the edit, in other words or in another place."""
 
+import ast
 from collections.abc import Iterable
 
 from consistency.compare.alternatives import guards_stopping_the_same
@@ -10,9 +11,7 @@ from consistency.compare.restating import plain_tokens
 from consistency.compare.vocabulary import FLAVOURS, differing_words, name_parts, without_words
 from consistency.outline.guards import flag_written, is_guard
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import is_variable
-
-_TRUTH_VALUES = {"#True", "#False"}
+from consistency.outline.tokens import bare, dotted, is_name, is_variable
 
 
 def same_when_spelled_out(case: Case) -> str | None:
@@ -45,11 +44,12 @@ def own_flavour(case: Case) -> str | None:
     if ("async def " in ours.source.text) == ("async def " in theirs.source.text):
         return None
     plain = [without_words(a, FLAVOURS) == without_words(b, FLAVOURS) for a, b in differing_words(ours, theirs)]
-    is_marker = any(
-        "is" in parts and not parts.isdisjoint(FLAVOURS) for parts in (set(name_parts(name)) for name in ours.writes)
-    )
-    are_opposite = ours.tokens[:-1] == theirs.tokens[:-1] and {ours.tokens[-1], theirs.tokens[-1]} == _TRUTH_VALUES
-    if (plain and all(plain)) or (is_marker and are_opposite):
+    # `is_async` is true in the asynchronous twin, and `is_sync` in the other.
+    claims = {name_parts(bare(name))[:2] for name in ours.writes} & {("is", "async"), ("is", "sync")}
+    is_true = (claims == {("is", "async")}) == ("async def " in ours.source.text)
+    is_marker = claims and ours.tokens[:-1] == theirs.tokens[:-1]
+    are_truthful = (ours.tokens[-1], theirs.tokens[-1]) == (f"#{is_true}", f"#{not is_true}")
+    if (plain and all(plain)) or (is_marker and are_truthful):
         return f"The sibling marks itself with `{theirs.brief}`."
     return None
 
@@ -93,24 +93,9 @@ def runs_anyway(case: Case) -> str | None:
     if any(s.key == ours.key and always_runs(s) for s in case.edit.diff.new.statements):
         return None  # the source does so too, and needed the edit all the same
     copy = next((s for s in statements if s.key == key and s.line < branch.line and always_runs(s)), None)
-    if copy and not any(s.writes & copy.words for s in statements if copy.line < s.line <= branch.last_line):
+    between = (s for s in statements if copy and copy.line < s.line <= branch.last_line and not is_guard(s))
+    if copy and (ours.kind == "assert" or "<Call" not in ours.tokens) and not any(_disturbs(s, copy) for s in between):
         return f"The sibling runs `{copy.brief}` earlier, for every branch."
-    return None
-
-
-def split_block(case: Case) -> str | None:
-    """One `if` became two with the same condition, and the sibling has the contents of both in its one."""
-    ours, in_their_words = case.edit.statement, case.pairing.from_new.key
-    if case.action is not Action.ADD or ours.kind != "if" or not ours.parent or len(ours.clauses()) > 1:
-        return None
-    if case.pairing.our_keys[key := in_their_words(ours)] < 2:
-        return None
-    others = [s for s in ours.parent.children if s.key == ours.key and s is not ours]
-    inside = set(map(in_their_words, ours.walk()))
-    if others and not any(inside <= set(map(in_their_words, other.walk())) for other in others):
-        for theirs in case.target.statements:
-            if theirs.key == key and inside <= {s.key for s in theirs.walk()}:
-                return f"The sibling has that within its one `{theirs.brief}`."
     return None
 
 
@@ -136,16 +121,31 @@ def same_branch(case: Case) -> str | None:
     ours, theirs = case.edit.statement, case.theirs
     if case.action is Action.ADD and ours.kind == "if" and theirs and case.pairing.from_new.key(ours) == theirs.key:
         is_new = theirs in case.pairing.their_new_statements
-        if case.check == "code" or (is_new and ours.children[-1].kind == "continue" and _rest_is_in_else(theirs)):
+        if case.check == "code" or (is_new and ours.children[-1].kind == "continue" and _rest_is_in_else(case, theirs)):
             return f"The sibling has its own `{theirs.brief}` there."
     return None
 
 
-def _rest_is_in_else(branch: Statement) -> bool:
+def _rest_is_in_else(case: Case, branch: Statement) -> bool:
     """Then it skips the same work as a `continue`."""
-    last = branch.clauses()[-1]
-    return last.kind == "else" and branch.parent is not None and last is branch.parent.children[-1]
+    ours, last = case.edit.statement, branch.clauses()[-1]
+    skipped = {name for s in (ours.parent.children[ours.position + 1 :] if ours.parent else ()) for name in _called(s)}
+    is_last = last.kind == "else" and branch.parent is not None and last is branch.parent.children[-1]
+    return is_last and case.pairing.names(skipped).isdisjoint(_called(branch))
+
+
+def _called(statement: Statement) -> set[str]:
+    """The functions that it and its block call for their effect."""
+    return {bare(dotted(s.parts[0]).removesuffix("()")) for s in statement.walk() if s.kind == "call"}
 
 
 def _unlabelled(tokens: Iterable[str], words: frozenset[str]) -> list[str]:
     return [without_words(token, words) if token[0] == "'" else token for token in tokens]
+
+
+def _disturbs(statement: Statement, earlier: Statement) -> bool:
+    """It sets what the earlier one reads, or calls a method of that, or of the object that holds it."""
+    receivers = {dotted(node.func).rpartition(".")[0] for node in statement.nodes if isinstance(node, ast.Call)}
+    is_handed_over = statement.kind == "call" and any(map(is_name, statement.words & earlier.words))
+    calls_own_method = "self" in receivers and any(word.startswith("self.") for word in earlier.words)
+    return bool((statement.writes | receivers) & earlier.words) or is_handed_over or calls_own_method

@@ -61,7 +61,7 @@ def passed_on(case: Case) -> str | None:
     inherited = source.new.project.resolve(f"super().{new.name}", new)
     if not inherited or source.earlier(inherited):
         return None
-    if statement.tokens[0] == "<parameter**" or statement.tokens[1] in (p.name for p in inherited.parameters):
+    if statement.tokens[0] == "<parameter**" or statement.key in (p.key for p in inherited.parameters):
         return f"Callers see no change: `{inherited.symbol}`, which is new, now takes the parameters."
     return None
 
