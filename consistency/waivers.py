@@ -18,11 +18,10 @@ from consistency.outline.statements import Statement
 from consistency.rules.model import DEFAULT_SEVERITIES
 from consistency.rules.patterns import matches_any
 
-_INLINE = re.compile(
-    r"#\s*consistency:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:#\s*(?:noqa|type:|pragma|pylint:|fmt:).*)?$"
-)
-_TRAILER = re.compile(r"(?im)^Consistency-Waive:[ \t]*(.*(?:\n[ \t]+\S.*)*)")
-_IDS_AND_REASON = re.compile(r"([0-9a-fA-F]{8}(?:\s*,\s*[0-9a-fA-F]{8})*)\s+([^\s,].*)", re.DOTALL)
+# Compiled on first use: most runs meet no waiver.
+_INLINE = r"#\s*consistency:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:#\s*(?:noqa|type:|pragma|pylint:|fmt:).*)?$"
+_TRAILER = r"(?im)^Consistency-Waive:[ \t]*(.*(?:\n[ \t]+\S.*)*)"
+_IDS_AND_REASON = r"(?s)([0-9a-fA-F]{8}(?:\s*,\s*[0-9a-fA-F]{8})*)\s+([^\s,].*)"
 
 
 class InlineWaiver(NamedTuple):
@@ -64,7 +63,7 @@ class Waived(NamedTuple):
 
 def parse_ids_and_reason(text: str) -> tuple[tuple[str, ...], str] | None:
     """From `ID[,ID…] REASON`."""
-    found = _IDS_AND_REASON.fullmatch(text.strip())
+    found = re.fullmatch(_IDS_AND_REASON, text.strip())
     if found and re.fullmatch(r"[0-9a-fA-F]{8}([\s,]+[0-9a-fA-F]{8})*", found[2]):
         return None  # more ids, and no reason
     return (tuple(re.split(r"\s*,\s*", found[1].lower())), " ".join(found[2].split())) if found else None
@@ -77,7 +76,7 @@ def inline_waivers(module: Module | None) -> list[InlineWaiver]:
         return []
     waivers = []
     for offset, comment in comments(module.source.text):
-        if found := _INLINE.search(comment):
+        if found := re.search(_INLINE, comment):
             line = module.source.line_of(offset)
             checks = tuple(filter(None, map(str.strip, (found[1] or "").split(","))))
             statement = _statement_at(module.top.statement, line)
@@ -157,7 +156,7 @@ def _inline_in_change(path: str, context: Context, notices: list[str]) -> Iterat
 
 def _trailers(context: Context, notices: list[str]) -> Iterator[Waiver]:
     for commit, author, message in context.comparison.commit_messages():
-        for trailer in _TRAILER.finditer(message):
+        for trailer in re.finditer(_TRAILER, message):
             if parsed := parse_ids_and_reason(trailer[1]):
                 yield Waiver(parsed[1], "trailer", parsed[0], commit, author, new=True)
             else:

@@ -25,6 +25,7 @@ COMMANDS = {
     "rules": "Validate the rules file and show what it means.",
     "replay": "Show what the rules would have said on past commits.",
 }
+USAGE_WIDTH = 78  # of the usage above an error; help fits the terminal
 RECURSION_LIMIT = 10_000  # long chains of operators make deep trees
 
 
@@ -70,11 +71,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return code
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """`argparse` makes one for every option, and would import `shutil` to get the width."""
+    width = None if {"-h", "--help"} & set(sys.argv) or not sys.argv[1:] else USAGE_WIDTH
+    return argparse.RawDescriptionHelpFormatter(prog, width=width)
+
+
 def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="consistency",
         description="Keeps sibling source files in step.",
         epilog="`consistency COMMAND --help` gives a command's options and an example.",
+        formatter_class=_formatter,
     )
     parser.add_argument("--version", action="version", version=f"consistency {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -85,7 +93,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
                 name,
                 description=job,
                 epilog=f"example:\n{module.EXAMPLE}",
-                formatter_class=argparse.RawDescriptionHelpFormatter,
+                formatter_class=_formatter,
             )
             module.add_arguments(command)
             command.set_defaults(run=module.run)

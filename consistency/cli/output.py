@@ -2,8 +2,6 @@
 
 import sys
 
-from consistency.report.text import visible
-
 
 def emit(report: str | bytes) -> None:
     """A document for other programs: UTF-8, or the given bytes, with its line ends untouched."""
@@ -13,4 +11,6 @@ def emit(report: str | bytes) -> None:
 
 def complain(message: str) -> None:
     """To stderr. Paths and keys in the message cannot drive the terminal."""
+    from consistency.report.text import visible
+
     print(visible(message), file=sys.stderr)

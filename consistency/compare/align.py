@@ -231,10 +231,12 @@ def _likeness(left: _Features, right: _Features) -> float:
 
 def shape(statement: Statement, scope: Scope) -> Hashable:
     """The key without the names of local variables; unique to the statement if no other name is in it."""
-    local = scope.bound if scope.is_function else frozenset()
-    tokens = ["_" if token in local and token.isidentifier() else token for token in statement.tokens]
-    telling = "<Tuple" in tokens or any(token != "_" and (is_name(token) or token[0] in "'~") for token in tokens)
-    return " ".join(tokens) if telling else statement
+    if statement not in (known := scope.shapes):
+        local = scope.bound if scope.is_function else frozenset()
+        tokens = ["_" if token in local and token.isidentifier() else token for token in statement.tokens]
+        telling = "<Tuple" in tokens or any(token != "_" and (is_name(token) or token[0] in "'~") for token in tokens)
+        known[statement] = " ".join(tokens) if telling else statement
+    return known[statement]
 
 
 def _own_key(statement: Statement) -> str:

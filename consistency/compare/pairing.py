@@ -206,7 +206,10 @@ class Pairing:
 
         member = self.siblings.target.new
         local = {name for module in (scope.module, *member.companions) for name in module.top.members}
-        for statement in (*scope.decorators, *scope.statements):
+        for statement in (
+            *scope.decorators,
+            *(s for s in scope.statements if "<Call" in s.tokens or s.kind in ("raise", "assert")),
+        ):
             for node in statement.nodes:
                 if isinstance(node, ast.Call) or (node is statement.node and statement.kind == "decorator"):
                     name = dotted(node.func if isinstance(node, ast.Call) else node)

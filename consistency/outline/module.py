@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from consistency.outline.lazy import cached_property
@@ -39,6 +39,7 @@ class Scope:
         self.is_function = statement.kind == "def"
         self.is_class = statement.kind == "class"
         self.is_async = isinstance(self.node, ast.AsyncFunctionDef)
+        self.shapes: dict[Statement, Hashable] = {}  # kept for the alignments, of which a scope has several
 
     def __repr__(self) -> str:
         return f"<{self.module.path}::{self.symbol}>"

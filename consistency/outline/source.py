@@ -5,8 +5,7 @@ import io
 import re
 from bisect import bisect_right
 from codecs import BOM_UTF8
-from itertools import accumulate
-from tokenize import detect_encoding
+from itertools import accumulate, islice
 
 from consistency.errors import UnreadableError
 from consistency.outline.lazy import cached_property
@@ -23,8 +22,7 @@ class Source:
         self.path = path
         self.data = data
         try:
-            lines = map(_ascii_only, io.BytesIO(data))
-            self.encoding = detect_encoding(lines.__next__)[0]
+            self.encoding = _encoding(data)
             self._decoded = data.decode(self.encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise UnreadableError(path, f"cannot be decoded ({error}); save it as UTF-8") from None
@@ -83,6 +81,14 @@ class Source:
         if self._lacks_final_newline and ends:
             ends[-1] = ""
         return "".join(map(str.__add__, lines, ends)).encode(self.encoding)
+
+
+def _encoding(data: bytes) -> str:
+    if not data.startswith(BOM_UTF8) and not any(b"coding" in line for line in islice(io.BytesIO(data), 2)):
+        return "utf-8"
+    from tokenize import detect_encoding  # few files declare one
+
+    return detect_encoding(map(_ascii_only, io.BytesIO(data)).__next__)[0]
 
 
 def _ascii_only(line: bytes) -> bytes:

@@ -169,8 +169,8 @@ def own_imports(case: Case) -> str | None:
 
 def own_argument(case: Case) -> str | None:
     """It starts to pass a parameter that the source's function had before, and the sibling does not know."""
-    siblings, known = case.pairing.siblings, case.edit.diff.old.module.top.identifiers
-    keywords = {bare(word) for word in _deciding_words(case) if word.endswith("=")} & known
+    siblings, old = case.pairing.siblings, case.edit.diff.old.module.top
+    keywords = {bare(word) for word in _deciding_words(case) if word.endswith("=") and bare(word) in old.identifiers}
     unknown = {name for name in keywords if not siblings.target.new.mentions(bare(case.pairing.translate(f"{name}=")))}
     nodes = (node for statement in case.edit.news for node in statement.nodes) if unknown else ()
     for call in (node for node in nodes if isinstance(node, ast.Call)):
