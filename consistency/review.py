@@ -31,8 +31,7 @@ def review(
     plan_ports: bool = True,
 ) -> Review:
     """`granted` are waivers from outside the change. Without `plan_ports`, no finding is `fixable`."""
-    has_file_rules = bool(rules.docstrings.files or rules.lifecycle.files)
-    report = Report(comparison.base.commit, comparison.head.commit, has_file_rules=has_file_rules)
+    report = Report(comparison.base.commit, comparison.head.commit, has_file_rules=bool(rules.file_globs))
     modified = [(g, any(is_modified(m, comparison) for m in g.members)) for g in groups_in_change(rules, comparison)]
     groups = [group for group, is_changed in modified if is_changed]
     groups += groups_reached(comparison, rules, (group for group, is_changed in modified if not is_changed))

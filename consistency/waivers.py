@@ -104,7 +104,7 @@ def waive_inline(findings: Iterable[Finding], project: Project) -> list[Finding]
 def waive(findings: list[Finding], context: Context, granted: Sequence[Waiver], trust_new: bool) -> Waived:
     """`granted` come from outside the change. Unless `trust_new`, those that the change brings need one of them."""
     notices: list[str] = []
-    covered = (*context.rules.docstrings.files, *context.rules.lifecycle.files)
+    covered = context.rules.file_globs
     paths = _paths_of(findings) | {path for path in context.comparison.touched if matches_any(covered, path)}
     for member in (member for group in context.groups for member in group.members):
         paths.update([member.path], context.comparison.touched.intersection(member.companions))

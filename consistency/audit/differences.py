@@ -72,8 +72,8 @@ def _stand(member: int, answer: Answer, draft: Draft, row: Versions, grid: Grid)
     assert scope
     line = answer.line or scope.line
     place = _location(scope, answer.theirs) if answer.theirs else Location(scope.module.path, scope.symbol, line, line)
-    has_version = answer.theirs and answer.verdict in (Verdict.CONFLICT, Verdict.FOREIGN)
-    code = _one_line(answer.gist[1] or _brief(answer.theirs)) if answer.theirs and has_version else ""
+    version = answer.theirs if answer.verdict in (Verdict.CONFLICT, Verdict.FOREIGN) else None
+    code = _one_line(answer.gist[1] or _brief(version)) if version else ""
     return Stand(member, answer.verdict, place, code, answer.sentence)
 
 

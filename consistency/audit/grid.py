@@ -28,7 +28,7 @@ class Grid:
         read = [(member, code) for member in python if len(python) > 1 and (code := self._read(member))]
         self.members = [member for member, _ in read]
         self.codes = [code for _, code in read]
-        self.labels = tuple(map(label, self.members))
+        self.labels = tuple(member.label for member in self.members)
         self._unchanged = [MemberDiff(code, code, []) for code in self.codes]
         self._siblings: dict[tuple[int, int], Siblings] = {}
         self._besides: dict[tuple[int, int, Scope, Scope], Beside] = {}
@@ -109,7 +109,3 @@ class Grid:
         else:
             return code
         return None
-
-
-def label(member: Member) -> str:
-    return f"{member.path}::{member.selector}" if member.selector else member.path

@@ -74,8 +74,8 @@ def deleted_member(group: Group, member: Member, remaining: list[Member]) -> Fin
 def waivable_at(judgement: Judgement) -> tuple[tuple[str, int], ...]:
     """The edited statement, and the sibling's version of it or else the sibling's `def`."""
     edit, case, target = judgement.edit, judgement.case, judgement.target
-    has_version = case and case.theirs and (edit.olds or judgement.verdict is Verdict.CONFLICT)
-    theirs = case.theirs.line if has_version and case and case.theirs else target.line
+    version = case.theirs if case and (edit.olds or judgement.verdict is Verdict.CONFLICT) else None
+    theirs = (version or target).line
     return (edit.holder.module.path, _head_lines(edit)[0]), (target.module.path, theirs)
 
 

@@ -63,20 +63,20 @@ def _selected(member: Member, project: Project, path: str | None) -> str | None:
 
 def _untouched(group: Group, sources: list[Member], target: Member, context: Context) -> Finding:
     edits = [_edit(source, context) for source in sources]
-    names = listed(map(_name, sources))
+    names = listed(source.label for source in sources)
     change = stable_id("touch", group.rule.name, *(edit.digest for edit in edits))
     if context.comparison.head.entries[target.path][0] == SUBMODULE:
         step = f"Make the matching change in the submodule `{target.path}` and commit its new pointer"
     else:
-        step = f"Make the matching change in `{_name(target)}`"
+        step = f"Make the matching change in `{target.label}`"
     module = context.new.find_module(target.path) if target.selector else None
     scope = module and module.find(target.selector)
     relation = "leads" if group.rule.leader else "and its siblings form"
-    return _finding(group, change, target, f"{names} changed, and `{_name(target)}` did not.")._replace(
+    return _finding(group, change, target, f"{names} changed, and `{target.label}` did not.")._replace(
         line=scope.line if scope else 1,
         source=edits[0].location,
         title=f"Change to {names}",
-        evidence=(f"`{_name(sources[0])}` {relation} the group `{group.rule.name}`, whose files change together.",),
+        evidence=(f"`{sources[0].label}` {relation} the group `{group.rule.name}`, whose files change together.",),
         advice=f"{step}, or waive this if none is needed.",
         changed=edits[0].excerpt,
     )
@@ -84,7 +84,7 @@ def _untouched(group: Group, sources: list[Member], target: Member, context: Con
 
 def _deleted(group: Group, gone: Member, target: Member) -> Finding:
     change = stable_id("touch", group.rule.name, "deleted", gone.path)
-    return _finding(group, change, target, f"`{gone.path}` was deleted, and `{_name(target)}` remains.")._replace(
+    return _finding(group, change, target, f"`{gone.path}` was deleted, and `{target.label}` remains.")._replace(
         source=Location(gone.path, None, 1, 1),
         title=f"Deletion of `{gone.path}`",
         evidence=(f"Both belong to the group `{group.rule.name}`.",),
@@ -93,13 +93,9 @@ def _deleted(group: Group, gone: Member, target: Member) -> Finding:
 
 
 def _finding(group: Group, change: str, target: Member, message: str) -> Finding:
-    identity, severity = stable_id(change, _name(target)), group.rule.severity("touch")
+    identity, severity = stable_id(change, target.label), group.rule.severity("touch")
     place = target.path, target.selector, 1
     return Finding(identity, change, "touch", severity, group.rule.name, message, *place, verdict=Verdict.MISSING)
-
-
-def _name(member: Member) -> str:
-    return f"{member.path}::{member.selector}" if member.selector else member.path
 
 
 def _edit(member: Member, context: Context) -> _Edit:
@@ -111,7 +107,7 @@ def _edit(member: Member, context: Context) -> _Edit:
     line = added[0][0] if added else min(removed[0][0] if removed else 1, max(len(new), 1))
     shown = [ExcerptLine("-", number, text[:EXCERPT_WIDTH]) for number, text in removed[:EXCERPT_LINES]]
     shown += [ExcerptLine("+", number, text[:EXCERPT_WIDTH]) for number, text in added[:EXCERPT_LINES]]
-    digest = stable_id(_name(member), [text for _, text in removed], [text for _, text in added])
+    digest = stable_id(member.label, [text for _, text in removed], [text for _, text in added])
     return _Edit(Location(new_path or old_path or "", member.selector, line, line), digest, tuple(shown))
 
 

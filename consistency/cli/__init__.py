@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _parser("").print_help(sys.stderr)
         return 2
     try:
-        options = _parser(arguments[0] if arguments else "").parse_args(arguments)
+        options = _parser(arguments[0]).parse_args(arguments)
         code: int = options.run(options)
         sys.stdout.flush()
     except InputError as error:

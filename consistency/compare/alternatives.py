@@ -33,17 +33,12 @@ def guards_stopping_the_same(case: Case) -> list[Statement]:
     if [stop for stop in theirs if stop in wanted] != wanted:
         return []
     if any(
-        _answers_another(case, guard) or _stands_elsewhere(case, guard) or weakness(case, ours, guard)
+        pairing.answers_another(guard, ours) or _stands_elsewhere(case, guard) or weakness(case, ours, guard)
         for guard in found
     ):
         return []
     further = set(theirs).difference(wanted)
     return found if not further or further <= set(map(translated, _stops_in(ours.parent, function))) else []
-
-
-def _answers_another(case: Case, guard: Statement) -> bool:
-    partner = case.pairing.from_new.backward.get(guard)
-    return bool(partner and partner is not case.edit.statement and case.pairing.from_new.is_exact(partner))
 
 
 def _stands_elsewhere(case: Case, theirs: Statement) -> bool:

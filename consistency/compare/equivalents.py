@@ -10,6 +10,7 @@ from consistency.compare.diff import Action
 from consistency.compare.member_diff import portable_shape
 from consistency.compare.parts import Outcome
 from consistency.compare.protection import always_runs, dependable_helpers
+from consistency.compare.vocabulary import differing_tokens
 from consistency.outline.guards import flag_written, guard_helper, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import EXITS, Statement
@@ -50,6 +51,7 @@ def copy_of(case: Case, statement: Statement) -> Statement | None:
     return next(s for s in (*case.target.decorators, *case.target.statements) if s.key == key)
 
 
+@lru_cache(maxsize=1)  # three pieces of evidence ask in turn
 def rival_guards(case: Case) -> list[tuple[Statement, bool]]:
     """The sibling's guards on much the same values that answer no other of ours, and whether each is equivalent."""
     ours, pairing = case.edit.statement, case.pairing
@@ -59,8 +61,7 @@ def rival_guards(case: Case) -> list[tuple[Statement, bool]]:
     tested = {word for leaf in meaning[0] for word in leaf if is_word(word)}
     found = []
     for guard in pairing.their_guards:
-        partner = pairing.from_new.backward.get(guard)
-        if partner and partner is not ours and pairing.from_new.is_exact(partner):
+        if pairing.answers_another(guard, ours):
             continue
         theirs = _meaning(guard, {})
         shared = tested & {word for leaf in theirs[0] for word in leaf}
@@ -212,8 +213,8 @@ def conflicting_version(case: Case) -> tuple[Statement, Statement] | None:
 
 def _one_name_apart(case: Case, tokens: list[str], theirs: Statement) -> bool:
     """Such as `self.port = port` beside `self.port = text`, when the sibling has both variables."""
-    differing = [(a, b) for a, b in zip(tokens, theirs.tokens, strict=False) if a != b]
-    if len(tokens) != len(theirs.tokens) or len(differing) != 1 or theirs.kind != "assign":
+    differing = differing_tokens(tokens, theirs.tokens)
+    if len(differing) != 1 or theirs.kind != "assign":
         return False
     return all(name in scope.bound for name in differing[0] for scope in (case.target, case.edit.diff.new))
 

@@ -135,9 +135,10 @@ class MemberDiff:
                             slipped_in += _new_in_helper(helper, call)
                 for helper in _helpers(call.olds, call.lost_words, diff.old, self.old.project):
                     inlined = [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]
-                    shapes = {portable_shape(statement, diff.new) for statement in diff.new.statements}
-                    keeps_guards = all(portable_shape(s, helper) in shapes for s in helper.statements if is_guard(s))
                     if _fills(helper, [statement for edit in inlined for statement in edit.news]):
+                        shapes = {portable_shape(statement, diff.new) for statement in diff.new.statements}
+                        guards = filter(is_guard, helper.statements)
+                        keeps_guards = all(portable_shape(guard, helper) in shapes for guard in guards)
                         moved.update([call] * keeps_guards + inlined)
                         call.drops_a_guard = not keeps_guards
         return [edit for edit in diff.edits if edit not in moved] + slipped_in
@@ -162,8 +163,8 @@ def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool
     """A guard or flag that did not make the move is a removal, however much else did."""
     telling = [statement for statement in statements if statement.words]
     shapes = {portable_shape(statement, helper) for statement in helper.statements} if telling else set()
-    conditions = {shape.replace("<return ", "<if ", 1) for shape in shapes}  # `if a < b` may become `if is_less(a, b)`
-    left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes | conditions]
+    shapes |= {shape.replace("<return ", "<if ", 1) for shape in shapes}  # `if a < b` may become `if is_less(a, b)`
+    left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes]
     return 3 * len(left_behind) < len(telling) and not any(is_guard(s) or flag_written(s) for s in left_behind)
 
 

@@ -115,6 +115,11 @@ class Pairing:
             return None
         return found
 
+    def answers_another(self, theirs: Statement, ours: Statement) -> bool:
+        """Whether the sibling's statement is the exact copy of one of the source's, other than `ours`."""
+        partner = self.from_new.backward.get(theirs)
+        return bool(partner and partner is not ours and self.from_new.is_exact(partner))
+
     @cached_property
     def likeness(self) -> float:
         """The share of statements that the two had in common, from 0 to 1."""

@@ -51,9 +51,7 @@ def learn(alignment: Alignment, is_rename: IsRename) -> dict[str, str]:
 
 
 def _substitutions(left: Statement, right: Statement) -> list[tuple[str, str]]:
-    if len(left.tokens) != len(right.tokens):
-        return []
-    pairs = dict.fromkeys((a, b) for a, b in zip(left.tokens, right.tokens, strict=True) if a != b)
+    pairs = dict.fromkeys(differing_tokens(left.tokens, right.tokens))
     alike = all(is_name(a) and is_name(b) and _role(a) == _role(b) for a, b in pairs)
     return list(pairs) if alike else []
 
@@ -88,10 +86,13 @@ def without_words(text: str, words: Container[str]) -> str:
     return re.sub(r"[-_./ ]\0+|\0+[-_./ ]?", "", marked)
 
 
+def differing_tokens(ours: list[str], theirs: list[str]) -> list[tuple[str, str]]:
+    """Place by place; empty if one is longer."""
+    return [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b] if len(ours) == len(theirs) else []
+
+
 def differing_words(ours: Statement, theirs: Statement) -> set[tuple[str, str]]:
     """The names and texts in which the two differ; empty if they differ in anything else."""
-    if len(ours.tokens) != len(theirs.tokens):
-        return set()
-    pairs = [(a, b) for a, b in zip(ours.tokens, theirs.tokens, strict=True) if a != b]
+    pairs = differing_tokens(ours.tokens, theirs.tokens)
     are_words = all(is_name(token) or token[0] == "'" for pair in pairs for token in pair)
     return {(bare(a), bare(b)) for a, b in pairs} if are_words else set()

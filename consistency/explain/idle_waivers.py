@@ -23,7 +23,7 @@ def idle_waivers(project: Project, rules: Rules, grids: list[Grid], track: Track
     uses = _Uses(project, rules, grids)
     python = sorted(path for path in project.tree.entries if path.endswith((".py", ".pyi")))
     for path in track(python, "Looking for waivers"):
-        has_any = project.tree.is_regular(path) and "consistency:" in text_of(project.tree, path)
+        has_any = "consistency:" in text_of(project.tree, path)
         for waiver in inline_waivers(project.find_module(path)) if has_any else ():
             if problem := waiver.problem or uses.why_idle(waiver):
                 yield Idle("waiver", path, waiver.line, f"This waiver {problem}")
@@ -49,7 +49,7 @@ class _Uses:
         parity = dict.fromkeys(grid for grid, check in in_force if check not in _STANDING_CHECKS)
         if any(_covers_difference(waiver, row, grid) for grid in parity for row in grid.rows):
             return None
-        if not grids and not matches_any((*self.rules.docstrings.files, *self.rules.lifecycle.files), waiver.path):
+        if not grids and not matches_any(self.rules.file_globs, waiver.path):
             return "is in a file that no rule covers. Remove it, or add the file to the rules."
         if grids and not in_force:
             return "names only checks that are off for this file. Remove it."

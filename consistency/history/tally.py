@@ -44,9 +44,8 @@ def commits_touching(replay: Replay) -> dict[str, int]:
     """By group, the commits that changed one of its members."""
     commits: dict[str, set[str]] = defaultdict(set)
     for step in replay.steps:
-        for group in step.report.groups:
-            if any(member.modified for member in group.members):
-                commits[group.name].add(step.commit.id)
+        for name in step.report.compared:
+            commits[name].add(step.commit.id)
     return {name: len(ids) for name, ids in commits.items()}
 
 

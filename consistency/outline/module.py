@@ -189,6 +189,11 @@ class Module:
     def classes(self) -> list[Scope]:
         return [scope for scope in self.top.walk() if scope.is_class]
 
+    @cached_property
+    def is_asynchronous(self) -> bool:
+        """Going by its text."""
+        return "async def " in self.source.text
+
     def find(self, symbol: str | None) -> Scope | None:
         """The scope named `function`, `Class` or `Class.method`; for None, the top level."""
         scope: Scope | None = self.top

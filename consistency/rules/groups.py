@@ -26,6 +26,11 @@ class Member(NamedTuple):
         return self.new_path or self.old_path or ""
 
     @property
+    def label(self) -> str:
+        """As the rules write it. Ids are made from this."""
+        return f"{self.path}::{self.selector}" if self.selector else self.path
+
+    @property
     def is_python(self) -> bool:
         return self.path.endswith((".py", ".pyi"))
 

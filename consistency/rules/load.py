@@ -48,7 +48,7 @@ def parse_rules(data: bytes, path: str, trees: Sequence[Tree] = ()) -> Rules:
             mistakes.append((group.line, f"The group on line {first_lines[group.name]} is named `{group.name}` too."))
         first_lines.setdefault(group.name, group.line)
     rules = Rules(path, groups, _file_rule(top.get("docstrings"), mistakes), _file_rule(top.get("lifecycle"), mistakes))
-    if not (mistakes or groups or rules.docstrings.files or rules.lifecycle.files):
+    if not (mistakes or groups or rules.file_globs):
         mistakes.append((1, "The file asks for no check. Add `groups`, `docstrings` or `lifecycle`."))
     if trees:
         mistakes += unmatched_members(rules, trees)

@@ -49,7 +49,7 @@ def _groups(old: Rules, new: Rules, comparison: Comparison) -> Iterator[str]:
 
 def _members(group: Group) -> dict[str, Member]:
     """Those that the head has, by name."""
-    return {f"{m.path}::{m.selector}" if m.selector else m.path: m for m in group.members if m.new_path}
+    return {m.label: m for m in group.members if m.new_path}
 
 
 def _settings(old: Group, new: Group) -> Iterator[str]:

@@ -72,6 +72,11 @@ class Rules(NamedTuple):
     docstrings: FileRule = FileRule()
     lifecycle: FileRule = FileRule()
 
+    @property
+    def file_globs(self) -> tuple[str, ...]:
+        """Of the checks that need no group."""
+        return (*self.docstrings.files, *self.lifecycle.files)
+
 
 class RulesError(InputError):
     """Every mistake in one rules file, as (line, message)."""

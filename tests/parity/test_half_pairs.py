@@ -1,9 +1,8 @@
 """`fix` beside an edit that stays with its source: it must not port just one half of a move or of a pair."""
 
 import pytest
-from parity.twins import gpu, method, stage, table, unchanged, worker
+from parity.twins import OWN_WORK, gpu, method, stage, table, unchanged, worker
 
-OWN_WORK = "".join(f"+self.gpu.{name}()\n" for name in ("sync", "pin", "warm", "trim")) + "|self.model.sync()\n"
 TIED = OWN_WORK + "+self.gpu.wait()\n"  # what follows is part of that change
 LOCKS = "|from locks import acquire, release"
 

@@ -1,9 +1,8 @@
 """Real drift that looks like something the evidence excuses."""
 
-from parity.twins import check, gpu, method, stage, table, unchanged, worker
+from parity.twins import OWN_WORK, check, gpu, method, stage, table, unchanged, worker
 
 RAISE = "+    raise ValueError('Bad.')\n"
-OWN_WORK = "".join(f"+self.gpu.{name}()\n" for name in ("sync", "pin", "warm", "trim")) + "|self.model.sync()\n"
 CLOSE = "|def close(self):\n|    self.model.close()"
 CLOSE_WAITING = "|def close(self, wait=True):\n|    self.model.close(wait)"
 PING = "|async def ping(self):\n|    await self.model.ping()"

@@ -6,6 +6,8 @@ import pytest
 from scratch import rules_for
 
 PARITY = ("guard", "flag", "signature", "code")
+# Edits that only a `gpu` worker can have, then a statement that its sibling has too.
+OWN_WORK = "".join(f"+self.gpu.{name}()\n" for name in ("sync", "pin", "warm", "trim")) + "|self.model.sync()\n"
 
 
 def lines_of(diff):

@@ -5,9 +5,7 @@ import sys
 
 from consistency.compare.case import Case, field_read
 from consistency.compare.diff import Action
-from consistency.compare.equivalents import (
-    SHARED_CODE,
-)
+from consistency.compare.equivalents import SHARED_CODE
 from consistency.compare.evidence.names import MOST, listed
 from consistency.compare.parts import Relist, Rename
 from consistency.compare.sequences import overlap
@@ -234,7 +232,8 @@ def own_export(case: Case) -> str | None:
 def thread_safety(case: Case) -> str | None:
     """Code on an event loop can drop its defences against threads and forks. Its threaded twin cannot."""
     old = case.edit.diff.old
-    if case.action not in (Action.REMOVE, Action.NEST) or not _only_source_is_asynchronous(case):
+    only_source_is_asynchronous = old.module.is_asynchronous and not case.target.module.is_asynchronous
+    if case.action not in (Action.REMOVE, Action.NEST) or not only_source_is_asynchronous:
         return None
     dropped = case.edit.olds if case.action is Action.REMOVE else []
     # A lock or a process id is made in one place, and used in others.
@@ -266,7 +265,3 @@ def _only_logs(statement: Statement) -> bool:
         name_parts(dotted(statement.parts[0]))
     )
     return is_log(statement) or bool(named_so)
-
-
-def _only_source_is_asynchronous(case: Case) -> bool:
-    return "async def " in case.edit.diff.old.module.source.text and "async def " not in case.target.module.source.text

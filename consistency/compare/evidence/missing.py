@@ -47,9 +47,11 @@ def older_guard_stands(case: Case) -> str | None:
 
 def guards_parameters(case: Case) -> str | None:
     """Whatever else the change does to the body, callers pass the same values to both."""
+    if case.check != "guard" or not case.is_at_entry:
+        return None
     tested = set(filter(is_name, case.edit.statement.words)) - set(dir(builtins))
     shared = {p.name for p in case.edit.diff.old.parameters if p in case.pairing.from_old.forward}
-    if case.check == "guard" and case.is_at_entry and tested and tested <= shared:
+    if tested and tested <= shared:
         return f"It guards the function's entry on {listed(tested)}, which both take."
     return None
 

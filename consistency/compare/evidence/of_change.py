@@ -136,14 +136,10 @@ def own_state(view: _View) -> Iterator[Judgement]:
 
 def part_of_foreign_rewrite(view: _View) -> Iterator[Judgement]:
     """One passage was rewritten around something that the sibling lacks."""
-    causes = [j for j in view.foreign if j.evidence in ("unknown_names", "concurrency", "thread_safety")]
-    hunks = {
-        j.edit.hunk
-        for j in causes
-        if j.evidence != "thread_safety" and any(other.olds for other in j.edit.diff.hunks.get(j.edit.hunk, ()))
-    }
+    causes = [j for j in view.foreign if j.evidence in ("unknown_names", "concurrency")]
+    hunks = {j.edit.hunk for j in causes if any(other.olds for other in j.edit.diff.hunks.get(j.edit.hunk, ()))}
     functions = {j.edit.diff for j in causes if j.evidence == "concurrency"}
-    unlocked = {j.edit.diff for j in causes if j.evidence == "thread_safety"}
+    unlocked = {j.edit.diff for j in view.foreign if j.evidence == "thread_safety"}
     for judgement in view.missing:
         edit = judgement.edit
         is_unlocking = edit.diff in unlocked and judgement.check not in ("guard", "flag")
@@ -269,6 +265,6 @@ def _only_vets(judgement: Judgement, options: set[Name]) -> bool:
     if not (options and judgement.edit.action is Action.ADD and is_guard(guard) and guard.parts):
         return False
     test = guard.parts[0]
-    has_cases = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And if guard.kind == "assert" else ast.Or)
-    cases = test.values if has_cases and isinstance(test, ast.BoolOp) else [test]
+    joint = ast.And if guard.kind == "assert" else ast.Or
+    cases = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, joint) else [test]
     return all(any(name in tokens_of(case) for _, name in options) for case in cases)

@@ -41,12 +41,13 @@ def own_flavour(case: Case) -> str | None:
     ours, theirs = case.edit.statement, case.theirs
     if len(case.edit.news) != 1 or theirs is None or theirs not in case.pairing.their_new_statements:
         return None
-    if ("async def " in ours.source.text) == ("async def " in theirs.source.text):
+    is_asynchronous = case.edit.holder.module.is_asynchronous
+    if is_asynchronous == case.target.module.is_asynchronous:
         return None
     plain = [without_words(a, FLAVOURS) == without_words(b, FLAVOURS) for a, b in differing_words(ours, theirs)]
     # `is_async` is true in the asynchronous twin, and `is_sync` in the other.
     claims = {name_parts(bare(name))[:2] for name in ours.writes} & {("is", "async"), ("is", "sync")}
-    is_true = (claims == {("is", "async")}) == ("async def " in ours.source.text)
+    is_true = (claims == {("is", "async")}) == is_asynchronous
     is_marker = claims and ours.tokens[:-1] == theirs.tokens[:-1]
     are_truthful = (ours.tokens[-1], theirs.tokens[-1]) == (f"#{is_true}", f"#{not is_true}")
     if (plain and all(plain)) or (is_marker and are_truthful):
