@@ -1,14 +1,8 @@
 """What a run found. Checks produce these records and reports render them."""
 
-import sys
-from collections.abc import Callable
 from enum import StrEnum
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from _hashlib import HASH
+from hashlib import sha256
+from typing import Literal, NamedTuple
 
 
 class Severity(StrEnum):
@@ -31,6 +25,14 @@ class Verdict(StrEnum):
     FOREIGN = "foreign"  # belongs to one sibling alone
     PRESENT = "present"  # the sibling has it; never a finding
     FAULT = "fault"  # wrong in one file, whatever its siblings do
+
+
+class Confidence(StrEnum):
+    """That a change was forgotten, and not meant for one sibling."""
+
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
 
 
 class Location(NamedTuple):
@@ -79,6 +81,10 @@ class Finding(NamedTuple):
     place: Excerpt = ()  # the code at `path`
     waivable_at: tuple[tuple[str, int], ...] = ()  # paths and lines where an inline waiver counts, if not at `line`
     feature: str = ""  # an id shared with the other lesser changes of one feature, if there are any
+    former_ids: tuple[str, ...] = ()  # that an earlier release may have given it, and waivers may still name
+    confidence: Confidence | None = None  # None for a check on one file, and for a change that cannot apply
+    score: float = 0.0  # from 0 to 1; orders the findings of one confidence
+    reason: str = ""  # for the confidence, in one line
     fixable: bool = False
     waiver: Waiver | None = None
     unconfirmed_waiver: Waiver | None = None  # would apply, but its author is not trusted
@@ -86,7 +92,7 @@ class Finding(NamedTuple):
     @property
     def ids(self) -> tuple[str, ...]:
         """Each one that names it in a waiver or an option."""
-        return tuple(filter(None, (self.id, self.change, self.feature)))
+        return tuple(filter(None, (self.id, self.change, self.feature, *self.former_ids)))
 
     @property
     def is_open(self) -> bool:
@@ -142,15 +148,4 @@ class Report(NamedTuple):
 
 def stable_id(*parts: object) -> str:
     """Eight hex digits. Waivers store these, so `parts` must not hold line numbers or commit ids."""
-    return _sha256()("\0".join(map(str, parts)).encode("utf-8", "backslashreplace")).hexdigest()[:8]
-
-
-@cache
-def _sha256() -> Callable[[bytes], "HASH"]:
-    """The interpreter's own, if it has one: `hashlib` loads OpenSSL, which is slow to start."""
-    try:
-        module = import_module("_sha2" if sys.version_info >= (3, 12) else "_sha256")
-    except ImportError:
-        module = import_module("hashlib")
-    found: Callable[[bytes], HASH] = module.sha256
-    return found
+    return sha256("\0".join(map(str, parts)).encode("utf-8", "backslashreplace")).hexdigest()[:8]

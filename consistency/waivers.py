@@ -85,7 +85,7 @@ def inline_waivers(module: Module | None) -> list[InlineWaiver]:
             if statement and statement.parent and is_guard(statement.parent) and not statement.block:
                 statement = statement.parent
             covered = (statement.line, statement.last_line) if statement else (line, line)
-            anchor = f"{module.scope_at(covered[0]).symbol} {statement and statement.key}"
+            anchor = f"{module.scope_at(covered[0]).symbol} {statement and statement.written.key}"
             waivers.append(InlineWaiver(module.path, line, checks, found[2].strip(), *covered, anchor))
     return waivers
 

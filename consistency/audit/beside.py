@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from consistency.audit.model import Answer, Kind
-from consistency.compare.case import Case
-from consistency.compare.changes import Change
-from consistency.compare.diff import Action, Edit, ScopeDiff
-from consistency.compare.judge import weigh
-from consistency.compare.pairing import Siblings
-from consistency.compare.sequences import overlap
 from consistency.findings import Verdict
+from consistency.match.case import Case
+from consistency.match.changes import Change
+from consistency.match.diff import Action, Edit, ScopeDiff
+from consistency.match.judge import weigh
+from consistency.match.pairing import Siblings
+from consistency.match.sequences import overlap
 from consistency.outline.module import Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare
-from consistency.plan.places import expected_line
+from consistency.port.places import expected_line
 
 HELPER_DEPTH = 2
 _STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")

@@ -4,7 +4,7 @@ import ast
 import re
 
 from consistency.audit.beside import Beside
-from consistency.compare.sequences import overlap
+from consistency.match.sequences import overlap
 from consistency.outline.guards import can_raise, flag_written, guard_helper, is_guard, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement

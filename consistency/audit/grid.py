@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from consistency.audit.beside import Beside
-from consistency.compare.member_diff import MemberDiff
-from consistency.compare.members import MemberCode
-from consistency.compare.pairing import Siblings
 from consistency.errors import UnreadableError
 from consistency.findings import Skipped
+from consistency.match.member_diff import MemberDiff
+from consistency.match.members import MemberCode
+from consistency.match.pairing import Siblings
 from consistency.outline.module import Scope
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Project

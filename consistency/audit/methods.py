@@ -3,10 +3,10 @@
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Answer, Kind
 from consistency.audit.statements import Draft
-from consistency.compare.pairing import Siblings
-from consistency.compare.sequences import overlap
-from consistency.compare.vocabulary import plain_name
 from consistency.findings import Verdict
+from consistency.match.pairing import Siblings
+from consistency.match.sequences import overlap
+from consistency.match.vocabulary import plain_name
 from consistency.outline.module import Scope
 from consistency.outline.tokens import bare, is_variable
 

@@ -6,8 +6,8 @@ from itertools import combinations
 from consistency.audit.beside import Beside, parts_of
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Cell, Difference, Match, Row
-from consistency.compare.sequences import overlap
 from consistency.findings import Location
+from consistency.match.sequences import overlap
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 

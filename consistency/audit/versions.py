@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from consistency.audit.arguments import unpassed
 from consistency.audit.beside import Beside
 from consistency.audit.model import Answer, Kind
-from consistency.compare.vocabulary import name_parts, plain_name
 from consistency.findings import Verdict
+from consistency.match.vocabulary import name_parts, plain_name
 from consistency.outline.guards import can_raise, flag_written, is_guard, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Parameter, Statement

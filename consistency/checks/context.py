@@ -8,7 +8,7 @@ from consistency.findings import Finding, Skipped
 from consistency.git.comparison import Comparison
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Outlines, Project
-from consistency.plan.ports import Ports
+from consistency.port.ports import Ports
 from consistency.rules.groups import Group
 from consistency.rules.model import Rules
 

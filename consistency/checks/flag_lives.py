@@ -4,13 +4,13 @@ import ast
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from consistency.checks.corpus import Corpus
 from consistency.checks.flag_states import alternatives, conditions, flags_tested
 from consistency.checks.reach import is_test
 from consistency.outline.guards import guard_helper, is_guard
-from consistency.outline.lazy import cached_property
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import INERT, Statement

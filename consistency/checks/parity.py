@@ -14,16 +14,16 @@ from consistency.checks.parity_findings import (
     reorders_parameters,
     waivable_at,
 )
-from consistency.compare.case import Judgement
-from consistency.compare.changes import Change, Changes
-from consistency.compare.diff import Action
-from consistency.compare.features import features
-from consistency.compare.judge import judge
-from consistency.compare.member_diff import MemberDiff
-from consistency.compare.members import MemberCode
-from consistency.compare.pairing import Siblings
 from consistency.findings import Finding, Severity, Verdict, stable_id
-from consistency.plan.excused import Excused
+from consistency.match.case import Judgement
+from consistency.match.changes import Change, Changes
+from consistency.match.diff import Action
+from consistency.match.features import features
+from consistency.match.judge import judge
+from consistency.match.member_diff import MemberDiff
+from consistency.match.members import MemberCode
+from consistency.match.pairing import Siblings
+from consistency.port.excused import Excused
 from consistency.rules.groups import Group, Member, is_modified
 from consistency.waivers import inline_waivers
 

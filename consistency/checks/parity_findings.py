@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from consistency.checks.excerpts import place_excerpt
-from consistency.compare.case import Judgement
-from consistency.compare.changes import Change, Changes
-from consistency.compare.diff import Action, Edit
-from consistency.compare.equivalents import conflicting_version
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
+from consistency.match.case import Judgement
+from consistency.match.changes import Change, Changes
+from consistency.match.diff import Action, Edit
+from consistency.match.equivalents import conflicting_version
 from consistency.outline.guards import flag_written
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.plan.places import expected_line, likely_transitions
+from consistency.port.places import expected_line, likely_transitions
 from consistency.rules.groups import Group, Member
 
 _CHECK_ORDER = ("guard", "flag", "signature", "code")
@@ -101,8 +101,8 @@ def reorders_parameters(judgement: Judgement) -> bool:
 
 
 def _content(edit: Edit) -> str:
-    keys = ("\n".join(statement.key for statement in side) for side in (edit.olds, edit.news))
-    branches = (s.key for s in edit.statement.ancestors() if s.kind not in ("def", "class", "module"))
+    keys = ("\n".join(statement.written.key for statement in side) for side in (edit.olds, edit.news))
+    branches = (s.written.key for s in edit.statement.ancestors() if s.kind not in ("def", "class", "module"))
     return "\0".join((_name(edit.diff.new), edit.action, *keys, *branches))
 
 

@@ -8,7 +8,6 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -25,24 +24,13 @@ COMMANDS = {
     "rules": "Validate the rules file and show what it means.",
     "replay": "Show what the rules would have said on past commits.",
 }
-USAGE_WIDTH = 78  # of the usage above an error; help fits the terminal
+COLLECT_AFTER = 1_000_000  # allocations; syntax trees are many small objects that live to the end
 RECURSION_LIMIT = 10_000  # long chains of operators make deep trees
 
 
 def run() -> NoReturn:
-    # Syntax trees are many small objects that live to the end: collecting or freeing them only costs time.
-    gc.set_threshold(1_000_000)
-    is_one_review = sys.argv[1:2] in (["check"], ["fix"])
-    if is_one_review:
-        gc.disable()
-    code = main()
-    if is_one_review:  # it leaves nothing open but the streams
-        with suppress(OSError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-        os._exit(code)
-    gc.freeze()
-    sys.exit(code)
+    gc.set_threshold(COLLECT_AFTER)
+    sys.exit(main())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -71,18 +59,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return code
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    """`argparse` makes one for every option, and would import `shutil` to get the width."""
-    width = None if {"-h", "--help"} & set(sys.argv) or not sys.argv[1:] else USAGE_WIDTH
-    return argparse.RawDescriptionHelpFormatter(prog, width=width)
-
-
 def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="consistency",
         description="Keeps sibling source files in step.",
         epilog="`consistency COMMAND --help` gives a command's options and an example.",
-        formatter_class=_formatter,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"consistency {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -93,7 +75,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
                 name,
                 description=job,
                 epilog=f"example:\n{module.EXAMPLE}",
-                formatter_class=_formatter,
+                formatter_class=argparse.RawDescriptionHelpFormatter,
             )
             module.add_arguments(command)
             command.set_defaults(run=module.run)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from consistency.compare.sequences import overlap
 from consistency.history.commits import Commit
 from consistency.history.reviewer import Step
 from consistency.history.traces import Lack, ScopeEdit, Words
+from consistency.match.sequences import overlap
 
 SAME_STATEMENT = 0.6  # the overlap of words at which the sibling's new statement is taken for the source's
 NEW_WORDS_NEEDED = 0.75  # the share of the words that the change brought; the sibling may rename a few

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from consistency.checks import require
-from consistency.compare.members import MemberCode
 from consistency.findings import Finding
 from consistency.git.repository import Repository
 from consistency.git.trees import Tree
@@ -13,6 +12,7 @@ from consistency.history.later import find_ports
 from consistency.history.renames import rules_by_commit
 from consistency.history.reviewer import Step, Task
 from consistency.history.stretches import Track, review_all
+from consistency.match.members import MemberCode
 from consistency.outline.project import Project
 from consistency.rules.groups import groups_in_tree
 from consistency.rules.model import Rules, RulesError

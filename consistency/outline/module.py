@@ -4,12 +4,13 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from consistency.outline.lazy import cached_property
 from consistency.outline.parse import parse
 from consistency.outline.source import Source
 from consistency.outline.statements import INERT, FunctionNode, Parameter, Statement, parameters_of
+from consistency.outline.token_types import OwnAttribute, Structure, Token, Variable
 from consistency.outline.tokens import dotted
 
 _MARKS_TO_SPACES = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
@@ -39,7 +40,9 @@ class Scope:
         self.is_function = statement.kind == "def"
         self.is_class = statement.kind == "class"
         self.is_async = isinstance(self.node, ast.AsyncFunctionDef)
-        self.shapes: dict[Statement, Hashable] = {}  # kept for the alignments, of which a scope has several
+        self.shapes: dict[
+            tuple[Statement, bool], Hashable
+        ] = {}  # kept for the alignments, of which a scope has several
 
     def __repr__(self) -> str:
         return f"<{self.module.path}::{self.symbol}>"
@@ -89,7 +92,7 @@ class Scope:
         found = re.compile(r"def\b[\s\\]*(\w+)").search(source.text, start)
         statement = Statement("name", ast.Name(self.name, ast.Load()), source, self.statement, self.line, self.line)
         statement.span = found.span(1) if found else (start, start)
-        statement.tokens = ["<name", f"self.{self.name}" if self.owner else self.name]
+        statement.tokens = [Structure.of("name"), (OwnAttribute if self.owner else Variable).of(self.name)]
         return statement
 
     @cached_property
@@ -100,21 +103,21 @@ class Scope:
         ]
 
     @cached_property
-    def words(self) -> frozenset[str]:
+    def words(self) -> frozenset[Token]:
         """Every name and literal token in it."""
         return frozenset().union(*(s.words for s in (*self.decorators, *self.parameters, *self.statements)))
 
     @cached_property
-    def bound(self) -> frozenset[str]:
+    def bound(self) -> frozenset[Token]:
         """The variables, and `self.` attributes, that it binds."""
-        names: set[str] = set()
+        names: set[Token] = set()
         for statement in (*self.parameters, *self.all_statements):
             if self.is_function or statement.kind not in ("def", "class"):
                 names |= statement.writes
             else:
-                names.add(getattr(statement.node, "name", ""))
+                names |= statement.assigned
             if isinstance(statement.node, ast.AnnAssign) and self.is_class:
-                names.add(dotted(statement.node.target))
+                names.add(Variable(dotted(statement.node.target)))
         return frozenset(names)
 
     @cached_property

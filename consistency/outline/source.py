@@ -5,10 +5,10 @@ import io
 import re
 from bisect import bisect_right
 from codecs import BOM_UTF8
+from functools import cached_property
 from itertools import accumulate, islice
 
 from consistency.errors import UnreadableError
-from consistency.outline.lazy import cached_property
 
 Span = tuple[int, int]  # offsets into `Source.text`
 Placed = ast.stmt | ast.expr | ast.arg | ast.keyword | ast.excepthandler | ast.pattern | ast.alias

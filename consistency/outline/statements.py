@@ -6,13 +6,15 @@ as children. A statement's `tokens` cover its header alone.
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
-from consistency.outline.lazy import cached_property
 from consistency.outline.lexer import bracketed, code_lexemes
 from consistency.outline.source import Source, Span
-from consistency.outline.tokens import MESSAGE, STRUCTURE, Tokens, dotted, is_text, raise_tokens, tokens_of
+from consistency.outline.token_types import Operator, OwnAttribute, Structure, Token, Variable
+from consistency.outline.tokens import MESSAGE, Tokens, dotted, is_text, raise_tokens, tokens_of, written_tokens
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
@@ -32,6 +34,18 @@ _SIMPLE_KINDS: dict[type[ast.AST], str] = {
     ast.Import: "import",
     ast.ImportFrom: "import",
 }
+
+
+class Form(NamedTuple):
+    """A statement's header, ready for comparing."""
+
+    tokens: Tokens
+    key: str
+    words: frozenset[Token]
+
+    @classmethod
+    def of(cls, tokens: Tokens) -> "Form":
+        return cls(tokens, " ".join(tokens), frozenset(token for token in tokens if token.is_word))
 
 
 class Statement:
@@ -136,29 +150,43 @@ class Statement:
 
     @cached_property
     def tokens(self) -> Tokens:
+        return self._tokenised(tokens_of)
+
+    @cached_property
+    def form(self) -> Form:
+        return Form(self.tokens, self.key, self.words)
+
+    @cached_property
+    def written(self) -> Form:
+        """With its thread hops and the names of its comprehensions' variables, as ids need it."""
+        is_plain = "<comprehension" not in self.tokens and "await" not in self.source.between(self.line, self.end_line)
+        if is_plain or self.kind in ("name", "parameter"):
+            return self.form
+        return Form.of(self._tokenised(written_tokens))
+
+    def _tokenised(self, tokenise: Callable[..., Tokens]) -> Tokens:
         node = self.node
+        rest: Tokens
         match node:
-            case ast.Expr() if self.kind == "call":
-                rest = tokens_of(node.value)
             case ast.Raise():
                 before = self.parent.children[self.position - 1] if self.parent and self.position else None
                 wording = before.writes if before and before.is_message else ()
-                rest = [token for token in raise_tokens(node) if token not in wording]
+                rest = [token for token in raise_tokens(node, tokenise) if token not in wording]
             case ast.Assign() if self.is_message:
                 rest = [MESSAGE]
             case ast.Assert():
-                rest = tokens_of(node.test)
+                rest = tokenise(node.test)
             case ast.Return(value=ast.Constant(value=None)):
                 rest = []
             case ast.Global() | ast.Nonlocal():
-                rest = node.names
+                rest = list(map(Variable, node.names))
             case ast.ExceptHandler() | ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if node.name:
-                rest = [node.name, *tokens_of(*self.parts)]
+                rest = [Variable(node.name), *tokenise(*self.parts)]
             case _:
-                rest = tokens_of(*self.parts)
+                rest = tokenise(*self.parts)
         if self.kind == "except" and isinstance(self.clauses()[0].node, ast.TryStar):
-            rest = ["~Star", *rest]
-        return [f"<{self.kind}", *rest]
+            rest = [Operator.of("Star"), *rest]
+        return [Structure.of(self.kind), *rest]
 
     @property
     def is_message(self) -> bool:
@@ -175,38 +203,38 @@ class Statement:
         return " ".join(self.tokens)
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset([token for token in self.tokens if token[0] not in STRUCTURE])
+    def words(self) -> frozenset[Token]:
+        return frozenset([token for token in self.tokens if token.is_word])
 
     @cached_property
-    def writes(self) -> frozenset[str]:
+    def writes(self) -> frozenset[Token]:
         """The variables and `self.` attributes that the header binds."""
-        names = set()
+        names: set[Token] = set()
         nodes = self.nodes if self.kind not in _PLAIN_KINDS or not _MAY_BIND.isdisjoint(self.tokens) else ()
         if self.kind == "assign" and not nodes:
             nodes = expression_nodes(self.parts[:-1])
         for node in nodes:
             if isinstance(node, ast.Name):
                 if isinstance(node.ctx, ast.Store):
-                    names.add(node.id)
+                    names.add(Variable(node.id))
             elif isinstance(node, ast.Attribute):
                 if isinstance(node.ctx, ast.Store) and isinstance(node.value, ast.Name) and node.value.id == "self":
-                    names.add(f"self.{node.attr}")
+                    names.add(OwnAttribute.of(node.attr))
             elif isinstance(node, ast.arg):
-                names.add(node.arg)
+                names.add(Variable(node.arg))
             elif isinstance(node, ast.alias):
-                names.add(node.asname or node.name.partition(".")[0])
+                names.add(Variable(node.asname or node.name.partition(".")[0]))
             elif isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:
-                names.add(node.name)
+                names.add(Variable(node.name))
         if self.kind in ("except", "def", "class") and (name := getattr(self.node, "name", None)):
-            names.add(name)
+            names.add(Variable(name))
         return frozenset(names)
 
     @cached_property
-    def assigned(self) -> frozenset[str]:
+    def assigned(self) -> frozenset[Token]:
         """What it binds for the statements after it."""
         if self.kind in ("def", "class"):
-            return frozenset([getattr(self.node, "name", "")])
+            return frozenset([Variable(getattr(self.node, "name", ""))])
         return self.writes - inner_variables(self.nodes) if self.writes else self.writes
 
     @cached_property
@@ -269,12 +297,12 @@ class Parameter(Statement):
 
     def __init__(self, node: ast.arg, default: ast.expr | None, stars: str, function: Statement) -> None:
         super().__init__("parameter", node, function.source, function, node.lineno, (default or node).end_lineno or 0)
-        self.name = node.arg
+        self.name = Variable(node.arg)
         self.default = default
         self.stars = stars
         self.is_keyword_only = isinstance(function.node, FunctionNode) and node in function.node.args.kwonlyargs
         self.parts = [node, default] if default else [node]
-        self.tokens = [f"<parameter{stars}", *tokens_of(*self.parts)]
+        self.tokens = [Structure.of(f"parameter{stars}"), *tokens_of(*self.parts)]
         start, end = self.source.span(node)
         if default:
             end = bracketed(self.source.text, self.source.span(default), end)[1]

@@ -1,9 +1,8 @@
 """The normal form in which code is compared: a list of tokens.
 
 It leaves out layout, quotes, annotations, `async`, `await` and the wording of messages, and writes mirrored
-comparisons and products one way. A token's first or last character gives its kind:
-
-    name   self.attribute   .attribute   keyword=   'text   #number-or-True   ~operator   <structure   >
+comparisons and products one way. `tokens_of` also sees through thread hops and the names of a comprehension's
+variables. `written_tokens` does not: ids are made from it, so what it gives must never change.
 """
 
 import ast
@@ -11,8 +10,23 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-MESSAGE = "<message"
-STRUCTURE = "<>~"  # what the tokens start with that are no words
+from consistency.outline.hops import direct_call
+from consistency.outline.token_types import (
+    Attribute,
+    Keyword,
+    Literal,
+    Operator,
+    OwnAttribute,
+    Structure,
+    Text,
+    Token,
+    Variable,
+)
+
+MESSAGE = Structure.of("message")
+CALL = Structure.of("Call")
+END = Structure(">")
+STRUCTURE = "<>~"
 
 # What asyncio calls things that threaded code has too.
 SYNC_TWINS = {
@@ -37,13 +51,27 @@ _NEGATED: dict[type[ast.cmpop], type[ast.cmpop]] = {
 }
 IGNORED_FIELDS = frozenset(("ctx", "type_comment", "kind", "is_async", "annotation", "returns", "type_params", "str"))
 
-Tokens = list[str]
+Tokens = list[Token]
+
+
+class _Output(Tokens):
+    def __init__(self, as_written: bool) -> None:
+        self.as_written = as_written
+        self.inner: dict[str, Token] = {}  # stand-ins for the variables of the comprehensions around
+
+    def apart(self, *nodes: ast.AST | None) -> "_Output":
+        other = _Output(self.as_written)
+        other.inner = self.inner
+        _write_all(nodes, other)
+        return other
 
 
 def tokens_of(*nodes: ast.AST | None) -> Tokens:
-    out: Tokens = []
-    _write_all(nodes, out)
-    return out
+    return list(_Output(as_written=False).apart(*nodes))
+
+
+def written_tokens(*nodes: ast.AST | None) -> Tokens:
+    return list(_Output(as_written=True).apart(*nodes))
 
 
 def is_word(token: str) -> bool:
@@ -103,32 +131,29 @@ def is_text(node: ast.AST) -> bool:
     return False
 
 
-def raise_tokens(node: ast.Raise) -> Tokens:
-    out: Tokens = []
+def raise_tokens(node: ast.Raise, tokenise: Callable[..., Tokens]) -> Tokens:
+    parts: list[ast.AST | None] = [node.exc]
     if isinstance(node.exc, ast.Call):
-        _write(node.exc.func, out)
-        _write_all([argument for argument in node.exc.args if not is_text(argument)], out)
-        _write_all([keyword for keyword in node.exc.keywords if not is_text(keyword.value)], out)
-    else:
-        _write_all([node.exc], out)
-    return out + (["<from", *tokens_of(node.cause)] if node.cause else [])
+        arguments = (argument for argument in node.exc.args if not is_text(argument))
+        parts = [node.exc.func, *arguments, *(keyword for keyword in node.exc.keywords if not is_text(keyword.value))]
+    return tokenise(*parts) + ([Structure.of("from"), *tokenise(node.cause)] if node.cause else [])
 
 
-def _write(node: ast.AST, out: Tokens) -> None:
+def _write(node: ast.AST, out: _Output) -> None:
     _WRITERS.get(type(node), _generic)(node, out)
 
 
-def _write_all(nodes: Iterable[ast.AST | None], out: Tokens) -> None:
+def _write_all(nodes: Iterable[ast.AST | None], out: _Output) -> None:
     for node in nodes:
         if node is not None:
             _WRITERS.get(type(node), _generic)(node, out)
 
 
-def _generic(node: ast.AST, out: Tokens) -> None:
+def _generic(node: ast.AST, out: _Output) -> None:
     if not node._fields:
-        out.append(f"~{type(node).__name__}")
+        out.append(Operator.of(type(node).__name__))
         return
-    out.append(f"<{type(node).__name__}")
+    out.append(Structure.of(type(node).__name__))
     for field in node._fields:
         if field not in IGNORED_FIELDS:
             value = getattr(node, field, None)
@@ -136,50 +161,50 @@ def _generic(node: ast.AST, out: Tokens) -> None:
                 if isinstance(item, ast.AST):
                     _write(item, out)
                 elif isinstance(item, str):
-                    out.append(item)
+                    out.append(Variable(item))
                 elif item is None:
-                    out.append("<none")
+                    out.append(Structure.of("none"))
                 elif item != -1:
-                    out.append(f"#{item}")
-    out.append(">")
+                    out.append(Literal.of(str(item)))
+    out.append(END)
 
 
-def _attribute(node: ast.Attribute, out: Tokens) -> None:
+def _attribute(node: ast.Attribute, out: _Output) -> None:
     owner = node.value
     if type(owner) is ast.Name:
         if owner.id == "self":
-            out.append(f"self.{node.attr}")
+            out.append(OwnAttribute.of(node.attr))
             return
         if owner.id == "asyncio" and (twin := SYNC_TWINS.get(f"asyncio.{node.attr}")):
-            out += (twin.partition(".")[0], f".{node.attr}")
+            out += (Variable(twin.partition(".")[0]), Attribute.of(node.attr))
             return
     _write(owner, out)
-    out.append(f".{_CONTEXTLIB_TWINS.get(node.attr, node.attr)}")
+    out.append(Attribute.of(_CONTEXTLIB_TWINS.get(node.attr, node.attr)))
 
 
-def _constant(node: ast.Constant, out: Tokens) -> None:
+def _constant(node: ast.Constant, out: _Output) -> None:
     value = node.value
-    out.append(f"'{value}" if type(value) is str else f"#{_literal(value)}")
+    out.append(Text.of(value) if type(value) is str else Literal.of(_literal(value)))
 
 
 def _literal(value: object) -> str:
     return hex(value) if isinstance(value, int) and value.bit_length() > 64 else repr(value)  # repr has a digit limit
 
 
-def _call(node: ast.Call, out: Tokens) -> None:
+def _call(node: ast.Call, out: _Output) -> None:
     if len(node.args) == 2 and dotted(node.func) in ("cast", "typing.cast"):
         _write(node.args[1], out)
         return
-    out.append("<Call")
+    out.append(CALL)
     _write(node.func, out)
-    out.append("<arguments")
+    out.append(Structure.of("arguments"))
     if is_log_call(node):
         out.append(MESSAGE)
         _write_all(_beside_message(node.args), out)
     else:
         _write_all(node.args, out)
     _write_all(sorted(node.keywords, key=lambda keyword: keyword.arg or "~"), out)
-    out.append(">")
+    out.append(END)
 
 
 def _beside_message(arguments: Sequence[ast.expr]) -> Iterable[ast.expr]:
@@ -193,63 +218,75 @@ def _beside_message(arguments: Sequence[ast.expr]) -> Iterable[ast.expr]:
             yield argument
 
 
-def _keyword(node: ast.keyword, out: Tokens) -> None:
-    out.append(f"{node.arg}=" if node.arg else "<unpack")
+def _keyword(node: ast.keyword, out: _Output) -> None:
+    out.append(Keyword.of(node.arg) if node.arg else Structure.of("unpack"))
     _write(node.value, out)
 
 
-def _compare(node: ast.Compare, out: Tokens, negated: bool = False) -> None:
+def _compare(node: ast.Compare, out: _Output, negated: bool = False) -> None:
     if len(node.ops) > 1:
         _generic(node, out)
         return
     operator = _NEGATED[type(node.ops[0])] if negated else type(node.ops[0])
-    sides = [tokens_of(node.left), tokens_of(node.comparators[0])]
+    sides = [out.apart(node.left), out.apart(node.comparators[0])]
     if operator in _MIRRORED:
         operator = _MIRRORED[operator]
         sides.reverse()
     elif operator in (ast.Eq, ast.NotEq, ast.Is, ast.IsNot):
-        sides.sort(key=lambda side: (side[0][0] in "'#" or side[-1].isupper(), side))
-    out += ("<Compare", *sides[0], f"~{operator.__name__}", *sides[1], ">")
+        sides.sort(key=lambda side: (side[0].is_value or side[-1].isupper(), side))
+    out += (Structure.of("Compare"), *sides[0], Operator.of(operator.__name__), *sides[1], END)
 
 
-def _binary(node: ast.BinOp, out: Tokens) -> None:
-    sides = [tokens_of(node.left), tokens_of(node.right)] if isinstance(node.op, ast.Mult) else None
+def _binary(node: ast.BinOp, out: _Output) -> None:
+    sides = [out.apart(node.left), out.apart(node.right)] if isinstance(node.op, ast.Mult) else None
     if sides:
-        out += ("<BinOp", *min(sides), "~Mult", *max(sides), ">")
+        out += (Structure.of("BinOp"), *min(sides), Operator.of("Mult"), *max(sides), END)
     else:
         _generic(node, out)
 
 
-def _unary(node: ast.UnaryOp, out: Tokens) -> None:
+def _unary(node: ast.UnaryOp, out: _Output) -> None:
     match node:
         case ast.UnaryOp(op=ast.Not(), operand=ast.Compare(ops=[operator]) as inner) if type(operator) in _NEGATED:
             _compare(inner, out, negated=True)
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
-            out.append(f"#-{_literal(number)}")
+            out.append(Literal.of(f"-{_literal(number)}"))
         case _:
             _generic(node, out)
 
 
-def _joined_string(node: ast.JoinedStr, out: Tokens) -> None:
-    parts: Tokens = []
+def _joined_string(node: ast.JoinedStr, out: _Output) -> None:
+    parts = out.apart()
     previous_was_text = False
     for part in node.values:
         if not isinstance(part, ast.Constant):
             _write(part, parts)
         elif previous_was_text:
-            parts[-1] += str(part.value)
+            parts[-1] = Text.of(parts[-1].name + str(part.value))
         elif part.value:
-            parts.append(f"'{part.value!s}")
+            parts.append(Text.of(str(part.value)))
         else:
             continue
         previous_was_text = isinstance(part, ast.Constant)
-    out += (parts or ["'"]) if len(parts) < 2 else ["<JoinedStr", *parts, ">"]
+    out += (parts or [Text.of("")]) if len(parts) < 2 else [Structure.of("JoinedStr"), *parts, END]
 
 
-_WRITERS: dict[type[ast.AST], Callable[[Any, Tokens], None]] = {
-    ast.Name: lambda node, out: out.append(_CONTEXTLIB_TWINS.get(node.id, node.id)),
-    ast.arg: lambda node, out: out.append(node.arg),
-    ast.Await: lambda node, out: _write(node.value, out),
+def _comprehension(node: ast.ListComp, out: _Output) -> None:
+    outer = out.inner
+    if not out.as_written:
+        names = [n.id for loop in node.generators for n in ast.walk(loop.target) if isinstance(n, ast.Name)]
+        read_outside = {n.id for n in ast.walk(node.generators[0].iter) if isinstance(n, ast.Name)}
+        fresh = (name for name in dict.fromkeys(names) if name not in read_outside)
+        out.inner = outer | {name: Structure.of(f"item{n}") for n, name in enumerate(fresh, len(outer))}
+    _generic(node, out)
+    out.inner = outer
+
+
+_WRITERS: dict[type[ast.AST], Callable[[Any, _Output], None]] = {
+    ast.Name: lambda node, out: out.append(out.inner.get(node.id) or Variable(_CONTEXTLIB_TWINS.get(node.id, node.id))),
+    ast.arg: lambda node, out: out.append(Variable(node.arg)),
+    ast.Await: lambda node, out: _write(node.value if out.as_written else direct_call(node) or node.value, out),
+    **dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), _comprehension),
     ast.Attribute: _attribute,
     ast.Constant: _constant,
     ast.Call: _call,

@@ -10,10 +10,10 @@ from consistency.git.trees import EditedTree
 from consistency.outline.module import Module
 from consistency.outline.project import Project
 from consistency.patch import FileEdit
-from consistency.plan.draft import Draft
-from consistency.plan.ports import declined
-from consistency.plan.safety import harm
-from consistency.plan.text import DeclineError
+from consistency.port.draft import Draft
+from consistency.port.ports import declined
+from consistency.port.safety import harm
+from consistency.port.text import DeclineError
 from consistency.review import review
 
 Bundle = tuple[str, str]  # a change, and the file that it goes into

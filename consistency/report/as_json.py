@@ -42,4 +42,5 @@ def finding_object(finding: Finding) -> dict[str, object]:
         "evidence": list(finding.evidence),
         "advice": finding.advice or None,
         "feature": finding.feature or None,
+        "confidence": finding.confidence and finding.confidence.value,
     }

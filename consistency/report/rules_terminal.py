@@ -7,9 +7,9 @@ from typing import IO
 from rich.console import Console
 from rich.text import Text
 
-from consistency.compare.vocabulary import plain_name
 from consistency.explain.meaning import Function, GroupMeaning, Meaning, Pattern, Siblings
 from consistency.findings import Severity
+from consistency.match.vocabulary import plain_name
 from consistency.report.audit_entries import member_names
 from consistency.report.console import make_console, say, styled
 from consistency.report.text import count, one_line, series

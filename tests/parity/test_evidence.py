@@ -4,7 +4,7 @@ import pytest
 from parity.twins import check, gpu, method, stage, table, unchanged, worker
 
 from consistency.checks import parity
-from consistency.compare.evidence import EVIDENCE
+from consistency.match.evidence import EVIDENCE
 
 FEED = "|self.model.feed(rows)\n"
 CLIP = "+self.model.clip(limit)\n"

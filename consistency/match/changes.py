@@ -1,0 +1,196 @@
+"""Joins a member's edits into changes, the units that are reported, waived and ported, and names each edit's check."""
+
+import ast
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+
+from consistency.match.align import subject_of
+from consistency.match.diff import Action, Edit, ScopeDiff
+from consistency.match.member_diff import MemberDiff
+from consistency.match.sequences import connected
+from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
+from consistency.outline.module import Scope
+from consistency.outline.statements import EXITS, Statement
+from consistency.outline.tokens import bare, dotted, is_name, is_variable
+
+# A variable with its function, or an attribute or module-level name on its own.
+Name = tuple[Scope | None, str]
+
+
+class Change:
+    def __init__(self, edits: list[Edit], introduced: frozenset[Name]) -> None:
+        self.edits = edits
+        self.introduced = introduced
+
+    @cached_property
+    def guarded_flags(self) -> frozenset[str]:
+        """The state flags that one of its guards reads and one of its edits sets."""
+        added = [statement for edit in self.edits for statement in edit.news]
+        read = {word for statement in added if is_guard(statement) for word in statement.words}
+        return frozenset(name for statement in added for name in statement.writes & read if name.startswith("self."))
+
+
+class Changes:
+    def __init__(self, diff: MemberDiff) -> None:
+        self.diff = diff
+        self._checks: dict[Edit, str] = {}
+        self._introduced: dict[Edit, frozenset[Name]] = {}
+        self.all = [
+            Change(edits, frozenset().union(*map(self.introduced_by, edits)))
+            for edits in connected(diff.edits, self._ties())
+        ]
+
+    def introduced_by(self, edit: Edit) -> frozenset[Name]:
+        """What the edit binds that its function, class or module did not have at the base."""
+        if edit not in self._introduced:
+            self._introduced[edit] = _names_only_in(edit.news, edit.diff.old, edit)
+        return self._introduced[edit]
+
+    def check(self, edit: Edit) -> str:
+        if edit not in self._checks:
+            self._checks[edit] = self._classify(edit)
+        return self._checks[edit]
+
+    def _classify(self, edit: Edit) -> str:
+        sides = [
+            (statements[0], scope, member.project)
+            for statements, scope, member in (
+                (edit.news, edit.holder, self.diff.new),
+                (edit.olds, edit.diff.old, self.diff.old),
+            )
+            if statements
+        ]
+        if edit.statement.kind in ("name", "parameter"):
+            return "signature"
+        if edit.drops_a_guard:
+            return "guard"
+        for statement, scope, project in sides:
+            is_exit = statement.kind in EXITS
+            in_guard = is_exit and statement.parent and is_guard(statement.parent)
+            in_guard = in_guard or (statement.kind == "try" and all(map(is_guard, statement.children)))
+            if is_guard(statement) or in_guard or (_may_guard(statement) and guard_helper(statement, scope, project)):
+                return "guard"
+        if edit.in_signature:
+            return "signature"
+        return "flag" if self._is_flag(edit) else "code"
+
+    def _is_flag(self, edit: Edit) -> bool:
+        scope, statement = edit.diff.new, edit.statement
+        if not scope.is_function and statement.kind == "assign":
+            is_constant = all(name.isupper() for name in statement.writes) and edit.action is not Action.REMOVE
+            value = getattr(statement.node, "value", None)
+            if is_enum(scope) or is_constant or (isinstance(value, ast.Constant) and isinstance(value.value, bool)):
+                return True
+        if any(flag_written(side[0]) for side in (edit.olds, edit.news) if side):
+            return True
+        if any(self._is_guarded(flag, scope) for inner in (*edit.olds, *edit.news) if (flag := flag_written(inner))):
+            return True
+        leaves = [s for s in edit.news or edit.olds if not s.block] or [s for s in statement.walk() if not s.block]
+        if edit.action is not Action.CHANGE and statement.block and all(map(flag_written, leaves)):
+            return True
+        if edit.action is Action.NEST:
+            return False
+        before, after = (settings_read(side[0]) if side else set() for side in (edit.olds, edit.news))
+        if before and after and (statement.kind in ("if", "elif") or "<Compare" in statement.tokens):
+            return before != after or not any(map(is_name, edit.gained_words | edit.lost_words))
+        if before != after and {read.split(" ")[0] for read in before} == {read.split(" ")[0] for read in after}:
+            return True  # the same settings, with another default
+        return before != after and _is_about_settings(statement, is_new=not edit.olds)
+
+    def _is_guarded(self, flag: str, scope: Scope) -> bool:
+        readers = (m for m in (scope.owner.members.values() if scope.owner else ()) if m.has_attribute(bare(flag)))
+        return flag in self._guarded_attributes or any(
+            flag in s.words and is_guard(s) for m in readers for s in m.statements
+        )
+
+    @cached_property
+    def _guarded_attributes(self) -> frozenset[str]:
+        guards = (s for edit in self.diff.edits for s in (*edit.news, *edit.olds) if is_guard(s))
+        return frozenset(word for guard in guards for word in guard.words if word.startswith("self."))
+
+    def _ties(self) -> Iterator[tuple[Edit, Hashable]]:
+        """Edits with a tie in common belong to one change."""
+        edits = self.diff.edits
+        retired = (_names_only_in(edit.olds, edit.diff.new, edit) for edit in edits)
+        turned_over = frozenset().union(*map(self.introduced_by, edits), *retired)
+        flags = {flag_written(s) for edit in edits for s in (*edit.olds, *edit.news)} & self._guarded_attributes
+        parameters = {edit.statement.tokens[1] for edit in edits if edit.statement.kind == "parameter"}
+        rewritten = {edit.hunk for edit in edits if edit.action is not Action.ADD}
+        moved = {diff: _moved_and_edited(diff) for diff in {edit.diff for edit in edits}}
+        for edit in edits:
+            gained, lost = edit.written_delta
+            for word in (token for token in (*gained, *lost) if token.is_word):
+                if names := turned_over.intersection(meanings(word, edit)):
+                    yield from ((edit, name) for name in names)
+                elif word in flags or self._is_new_definition(word, edit):
+                    yield edit, word
+                if is_name(word) and bare(word) in parameters and (word.endswith("=") or edit.in_signature):
+                    yield edit, ("parameter", bare(word))
+            if edit.in_new_scope:
+                yield edit, f"self.{edit.holder.name}" if edit.holder.owner else edit.holder.name
+            if edit.hunk in rewritten or self.check(edit) == "code":
+                yield edit, ("hunk", edit.hunk)
+            yield edit, ("same", frozenset(gained.items()), frozenset(lost.items()))
+            if (
+                edit.action in (Action.ADD, Action.REMOVE)
+                and (subject := subject_of(edit.statement, as_written=True)) in moved[edit.diff]
+            ):
+                yield edit, (edit.diff, subject)
+            for statement in (*edit.olds, *edit.news):  # a block and the statements that it gained or lost
+                yield edit, statement
+                if statement.block and edit.action in (Action.ADD, Action.REMOVE):
+                    yield from ((edit, child) for child in statement.children)
+
+    def _is_new_definition(self, word: str, edit: Edit) -> bool:
+        new, old = edit.diff.new, edit.diff.old
+        if word.startswith("self.") and new.owner and old.owner:
+            return (bare(word) in new.owner.members) != (bare(word) in old.owner.members)
+        return (word in new.module.top.members) != (word in old.module.top.members)
+
+
+def _moved_and_edited(diff: ScopeDiff) -> set[str]:
+    """What one statement that went, and one that came, both assign or call."""
+    gone, come = (
+        {subject_of(e.statement, as_written=True) for e in diff.edits if e.action is a}
+        for a in (Action.REMOVE, Action.ADD)
+    )
+    return (gone & come) - {""}
+
+
+def meanings(word: str, edit: Edit) -> list[Name]:
+    """The names that a token in this edit may refer to."""
+    if is_variable(word):
+        is_local = edit.diff.new.is_function and (word in edit.diff.new.bound or word in edit.diff.old.bound)
+        return [(edit.diff.new if is_local else None, word)]
+    return [(None, bare(word))] if word.startswith(("self.", ".")) else []
+
+
+def _names_only_in(statements: list[Statement], there: Scope, edit: Edit) -> frozenset[Name]:
+    """What the statements bind that the other revision, `there`, does not have."""
+    names: set[Name] = set()
+    for name in (name for s in statements for name in (s.writes if s.kind == "def" else s.assigned)):
+        if name.startswith("self."):
+            if not (there.owner or there).has_attribute(bare(name)):
+                names.add((None, bare(name)))
+        elif name not in there.bound and name != "_":
+            names.add((edit.diff.new if there.is_function else None, name))
+    return frozenset(names)
+
+
+def _may_guard(statement: Statement) -> bool:
+    return statement.kind in ("call", "decorator")
+
+
+def _is_about_settings(statement: Statement, is_new: bool) -> bool:
+    """It branches on a setting or stores one, and does not merely pass one to a call."""
+    if statement.kind in ("if", "elif"):
+        return True
+    calls = (node.func for node in statement.nodes if isinstance(node, ast.Call))
+    reading = ("get", "getenv", "getattr", "bool", "int", "float", "lower", "strip")
+    is_kept = any(name.startswith("self.") or name.isupper() for name in statement.assigned)
+    has_default = any(
+        isinstance(node, ast.Call) and len(node.args) > 1 and is_state(node.args[-1]) for node in statement.nodes
+    )
+    if is_new and statement.kind == "assign" and not (is_kept or has_default):
+        return False
+    return statement.kind in ("assign", "return") and all(dotted(call).rpartition(".")[2] in reading for call in calls)

@@ -1,1 +1,0 @@
-"""Where and how a change would go in a sibling."""

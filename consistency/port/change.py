@@ -1,0 +1,112 @@
+"""Plans one change in one file, whole or not at all."""
+
+from collections import defaultdict
+
+from consistency.match.case import Case
+from consistency.match.diff import Action
+from consistency.match.pairing import Pairing
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement, inner_variables
+from consistency.outline.tokens import bare, is_variable
+from consistency.port.blocks import Blocks
+from consistency.port.clauses import require_attached_clauses
+from consistency.port.draft import Draft
+from consistency.port.flags import require_sound_attributes, require_working_guards
+from consistency.port.imports import drop_if_unused
+from consistency.port.needs import Needs
+from consistency.port.placement import Placement
+from consistency.port.rewrite import Rewriter
+from consistency.port.signature import change_decorator, change_parameter, rename_function
+from consistency.port.text import DeclineError
+from consistency.port.variables import require_free_names
+
+
+def plan_change(cases: list[Case], draft: Draft) -> list[str]:
+    """Edits the draft and returns remarks for the user. Raises `DeclineError`, and then the caller must roll back."""
+    remarks: list[str] = []
+    functions: dict[tuple[Pairing, Scope], list[Case]] = defaultdict(list)
+    for case in cases:
+        if _is_first(case, draft):
+            functions[case.pairing, case.edit.holder].append(case)
+            if case.edit.statement.kind == "name":
+                rename_function(case, draft)
+    all_needs = []
+    for (pairing, holder), alike in functions.items():
+        all_needs.append(needs := Needs(draft, pairing, holder, remarks))
+        _plan_function(alike, needs)
+    for needs in all_needs:
+        for name in sorted(needs.attributes):
+            if (needs.pairing.target_class, name) not in draft.ledger.attributes:
+                raise DeclineError(f"it reads `self.{name}`, and no place in the sibling would set that")
+    require_working_guards(cases, draft)
+    require_sound_attributes(cases)
+    for case in cases:
+        before, after = case.edit.diff.old.module.top.imports, case.edit.diff.new.module.top.imports
+        for name in filter(is_variable, sorted(case.edit.lost_words)):
+            if name in before and name not in after:
+                drop_if_unused(draft, name, case.pairing.siblings.project)
+    return remarks
+
+
+def _is_first(case: Case, draft: Draft) -> bool:
+    """Two siblings, or two checks, may ask for one edit. It is made once."""
+    pairing, edit = case.pairing, case.edit
+    content = tuple(map(pairing.from_new.key, edit.news))
+    if case.action is Action.ADD:
+        slot: tuple[object, ...] = (case.target, content)
+        asker: object = pairing
+    else:
+        slot, asker = (case.theirs or edit, case.action is Action.NEST), content
+    earlier = draft.ledger.askers.get(slot)
+    if earlier is None:
+        draft.ledger.askers[slot] = asker
+    elif case.action is not Action.ADD and earlier != asker:
+        raise DeclineError("another sibling's change edits the same statement differently")
+    return earlier is None or earlier is pairing
+
+
+def _plan_function(cases: list[Case], needs: Needs) -> None:
+    blocks = Blocks(cases, needs)
+    rewritten = []
+    for case in cases:
+        kind = case.edit.statement.kind
+        if kind == "parameter":
+            change_parameter(case, needs)
+        elif kind == "decorator":
+            change_decorator(case, needs)
+        elif kind != "name" and case.action is Action.CHANGE and case.theirs:
+            rewritten.append((case.theirs, _rewrite(case, case.theirs, blocks), needs.local_imports))
+            needs.local_imports = []
+    blocks.remove()
+    blocks.arrange()
+    for statement, variables, local_imports in rewritten:
+        needs.local_imports = local_imports
+        blocks.introduce(statement, variables)
+    require_attached_clauses(cases, blocks.placement)
+    require_free_names(cases, needs.draft)
+    for case in cases:
+        _require_successor(case, blocks.placement)
+
+
+def _rewrite(case: Case, theirs: Statement, blocks: Blocks) -> set[str]:
+    """Returns the variables that must be set before the statement."""
+    new, ledger = case.edit.statement, blocks.draft.ledger
+    variables = Rewriter(case, blocks.needs).rewrite()
+    written = set(map(case.pairing.translate, new.writes))
+    ledger.rewritten[theirs] = new
+    blocks.variables.bind(theirs, written)
+    for name in written:
+        if name.startswith("self."):
+            ledger.attributes.add((case.pairing.target_class, bare(name)))
+    return variables - written - inner_variables(new.nodes)
+
+
+def _require_successor(case: Case, placement: Placement) -> None:
+    """A statement that was both moved and edited looks like two changes. Its removal alone would lose it."""
+    old = case.edit.statement
+    if case.action is Action.REMOVE and not case.edit.in_signature and len(old.words) > 1:
+        for edit in case.edit.diff.edits:
+            if edit.action is Action.ADD and old.words <= edit.gained_words:
+                successor = next((s for s in edit.news if s.kind == old.kind and old.words <= s.words), None)
+                if successor and not placement.node(successor) and edit not in case.change.edits:
+                    raise DeclineError(f"`{successor.brief}` takes its place, and is not ported")

@@ -1,0 +1,63 @@
+"""A name that the sibling's file has already must mean there what it means in the source."""
+
+import builtins
+
+from consistency.match.vocabulary import plain_name
+from consistency.outline.module import Import, Module
+from consistency.port.reads import Read, defines
+from consistency.port.text import DeclineError
+
+
+def require_same_meaning(name: str, old: Module, new: Module, target: Module) -> None:
+    """`old` and `new` are the source. Names that both files had all along pass for twins."""
+    ours, theirs = new.top.imports.get(name), target.top.imports.get(name)
+    if name not in target.top.bound:
+        return
+    if name not in new.top.bound:
+        differs = hasattr(builtins, name)
+    elif ours and theirs:
+        differs = plain_name(_last_name(ours)) != plain_name(_last_name(theirs))
+        differs |= (ours.name is None) != (theirs.name is None) and _full_name(ours) != _full_name(theirs)
+    elif name not in old.top.bound:
+        values = _values(name, new), _values(name, target)
+        differs = bool(values[0] and values[1] and values[0] != values[1])
+        differs |= any(imported and imported.name is None for imported in (ours, theirs))
+    else:
+        differs = False
+    if differs:
+        raise DeclineError(f"`{name}` means something else in the sibling's file")
+
+
+def require_at_run_time(read: Read, source: Module, target: Module) -> None:
+    """What is imported for type checkers alone serves only postponed annotations."""
+    name = read.name
+    if read.in_annotation and _postpones_annotations(target):
+        return
+    holder = target if name in target.top.bound else source
+    if _is_for_type_checking(name, holder) and (read.in_annotation or not _is_for_type_checking(name, source)):
+        raise DeclineError(f"the sibling would have `{name}` for type checking only, and need it at run time")
+
+
+def _is_for_type_checking(name: str, module: Module) -> bool:
+    imported = module.top.imports.get(name)
+    holder = imported and imported.statement.parent
+    if not holder or holder.kind != "if" or "TYPE_CHECKING" not in holder.key:
+        return False
+    return all(name not in defines(s) for s in module.top.statement.children if s is not holder)
+
+
+def _postpones_annotations(module: Module) -> bool:
+    imported = module.top.imports.get("annotations")
+    return bool(imported and imported.module == "__future__")
+
+
+def _last_name(imported: Import) -> str:
+    return imported.name or imported.module.split(".")[-1 if imported.alias.asname else 0]
+
+
+def _full_name(imported: Import) -> str:
+    return ".".join(filter(None, (imported.module, imported.name)))
+
+
+def _values(name: str, module: Module) -> list[str]:
+    return [s.key for s in module.top.statements if s.kind == "assign" and name in s.writes]
