@@ -51,6 +51,14 @@ class ExcerptLine(NamedTuple):
 Excerpt = tuple[ExcerptLine, ...]
 
 
+class Opinion(NamedTuple):
+    """What a language model made of one change and one sibling."""
+
+    probability: int  # from 0 to 100, that it was forgotten
+    kind: str
+    reason: str
+
+
 class Waiver(NamedTuple):
     reason: str
     origin: Literal["inline", "trailer", "comment"]
@@ -86,6 +94,9 @@ class Finding(NamedTuple):
     score: float = 0.0  # from 0 to 1; orders the findings of one confidence
     reason: str = ""  # for the confidence, in one line
     fixable: bool = False
+    port: Literal["exact", "adapted"] | None = None  # how far the port is from a copy, if it is `fixable`
+    patch: str | None = None  # its own port as a diff, where a command asks for that
+    opinion: Opinion | None = None
     waiver: Waiver | None = None
     unconfirmed_waiver: Waiver | None = None  # would apply, but its author is not trusted
 

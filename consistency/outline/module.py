@@ -40,9 +40,7 @@ class Scope:
         self.is_function = statement.kind == "def"
         self.is_class = statement.kind == "class"
         self.is_async = isinstance(self.node, ast.AsyncFunctionDef)
-        self.shapes: dict[
-            tuple[Statement, bool], Hashable
-        ] = {}  # kept for the alignments, of which a scope has several
+        self.shapes: dict[tuple[Statement, bool], Hashable] = {}  # kept for its several alignments
 
     def __repr__(self) -> str:
         return f"<{self.module.path}::{self.symbol}>"

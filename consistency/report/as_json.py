@@ -43,4 +43,8 @@ def finding_object(finding: Finding) -> dict[str, object]:
         "advice": finding.advice or None,
         "feature": finding.feature or None,
         "confidence": finding.confidence and finding.confidence.value,
+        "reason": finding.reason or None,
+        "port": finding.port,
+        "opinion": finding.opinion and finding.opinion._asdict(),
+        "patch": finding.patch,
     }
