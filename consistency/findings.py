@@ -140,6 +140,7 @@ class Report(NamedTuple):
     new_waivers: tuple[Waiver, ...] = ()  # inline and trailer waivers that the change brings, used or not
     notices: tuple[str, ...] = ()
     has_file_rules: bool = False  # the rules also check files outside groups
+    unmatched: int = 0  # edits that had no counterpart to compare with: with any, a run is never "in sync"
 
     @property
     def compared(self) -> list[str]:

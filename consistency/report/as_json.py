@@ -19,6 +19,7 @@ def report_object(report: Report) -> dict[str, object]:
         "findings": [finding_object(finding) for finding in report.findings],
         "skipped": [{"path": skipped.path, "reason": skipped.reason} for skipped in report.skipped],
         "notices": list(report.notices),
+        "unmatched": report.unmatched,
     }
 
 
