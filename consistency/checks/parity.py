@@ -23,7 +23,6 @@ from consistency.match.judge import judge
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
 from consistency.match.pairing import Siblings
-from consistency.port.excused import Excused
 from consistency.rules.groups import Group, Member, is_modified
 from consistency.waivers import inline_waivers
 
@@ -65,14 +64,14 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
                     if (twin := siblings.by_old_name.of(gone)) and not group.rule.ignores(gone.symbol):
                         yield deleted_function(group, gone, twin)
     asked = list(_without_repeats(asked))
-    feature_ids, excused = _feature_ids(asked), _excused(asked)
+    feature_ids, lacking = _feature_ids(asked), _by_sibling(asked)
     for item in asked:
         for alike, apart in _by_place(item.judgements):
             finding = finding_for(group, item.change, item.identity, item.changes, alike, apart)
             if alike[0].verdict is not Verdict.FOREIGN:
                 finding = finding._replace(feature=feature_ids.get(item.change, ""))
                 if not any(map(reorders_parameters, alike)):
-                    context.ports.offer(finding.id, alike, item.judgements, excused[item.siblings])
+                    context.ports.offer(finding.id, alike, item.judgements, lacking[item.siblings])
             yield finding
 
 
@@ -91,11 +90,11 @@ def _feature_ids(asked: list[Asked]) -> dict[Change, str]:
     return found
 
 
-def _excused(asked: list[Asked]) -> dict[Siblings, Excused]:
-    foreign: dict[Siblings, list[Judgement]] = defaultdict(list)
+def _by_sibling(asked: list[Asked]) -> dict[Siblings, list[Judgement]]:
+    found: dict[Siblings, list[Judgement]] = defaultdict(list)
     for item in asked:
-        foreign[item.siblings] += (j for j in item.judgements if j.verdict is Verdict.FOREIGN)
-    return {siblings: Excused(judgements) for siblings, judgements in foreign.items()}
+        found[item.siblings] += item.judgements
+    return found
 
 
 def _read(member: Member, context: Context) -> MemberDiff | None:

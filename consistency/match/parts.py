@@ -7,8 +7,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from consistency.match.sequences import match_alike, match_equal, overlap
+from consistency.outline.hops import direct_call
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import IGNORED_FIELDS, bare, is_log_call, is_text, is_word, tokens_of
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import IGNORED_FIELDS, Tokens, is_log_call, is_text, tokens_of
 
 Item = tuple[ast.AST, ...]  # one entry of a list: an argument, an element, or a dict's key and value
 
@@ -53,7 +55,7 @@ Part = Replace | Unwrap | Rename | Relist | Outcome
 class Merger:
     """`old_names` and `new_names` turn the source's tokens, at the base and at the head, into the sibling's."""
 
-    def __init__(self, old_names: Mapping[str, str], new_names: Mapping[str, str]) -> None:
+    def __init__(self, old_names: Mapping[str, Token], new_names: Mapping[str, Token]) -> None:
         self._old_names = old_names
         self._new_names = new_names
         self._messages: set[ast.AST] = set()
@@ -70,10 +72,10 @@ class Merger:
             return self._merge(ours[-1], news[-1], others[-1]) if same_start and ours and others else [Outcome.DIFFERS]
         return [part for trio in zip(ours, news, others, strict=True) for part in self._merge(*trio)]
 
-    def _old(self, *nodes: ast.AST | None) -> list[str]:
+    def _old(self, *nodes: ast.AST | None) -> Tokens:
         return [self._old_names.get(token, token) for token in tokens_of(*nodes)]
 
-    def _new(self, *nodes: ast.AST | None) -> list[str]:
+    def _new(self, *nodes: ast.AST | None) -> Tokens:
         return [self._new_names.get(token, token) for token in tokens_of(*nodes)]
 
     def _merge(self, old: ast.AST | None, new: ast.AST | None, theirs: ast.AST | None) -> list[Part]:
@@ -127,7 +129,7 @@ class Merger:
                 return None  # the old call was wrapped, not changed
             callee, arguments = self._merge(old.func, new.func, theirs.func), self._list(old, new, theirs)
             names = {self._old(old.func)[-1], self._new(new.func)[-1]}
-            if tokens_of(theirs.func)[-1].rpartition(".")[2] not in {name.rpartition(".")[2] for name in names}:
+            if tokens_of(theirs.func)[-1].name not in {name.name for name in names}:
                 if callee or any(isinstance(part, Relist) for part in arguments):
                     return [Outcome.DIFFERS]  # another function takes other arguments
             return callee + arguments
@@ -154,13 +156,10 @@ class Merger:
 
     def _name(self, old: ast.AST, new: ast.AST, theirs: ast.Attribute | ast.keyword) -> list[Part]:
         at = -1 if isinstance(theirs, ast.Attribute) else 0
-        before, after, current = (
-            tokens[at].rpartition(".")[2].removesuffix("=")
-            for tokens in (self._old(old), self._new(new), tokens_of(theirs))
-        )
+        before, after, current = (tokens[at].name for tokens in (self._old(old), self._new(new), tokens_of(theirs)))
         if before == after:
             return []
-        if "<unpack" in (before, after) or current not in (before, after):
+        if any(isinstance(node, ast.keyword) and not node.arg for node in (old, new)) or current not in (before, after):
             return [Outcome.DIFFERS]
         return [Outcome.DONE if current == after else Rename(theirs, after)]
 
@@ -189,7 +188,7 @@ class Merger:
             else:
                 parts.append(Outcome.DONE)
         placed = {j: others[to_theirs[i]] for i, j in to_new.items() if i in to_theirs}
-        named_by_them = {bare(label) for item in others if item not in placed.values() and (label := _label(item))}
+        named_by_them = {tokens_of(*item)[0].name for item in others if item not in placed.values() and _label(item)}
         for j, item in enumerate(news):
             if j in from_new:
                 continue
@@ -200,9 +199,12 @@ class Merger:
                 and (new_tokens[j] == their_tokens[already[j]] or _label(item) == _label(twin) != "")
             ):
                 placed[j] = twin
-                values = [[t for t in tokens if t[0] == "#"] for tokens in (new_tokens[j], their_tokens[already[j]])]
+                values = [
+                    [t for t in tokens if t.is_value and not t.is_text]
+                    for tokens in (new_tokens[j], their_tokens[already[j]])
+                ]
                 parts.append(Outcome.DIFFERS if all(values) and values[0] != values[1] else Outcome.DONE)
-            elif not _label(item) and named_by_them & set(map(bare, new_tokens[j])):
+            elif not _label(item) and named_by_them & {token.name for token in new_tokens[j] if token.is_word}:
                 parts.append(Outcome.DONE)  # by position here, by keyword there
             else:
                 result.insert(_position(j, news, placed, result), item)
@@ -231,7 +233,7 @@ def _label(item: Item) -> str:
     return " ".join(tokens_of(item[0])) if len(item) == 2 else ""
 
 
-def _pair_items(left: list[Item], ours: list[list[str]], right: list[Item], theirs: list[list[str]]) -> dict[int, int]:
+def _pair_items(left: list[Item], ours: list[Tokens], right: list[Item], theirs: list[Tokens]) -> dict[int, int]:
     labels: dict[str, list[int]] = defaultdict(list)  # a dict may repeat a key, and the last entry counts
     for j, item in enumerate(right):
         labels[_label(item)].append(j)
@@ -296,7 +298,8 @@ def _operators(node: ast.AST) -> list[type]:
 
 
 def _without_await(node: ast.AST) -> ast.AST:
-    return node.value if isinstance(node, ast.Await) else node
+    """A thread hop stands for the call that it makes."""
+    return (direct_call(node) or node.value) if isinstance(node, ast.Await) else node
 
 
 def _inner(node: ast.AST) -> Iterator[ast.AST]:
@@ -310,5 +313,5 @@ def _inner(node: ast.AST) -> Iterator[ast.AST]:
         layer = list(map(_without_await, layer))
 
 
-def _likeness(left: list[str], right: list[str]) -> float:
-    return overlap(set(filter(is_word, left)), set(filter(is_word, right)))
+def _likeness(left: Tokens, right: Tokens) -> float:
+    return overlap({t for t in left if t.is_word}, {t for t in right if t.is_word})

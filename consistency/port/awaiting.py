@@ -10,6 +10,7 @@ from functools import lru_cache
 from consistency.errors import UnreadableError
 from consistency.match.pairing import Pairing
 from consistency.outline.module import Module, Scope
+from consistency.outline.token_types import Attribute, OwnAttribute, Variable
 from consistency.outline.tokens import SYNC_TWINS, dotted
 from consistency.port.flow import is_generator
 
@@ -81,11 +82,11 @@ class Awaiting:
         translate = self._pairing.translate
         match node:
             case ast.Name():
-                return translate(node.id)
+                return translate(Variable(node.id))
             case ast.Attribute(value=ast.Name(id="self")):
-                return translate(dotted(node))
+                return translate(OwnAttribute.of(node.attr))
             case ast.Attribute():
-                return self._translated(node.value) + translate(f".{node.attr}")
+                return self._translated(node.value) + translate(Attribute.of(node.attr))
             case ast.Call():
                 return f"{self._translated(node.func)}()"
             case ast.Await():

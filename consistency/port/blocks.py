@@ -183,7 +183,7 @@ class Blocks:
         translate = self.pairing.translate
         variables = self.needs.bring(everything_in(statement))
         if statement.kind == "update":
-            variables |= {name for name in map(translate, statement.assigned) if name.isidentifier()}
+            variables |= {name for name in map(translate, statement.assigned) if name.is_variable}
             variables -= self.needs.declared_global
         if self.target.name == "__init__":  # here an attribute is as unset as a variable, until it is assigned
             variables |= set(map(translate, statement.words - statement.writes)) & self.target.bound
@@ -194,8 +194,8 @@ class Blocks:
         ledger.placed[self.target, statement] = node
         self.variables.bind(node, map(translate, statement.writes))
         for name in statement.assigned:
-            if name.startswith("self."):
-                ledger.attributes.add((self.pairing.target_class, translate(name).removeprefix("self.")))
+            if name.is_own_attribute:
+                ledger.attributes.add((self.pairing.target_class, translate(name).name))
             elif self.target.statement.kind == "module":
                 ledger.globals.add(name)
 

@@ -7,7 +7,6 @@ from consistency.match.diff import Action
 from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement, inner_variables
-from consistency.outline.tokens import bare, is_variable
 from consistency.port.blocks import Blocks
 from consistency.port.clauses import require_attached_clauses
 from consistency.port.draft import Draft
@@ -42,7 +41,7 @@ def plan_change(cases: list[Case], draft: Draft) -> list[str]:
     require_sound_attributes(cases)
     for case in cases:
         before, after = case.edit.diff.old.module.top.imports, case.edit.diff.new.module.top.imports
-        for name in filter(is_variable, sorted(case.edit.lost_words)):
+        for name in sorted(word for word in case.edit.lost_words if word.is_variable):
             if name in before and name not in after:
                 drop_if_unused(draft, name, case.pairing.siblings.project)
     return remarks
@@ -96,8 +95,8 @@ def _rewrite(case: Case, theirs: Statement, blocks: Blocks) -> set[str]:
     ledger.rewritten[theirs] = new
     blocks.variables.bind(theirs, written)
     for name in written:
-        if name.startswith("self."):
-            ledger.attributes.add((case.pairing.target_class, bare(name)))
+        if name.is_own_attribute:
+            ledger.attributes.add((case.pairing.target_class, name.name))
     return variables - written - inner_variables(new.nodes)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from consistency.match.pairing import Pairing
 from consistency.outline.source import Source
+from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 from consistency.port.awaiting import Awaiting
+from consistency.port.reads import token_of
 from consistency.port.text import DeclineError, Splice
 
 
@@ -84,7 +86,7 @@ class Concurrency:
 
     def _sibling_returns(self, call: ast.Call) -> bool:
         """Its function hands that coroutine to its caller already."""
-        name = self._pairing.translate(dotted(call.func))
+        name = self._pairing.translate(token_of(call.func) or Variable(""))
         return any(s.kind == "return" and name in s.words for s in self._pairing.target.statements)
 
     def _without_await(self, node: ast.Await, parent: ast.AST | None) -> Iterator[Splice]:

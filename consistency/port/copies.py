@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from consistency.outline.guards import is_enum
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import dotted, is_variable
+from consistency.outline.tokens import dotted
 from consistency.port.dialect import Dialect
 from consistency.port.nodes import New, Node
-from consistency.port.reads import defines, everything_in
+from consistency.port.reads import defines, everything_in, token_of
 from consistency.port.text import DeclineError
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Copier:
         first_member = next(own_members, len(block) - 1)
         limit = first_member if user is None else user
         position = limit if definition.kind in _MEMBERS else min(first_member, limit)
-        needed = {word for statement in definition.walk() for word in statement.words if is_variable(word)}
+        needed = {word for statement in definition.walk() for word in statement.words if word.is_variable}
         for index in range(position, len(block)):
             node = block[index]
             if isinstance(node, Statement) and definition.kind != "def" and defines(node) & needed:
@@ -129,14 +129,14 @@ class Copier:
         own = frozenset().union(*(statement.writes for statement in copied))
         declared = {word for statement in copied if statement.kind == "global" for word in statement.words}
         if scope.is_class and copied[0].kind == "class":  # its `self` is its own
-            own |= {word for s in copied for node in s.nodes if (word := dotted(node)).startswith("self.")}
+            own |= {token for s in copied for node in s.nodes if (token := token_of(node)) and token.is_own_attribute}
             if scope.members and _is_async(self._holder) != _is_async(self._pairing.target) and not is_enum(scope):
                 raise DeclineError(f"the class `{called_as}` needs a twin in the sibling's concurrency model")
         self._needs.bring((node for statement in copied for node in everything_in(statement)), own - declared)
 
     def _dialect(self, scope: Scope, is_async: bool) -> Dialect:
         """The locals of the function that calls it mean nothing in a copy."""
-        renames = {a: b for a, b in self._needs.renames.items() if a not in self._holder.bound or a[:5] == "self."}
+        renames = {a: b for a, b in self._needs.renames.items() if a not in self._holder.bound or not a.isidentifier()}
         return Dialect(self._pairing, self._needs.awaiting, scope.module, renames, (scope.is_async, is_async))
 
 

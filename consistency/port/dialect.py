@@ -10,10 +10,12 @@ from consistency.match.pairing import Pairing
 from consistency.outline.lexer import comments
 from consistency.outline.module import Module, Scope
 from consistency.outline.source import Span
-from consistency.outline.statements import Statement
-from consistency.outline.tokens import SYNC_TWINS, bare, dotted, is_log_call
+from consistency.outline.statements import Statement, inner_variables
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import SYNC_TWINS, dotted, is_log_call
 from consistency.port.awaiting import Awaiting
 from consistency.port.concurrency import Concurrency
+from consistency.port.reads import token_of
 from consistency.port.strings import translated
 from consistency.port.text import DeclineError, Splice, indent_unit, restyled, spliced
 
@@ -28,7 +30,7 @@ class Dialect:
         pairing: Pairing,
         awaiting: Awaiting,
         module: Module,
-        renames: Mapping[str, str],
+        renames: Mapping[str, Token],
         is_async: tuple[bool, bool],
     ) -> None:
         self.module = module
@@ -97,26 +99,24 @@ class Dialect:
             yield from self._splices(child, node, span, can_await, is_message)
 
     def _renamed(self, node: ast.AST) -> Iterator[Splice]:
-        match node:
-            case ast.Name(id=token) | ast.arg(arg=token):
-                at_end = False
-            case ast.keyword(arg=str(name)):
-                token, at_end = f"{name}=", False
-            case ast.Attribute():
-                token, at_end = dotted(node) if dotted(node.value) == "self" else f".{node.attr}", True
-            case ast.ExceptHandler(name=str(token), type=ast.expr() as kind) if token in self.renames:
-                start = self._source.text.index(f" {token}", self._source.span(kind)[1] + len(" as")) + 1
-                yield Splice(start, start + len(token), self.renames[token])
-                return
-            case ast.MatchAs(name=str(token)) | ast.MatchStar(name=str(token)):
-                at_end = True
-            case _:
-                return
-        if (theirs := self.renames.get(token, token)) != token:
-            start, end = self._source.span(node)
-            span = (end - len(bare(token)), end) if at_end else (start, start + len(bare(token)))
-            changes_role = theirs.startswith("self.") != token.startswith("self.")
-            yield Splice(start, end, theirs) if changes_role else Splice(*span, bare(theirs))
+        if isinstance(node, ast.Lambda) or hasattr(node, "generators"):
+            inside = list(ast.walk(node))
+            own = {self.renames.get(name, name) for name in inner_variables(inside)}
+            free = {n.id for n in inside if isinstance(n, ast.Name)} - inner_variables(inside)
+            if captured := sorted(own & {self.renames.get(name, name) for name in free}):
+                raise DeclineError(f"`{captured[0]}` means something else in the sibling's function")
+        token = token_of(node)
+        if token is None or (theirs := self.renames.get(token, token)) == token:
+            return
+        start, end = self._source.span(node)  # type: ignore[arg-type]
+        if isinstance(node, ast.ExceptHandler) and node.type:
+            start = self._source.text.index(f" {token}", self._source.span(node.type)[1] + len(" as")) + 1
+        if theirs.is_own_attribute != token.is_own_attribute:
+            yield Splice(start, end, theirs)
+        elif isinstance(node, ast.Attribute | ast.pattern):
+            yield Splice(end - len(token.name), end, theirs.name)
+        else:
+            yield Splice(start, start + len(token.name), theirs.name)
 
     def _string(self, node: ast.JoinedStr | ast.Constant, can_await: bool | None, in_message: bool) -> str:
         """Text that is not a message is data. Only the source's own class and file name change there, in labels."""
@@ -134,7 +134,8 @@ class Dialect:
         return translated(text, node, self.renames, lambda prose: _reworded(prose, words))
 
     def _words(self, also: Container[str] = ()) -> dict[str, str]:
-        words = {bare(a): bare(b) for a, b in self.renames.items() if not bare(a).islower() or "_" in a or a in also}
+        pairs = ((a, b) for a, b in self.renames.items() if isinstance(a, Token))
+        words = {a.name: b.name for a, b in pairs if not a.name.islower() or "_" in a or a in also}
         return words | ({self._stems[0]: self._stems[1]} if "_" in self._stems[0].strip("_") else {})
 
 

@@ -6,21 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from consistency.match.case import Judgement
 from consistency.match.diff import Action, Edit
-from consistency.match.evidence import of_change, of_member
-from consistency.match.evidence.names import names_of
 from consistency.outline.guards import is_log
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
-
-# On their own, these edits would fit the sibling.
-_FOR_THEIR_COMPANY = names_of(of_change.mostly_foreign, of_member.own_work)
 
 
 class Excused:
     def __init__(self, foreign: Sequence[Judgement]) -> None:
         added = [j.edit for j in foreign if j.edit.action is Action.ADD]
         self._added = {s.key: edit for edit in added for s in edit.news if _does_work(s)}
-        doubtful = (j.edit for j in foreign if j.evidence in _FOR_THEIR_COMPANY)
+        doubtful = (j.edit for j in foreign if j.case)
         self._subjects = {subject: edit for edit in doubtful for subject in _subjects(edit)}
 
     def obstacle_to(self, judgement: Judgement) -> str | None:
@@ -36,7 +31,7 @@ class Excused:
 
 def _does_work(statement: Statement) -> bool:
     """Not what any function may well repeat: logging, a `return`, or setting a local variable to a constant."""
-    has_effect = "<Call" in statement.tokens or any(word.startswith("self.") for word in statement.words)
+    has_effect = "<Call" in statement.tokens or any(word.is_own_attribute for word in statement.words)
     return statement.kind in ("call", "assign", "update") and has_effect and not is_log(statement)
 
 

@@ -9,7 +9,7 @@ from consistency.match.diff import Edit
 from consistency.outline.guards import flag_written, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, Statement
-from consistency.outline.tokens import bare
+from consistency.outline.token_types import OwnAttribute
 from consistency.port.draft import Draft
 from consistency.port.nodes import Node
 from consistency.port.placement import Placement
@@ -38,18 +38,16 @@ def require_sound_attributes(cases: list[Case]) -> None:
             first_writes |= {(case.target, name): statement.line for name in statement.writes}
     initialised = {name for function, name in first_writes if function.name == "__init__"}
     in_source = (edit for edit in cases[0].change.edits if edit.diff.new.name == "__init__")
-    for name in sorted(
-        {name for edit in in_source for s in edit.news for name in s.writes if name.startswith("self.")}
-    ):
+    for name in sorted({name for edit in in_source for s in edit.news for name in s.writes if name.is_own_attribute}):
         for case, statement in news:
             pairing, cls = case.pairing, case.pairing.target_class
             if name not in statement.words or cls is None:
                 continue
-            if pairing.siblings.class_mentions(cls, bare(pairing.translate(name))):
+            if pairing.siblings.class_mentions(cls, pairing.translate(name).name):
                 if (
                     flag_written(statement)
                     and _holds_an_object(cls, name)
-                    and (None, bare(name)) in case.change.introduced
+                    and not (case.edit.diff.old.owner and case.edit.diff.old.owner.has_attribute(name.name))
                 ):
                     raise DeclineError(f"the sibling uses `{name}` for something else")
             elif name not in initialised and first_writes.get((case.target, name), statement.line + 1) > statement.line:
@@ -66,13 +64,15 @@ def first_use_in_constructor(case: Case, before: Sequence[Node], placement: Plac
     """Of the first statement that is the sibling's own and calls what uses the flag; else the end."""
     flags = case.change.guarded_flags & case.edit.gained_words
     users = {
-        bare(case.pairing.translate(f"self.{e.diff.new.name}")) for e in case.change.edits if flags & e.gained_words
+        case.pairing.translate(OwnAttribute.of(e.diff.new.name)).name
+        for e in case.change.edits
+        if flags & e.gained_words
     }
     methods = case.target.owner.members if case.target.owner else {}
     users.discard("__init__")
     while callers := {name for name, m in methods.items() if any(map(m.has_attribute, users))} - users - {"__init__"}:
         users |= callers
-    called = {f"self.{name}" for name in users}
+    called = set(map(OwnAttribute.of, users))
     for index, node in enumerate(before):
         if any(
             isinstance(s, Statement) and called & s.words and placement.is_their_own(s)
@@ -89,7 +89,7 @@ def _guards_on_new_flags(cases: list[Case]) -> Iterator[tuple[Case, Statement, s
         pairing = case.pairing
         for guard in filter(is_guard, case.edit.news) if pairing.target_class else ():
             for flag in sorted(guard.words & case.change.guarded_flags):
-                if not pairing.siblings.class_mentions(pairing.target_class, bare(pairing.translate(flag))):
+                if not pairing.siblings.class_mentions(pairing.target_class, pairing.translate(flag).name):
                     yield case, guard, flag
 
 

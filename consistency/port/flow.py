@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, EXITS, Statement, inner_variables
+from consistency.outline.token_types import Token, Variable
 
 
 @lru_cache(maxsize=8)
@@ -21,16 +22,16 @@ def is_generator(function: Scope) -> bool:
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for statement in own for node in statement.nodes)
 
 
-def maybe_unset(function: Scope) -> set[str]:
+def maybe_unset(function: Scope) -> set[Token]:
     flow = _Flow(function)
     flow.run(function.statement.children)
-    return flow.unset
+    return set(map(Variable, flow.unset))
 
 
 class _Flow:
     def __init__(self, function: Scope) -> None:
         self.unset: set[str] = set()
-        self._pending = set(function.bound - declared_names(function, "global"))  # not set on the path so far
+        self._pending: set[str] = set(function.bound - declared_names(function, "global"))  # not set on the path so far
         self._pending -= {parameter.name for parameter in function.parameters}
 
     def run(self, block: Sequence[Statement], header: Statement | None = None) -> set[str] | None:

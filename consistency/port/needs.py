@@ -10,7 +10,7 @@ from consistency.match.pairing import Pairing
 from consistency.outline.module import Import, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare
+from consistency.outline.token_types import Token, Variable
 from consistency.port.awaiting import Awaiting
 from consistency.port.copies import Copier
 from consistency.port.dialect import Dialect
@@ -32,8 +32,8 @@ class Needs:
         self.remarks = remarks
         self.awaiting = Awaiting(pairing, draft.ledger.copied_async)
         flavours = holder.is_async, pairing.target.is_async
-        self.twins: dict[str, str] = {}  # definitions that the comparison had no need to name, as in annotations
-        self.renames = ChainMap(pairing.renames, self.twins)
+        self.twins: dict[str, Token] = {}  # definitions that the comparison had no need to name, as in annotations
+        self.renames = ChainMap(dict(pairing.renames), self.twins)
         self.dialect = Dialect(pairing, self.awaiting, holder.module, self.renames, flavours)
         self.declared_global = declared_names(holder, "global")
         self.attributes: set[str] = set()  # of `self`: the change must have set them by its end
@@ -48,18 +48,18 @@ class Needs:
         `own` is given for a whole definition that is copied, and holds the names that it binds itself.
         """
         holder, target = self.holder, self.pairing.target
-        variables = set()
+        variables: set[str] = set()
         for read in dict.fromkeys(reads(list(roots), self._import_twin)):
             name, theirs = read.name, self._translate(read.name)
             if own is not None and name in own:
                 continue
-            if name.startswith("self."):
+            if name.is_own_attribute:
                 self._attribute(name, theirs)
             elif own is not None:
                 self._global(read._replace(name=name if name in holder.bound else theirs))
             elif name in holder.imports and holder.is_function:
                 self._local_import(holder.imports[name], name)
-            elif theirs.startswith("self."):
+            elif theirs.is_own_attribute:
                 self._attribute(theirs, theirs)
             elif name in holder.bound and holder is not holder.module.top and name not in self.declared_global:
                 variables.add(theirs)
@@ -76,12 +76,12 @@ class Needs:
         own = name in self.draft.module.top.bound and name not in self._ledger.dropped_names
         return own or name in self._ledger.globals
 
-    def _translate(self, name: str) -> str:
+    def _translate(self, name: Token) -> Token:
         member = self.holder.module.top.members.get(name)
         if member and name in self.pairing.diff.old.module.top.members and name not in self.holder.bound:
             twin = None if self.has(name) else self.pairing.siblings.counterparts.of(member)
             if twin and twin.module is self.draft.module and not twin.owner:
-                self.twins[name] = twin.name
+                self.twins[name] = Variable(twin.name)
         return self.renames.get(name, name)
 
     def _import_twin(self, node: ast.Attribute) -> bool:
@@ -160,28 +160,28 @@ class Needs:
             self._ledger.local_imports.add((target, name))
             self.local_imports.append(import_line(*spelled(imported, self.holder.module, self.draft.module)))
 
-    def _attribute(self, name: str, theirs: str) -> None:
+    def _attribute(self, name: Token, theirs: Token) -> None:
         owner, cls, siblings = self.holder.owner, self.pairing.target_class, self.pairing.siblings
-        if not theirs.startswith("self.") or (cls, bare(theirs)) in self._ledger.attributes or owner is None:
+        if not theirs.is_own_attribute or (cls, theirs.name) in self._ledger.attributes or owner is None:
             return
         if cls is None:
             raise DeclineError(f"it uses `{name}`, and the sibling's function is not a method")
-        if siblings.class_mentions(cls, bare(theirs)):
+        if siblings.class_mentions(cls, theirs.name):
             return
         lineage = self._project.lineage
-        definer = next((base for base in lineage(owner) if bare(name) in base.bound), owner)
+        definer = next((base for base in lineage(owner) if name.name in base.bound), owner)
         home = (
             cls if definer is owner else siblings.counterparts.of(definer) if definer.module is owner.module else None
         )
-        defining = [s for s in definer.statement.children if bare(name) in defines(s)]
+        defining = [s for s in definer.statement.children if name.name in defines(s)]
         if defining and home and home in lineage(cls):
             for heir in cls.module.classes:
                 if heir is cls or home in lineage(heir):
-                    self._ledger.attributes.add((heir, bare(name)))
+                    self._ledger.attributes.add((heir, name.name))
             self._copier.copy_members(defining, definer, home, name)
         elif any(name in method.bound for base in lineage(owner) for method in base.members.values()):
-            self.attributes.add(bare(theirs))
-        elif any(bare(name) in base.bound for base in lineage(owner)):
+            self.attributes.add(theirs.name)
+        elif any(name.name in base.bound for base in lineage(owner)):
             raise DeclineError(f"`{name}` comes from a base class that the sibling does not have")
         elif not self._base_names(owner) & self._base_names(cls):
             raise DeclineError(f"`{name}` is not set anywhere that the sibling shares")

@@ -7,7 +7,6 @@ from consistency.match.case import Case
 from consistency.match.diff import Action
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, EXITS, INERT, Statement
-from consistency.outline.tokens import is_name
 from consistency.port.draft import Draft
 from consistency.port.nodes import New, Node, has_blank_above
 
@@ -82,7 +81,7 @@ class Placement:
 
     def first_protected(self, guard: Statement, parent: Node, position: int) -> int | None:
         """Where the sibling does work, before that position, that the source does only after the guard."""
-        names = {word for word in guard.words if is_name(word)}
+        names = {word for word in guard.words if word.is_name}
         found = [
             index
             for statement in later(guard)
@@ -146,7 +145,7 @@ class Placement:
 
     def _before_own_use(self, statement: Statement, block: Sequence[Node], low: int, high: int) -> int:
         """The end of the range; but a guard also protects what the sibling does with the values in between."""
-        names = {self.pairing.translate(word) for word in statement.words if is_name(word) and is_guard(statement)}
+        names = {self.pairing.translate(word) for word in statement.words if word.is_name and is_guard(statement)}
         position = high
         for index in reversed(range(low, high)):
             own = [node for node in self.draft.walk(block[index]) if isinstance(node, Statement)]

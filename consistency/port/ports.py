@@ -36,13 +36,16 @@ class Ports:
         self._obstacles: dict[str, str] = {}
 
     def offer(
-        self, finding: str, judgements: Sequence[Judgement], whole: Sequence[Judgement], excused: Excused
+        self, finding: str, judgements: Sequence[Judgement], whole: Sequence[Judgement], everything: Sequence[Judgement]
     ) -> None:
-        """The edits behind a parity finding, and all the edits of their change."""
+        """The edits behind a parity finding, and all the edits of their change, and all that the sibling lacks."""
+        excused = Excused([j for j in everything if j.verdict is Verdict.FOREIGN])
         if obstacle := next(filter(None, map(excused.obstacle_to, judgements)), None):
             self._obstacles[finding] = obstacle
         diffs = {judgement.edit.diff for judgement in judgements}
-        if any(j.evidence == "replaced_by_foreign_edit" and j.edit.diff in diffs for j in whole):
+        unported = [j.edit for j in whole if j.verdict is Verdict.FOREIGN and j.edit.diff in diffs]
+        rewritten = {edit.hunk for edit in unported if edit.action is Action.ADD}
+        if any(edit.action is Action.REMOVE and edit.hunk in rewritten for edit in unported):
             self._obstacles[finding] = "it is part of a rewrite that does not apply to the sibling as a whole"
         if any(judgement.verdict is Verdict.CONFLICT for judgement in judgements):
             self._obstacles[finding] = "part of this change conflicts with the sibling's version"

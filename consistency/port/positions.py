@@ -4,7 +4,9 @@ import ast
 
 from consistency.match.case import Case
 from consistency.match.parts import Item, Relist, items_of
+from consistency.outline.hops import direct_call
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted, is_log_call, tokens_of
 from consistency.port.text import DeclineError
 
@@ -16,7 +18,8 @@ def require_same_positions(part: Relist, case: Case) -> None:
     before, after = _positional(part.before), _positional(part.items)
     if before == after or not _is_ordered(part.theirs, case.theirs):
         return
-    olds = [_positional(items_of(node)) for node in case.edit.olds[0].nodes if type(node) is type(part.theirs)]
+    nodes = (direct_call(node) or node for node in case.edit.olds[0].nodes)
+    olds = [_positional(items_of(node)) for node in nodes if type(node) is type(part.theirs)]
     if any(len(old) == len(before) or _only_lead_differs(old, before, case) for old in _alike(olds, before, case)):
         return
     raise DeclineError("the sibling passes other values by position there, so it is not clear where the change goes")
@@ -34,7 +37,7 @@ def _only_lead_differs(old: list[Item], theirs: list[Item], case: Case) -> bool:
     return bool(old and theirs) and _translated(old[-1], case) == tokens_of(*theirs[-1])
 
 
-def _translated(item: Item, case: Case) -> list[str]:
+def _translated(item: Item, case: Case) -> list[Token]:
     return [case.pairing.translate(token) for token in tokens_of(*item)]
 
 

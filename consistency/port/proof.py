@@ -9,7 +9,7 @@ from consistency.match.case import Case
 from consistency.match.pairing import Pairing
 from consistency.outline.module import Module, Scope
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare, dotted
+from consistency.outline.tokens import dotted
 from consistency.port.draft import Draft
 from consistency.port.flow import declared_names, is_generator, maybe_unset
 from consistency.port.safety import harm
@@ -37,11 +37,11 @@ def require_harmless(cases: list[Case], draft: Draft) -> None:
 
 def _reaches_other_functions(case: Case) -> bool:
     """It changes a signature, drops an attribute, or calls a function of its own class or file."""
-    if case.edit.in_signature or any(word.startswith("self.") for word in case.edit.lost):
+    if case.edit.in_signature or any(word.is_own_attribute for word in case.edit.lost):
         return True
     top = case.target.module.top
     words = (word for statement in case.edit.news for word in statement.words)
-    return any(bare(word) in (case.target.owner or top).members or word in top.members for word in words)
+    return any(word.name in (case.target.owner or top).members or word in top.members for word in words)
 
 
 def _unlike_the_source(pairing: Pairing, edited: Scope) -> Iterator[str]:

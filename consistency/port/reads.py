@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from consistency.outline.statements import Statement, inner_variables
+from consistency.outline.token_types import Attribute, Keyword, OwnAttribute, Token, Variable
 from consistency.outline.tokens import dotted
 
 
 class Read(NamedTuple):
-    name: str  # a variable, or `self.NAME`
+    name: Token  # a variable, or an attribute of `self`
     path: str = ""  # with the attributes that are taken from it
     in_annotation: bool = False
 
@@ -26,17 +27,31 @@ def reads(roots: list[ast.AST], is_replaced: Callable[[ast.Attribute], bool]) ->
                 pending.append((node.value, path or dotted(node), in_annotation))
                 continue
             if isinstance(node.ctx, ast.Load):
-                yield Read(dotted(node))
-            yield Read("self")
+                yield Read(OwnAttribute.of(node.attr))
+            yield Read(Variable("self"))
         elif isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Store) and node.id not in inner:
-                yield Read(node.id, path, in_annotation)
+                yield Read(Variable(node.id), path, in_annotation)
         else:
-            if isinstance(node, ast.AugAssign) and dotted(node.target).startswith("self."):
-                yield Read(".".join(dotted(node.target).split(".")[:2]).partition("[")[0])
+            if isinstance(node, ast.AugAssign) and (target := token_of(node.target)) and target.is_own_attribute:
+                yield Read(target)
             annotation = getattr(node, "annotation", None)
             children = reversed(list(ast.iter_child_nodes(node)))
             pending += [(child, "", in_annotation or child is annotation) for child in children]
+
+
+def token_of(node: ast.AST) -> Token | None:
+    """The name that a node spells, in its role."""
+    match node:
+        case ast.Name(id=name) | ast.arg(arg=name):
+            return Variable(name)
+        case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+            return Variable(name)
+        case ast.keyword(arg=str(name)):
+            return Keyword.of(name)
+        case ast.Attribute():
+            return (OwnAttribute if dotted(node.value) == "self" else Attribute).of(node.attr)
+    return None
 
 
 def everything_in(statement: Statement) -> list[ast.AST]:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from consistency.match.case import Case
 from consistency.match.parts import Item, Outcome, Part, Relist, Rename, Replace, Unwrap, items_of
+from consistency.outline.hops import direct_call
 from consistency.outline.lexer import comments, reindent
 from consistency.outline.source import Span
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.brackets import needs_brackets, surroundings
 from consistency.port.dialect import Dialect
@@ -37,17 +39,23 @@ class Rewriter:
         case = self.case
         has_parts = bool(case.parts) and Outcome.DIFFERS not in case.parts
         changes_operator = any(isinstance(p, Replace) and isinstance(p.new, ast.operator) for p in case.parts)
+        if any(map(direct_call, (*self.old.nodes, *self.theirs.nodes))) and has_parts:
+            return self._by_parts()
         by_parts = has_parts and _keywords(self.old) == _keywords(self.new) and not changes_operator
         keeps_async = by_parts and case.target.is_async and not case.edit.diff.new.is_async and _is_async(self.theirs)
         if (self._has_same_text() and not keeps_async) or (case.still_stands and not by_parts):
             self._replace_header()
         elif has_parts:
-            self._require_same_callees()
-            self._change_keywords()
-            for part in case.parts:
-                self._apply(part)
+            self._by_parts()
         else:
             raise DeclineError("the sibling's statement differs in the very part that changed")
+        return self._variables
+
+    def _by_parts(self) -> set[str]:
+        self._require_same_callees()
+        self._change_keywords()
+        for part in self.case.parts:
+            self._apply(part)
         return self._variables
 
     def _has_same_text(self) -> bool:
@@ -95,7 +103,7 @@ class Rewriter:
         if isinstance(theirs.node, ast.ExceptHandler) and theirs.node.type and _keywords(old) != _keywords(new):
             colon = self.source.text.index(":", self.source.span(theirs.node.type)[1])
             named = re.search(r"\s+as\s+\w+\s*$", self.source.text[start:colon])
-            name = self.case.pairing.translate(getattr(new.node, "name", None) or "")
+            name = self.case.pairing.translate(Variable(getattr(new.node, "name", None) or ""))
             self.draft.splice(start + named.start() if named else colon, colon, f" as {name}" if name else "")
 
     def _apply(self, part: Part) -> None:
@@ -149,9 +157,25 @@ class Rewriter:
         if not items and not isinstance(theirs, ast.Call | ast.List | ast.Dict):
             raise DeclineError(_OTHER_FORM)
         require_same_positions(part, self.case)
+        if theirs not in (self.theirs.node, *self.theirs.nodes):
+            theirs, before, items = self._in_hop(part)
         listing = listing_of(theirs, self.source)
         spans = dict(zip(before, listing.spans, strict=True))
         self.draft.relist(listing._replace(items=tuple(spans.get(item) or self._item(item) for item in items)))
+
+    def _in_hop(self, part: Relist) -> Relist:
+        """The same edit to the list that holds the arguments, which may start with the function to run."""
+        function = getattr(part.theirs, "func", None)
+        for call in (node for node in self.theirs.nodes if isinstance(node, ast.Call)):
+            own = items_of(call)
+            lead = own[: len(own) - len(part.before)]
+            is_wrapped = function in getattr(call.func, "args", ())
+            if own[len(lead) :] == part.before and (is_wrapped or lead[-1:] == [(function,)]):
+                takes_keywords = not dotted(call.func).endswith(("run_in_executor", "run_sync"))
+                if takes_keywords or not any(isinstance(item[0], ast.keyword) for item in part.items):
+                    return Relist(call, own, lead + part.items)
+                raise DeclineError(f"`{dotted(call.func)}` cannot pass a keyword on")
+        raise DeclineError(_OTHER_FORM)
 
     def _item(self, item: Item) -> str:
         holder = next(node for node in (self.new.node, *self.new.nodes) if item in items_of(node))

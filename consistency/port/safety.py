@@ -9,7 +9,8 @@ from functools import lru_cache
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import EXITS, FunctionNode, inner_variables
-from consistency.outline.tokens import bare, dotted
+from consistency.outline.token_types import OwnAttribute
+from consistency.outline.tokens import dotted
 from consistency.port.reads import defines
 
 
@@ -89,19 +90,19 @@ def _unsettable(scope: Scope) -> Iterator[str]:
     if (cls := scope.owner) is None:
         return
     slots = next((s.text for s in cls.statements if "__slots__" in s.writes and not base_names(cls)), "__dict__")
-    for name in (name for name in scope.bound if name.startswith("self.")):
-        if bare(name) in cls.members and f"{bare(name)}#setter" not in cls.members:
+    for name in (name for name in scope.bound if name.is_own_attribute):
+        if name.name in cls.members and f"{name.name}#setter" not in cls.members:
             yield f"`{name}` would overwrite the sibling's method of that name"
-        elif not re.search(rf"\b(__dict__|{re.escape(bare(name))})\b", slots) and bare(name) not in cls.members:
+        elif not re.search(rf"\b(__dict__|{re.escape(name.name)})\b", slots) and name.name not in cls.members:
             yield f"`{name}` would be missing from `__slots__`"
 
 
 def _lost_attributes(cls: Scope, after: Module) -> Iterator[str]:
     if (edited := after.scope_named_like(cls)) and edited.text != cls.text:
         had, has = ({name for method in c.members.values() for name in method.bound} for c in (cls, edited))
-        had |= {f"self.{name}" for name in cls.members}
+        had |= set(map(OwnAttribute.of, cls.members))
         for name in had - has:
-            is_used = name.startswith("self.") and edited.has_attribute(bare(name)) and bare(name) not in edited.bound
+            is_used = name.is_own_attribute and edited.has_attribute(name.name) and name.name not in edited.bound
             if is_used and any(name in method.words for method in edited.members.values()):
                 yield f"`{name}` would be read but never set"
 

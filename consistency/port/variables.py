@@ -6,7 +6,7 @@ from consistency.match.case import Case
 from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement, inner_variables
-from consistency.outline.tokens import is_variable
+from consistency.outline.token_types import Token
 from consistency.port.draft import Draft
 from consistency.port.nodes import New, Node
 from consistency.port.text import DeclineError
@@ -68,13 +68,13 @@ def require_free_names(cases: list[Case], draft: Draft) -> None:
     pairing = cases[0].pairing
     function = pairing.target
     bound = {name for case in cases for statement in case.edit.news for name in statement.assigned}
-    for name in sorted(filter(is_variable, bound - pairing.diff.old.bound - {"_"})):
+    for name in sorted(name for name in bound - pairing.diff.old.bound - {"_"} if name.is_variable):
         is_known = function.is_function and name in function.words and name == pairing.translate(name)
         if is_known and _clashes(name, pairing, draft):
             raise DeclineError(f"the sibling's function uses the name `{name}` for something else")
 
 
-def _clashes(name: str, pairing: Pairing, draft: Draft) -> bool:
+def _clashes(name: Token, pairing: Pairing, draft: Draft) -> bool:
     """Two uses of a name can share a function if one is over before the other starts with an assignment."""
     function, ledger = pairing.target, draft.ledger
     ours: list[int] = [-1] * ((function, name) in ledger.parameters)
