@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import complain, emit
 from consistency.git.repository import Repository
+from consistency.patch import Patch
 from consistency.review import Review, review
 
 EXAMPLE = """\
@@ -16,15 +17,9 @@ EXAMPLE = """\
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_change(parser)
-    parser.add_argument(
-        "--format",
-        choices=("terminal", "json", "markdown", "sarif"),
-        default="terminal",
-        help="markdown is the pull request comment (default: terminal)",
-    )
-    parser.add_argument(
-        "--notes", action="store_true", help="in the terminal and SARIF, also list what belongs to one sibling alone"
-    )
+    formats = ("terminal", "json", "markdown", "sarif")
+    parser.add_argument("--format", choices=formats, default="terminal", help="markdown is the pull request comment")
+    parser.add_argument("--notes", action="store_true", help="in the terminal and SARIF, also list the notes")
     add_fail_on(parser)
 
 
@@ -47,21 +42,23 @@ def _show(result: Review, options: Namespace) -> None:
     elif options.format == "sarif":
         from consistency.report.sarif import render_sarif
 
-        emit(render_sarif(report, notes=options.notes))
+        changes = dict.fromkeys(finding.change for finding in report.findings if finding.is_open and finding.fixable)
+        emit(render_sarif(report, [_patch(result, change) for change in changes], notes=options.notes))
     elif options.format == "markdown":
-        from consistency.patch import Patch
         from consistency.report.markdown import Setting, render_markdown
 
-        patch = Patch()
-        if any(finding.is_open for finding in report.findings):
-            from consistency.port.build import build_patch
-
-            patch = build_patch(result)
+        patch = _patch(result) if any(finding.is_open for finding in report.findings) else Patch()
         emit(render_markdown(report, patch, Setting(fix_command=_fix_command(options))))
     else:
         from consistency.report.terminal import print_report
 
         print_report(report, notes=options.notes, fix_command=_fix_command(options))
+
+
+def _patch(result: Review, *only: str) -> Patch:
+    from consistency.port.build import build_patch
+
+    return build_patch(result, only)
 
 
 def _fix_command(options: Namespace) -> str:

@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from typing import IO, Any, cast
+from io import TextIOWrapper
+from typing import IO, Literal
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -21,32 +22,16 @@ class _Console(Console):
         raise BrokenPipeError  # Rich would exit with 1, which means "findings"
 
 
-class _Lenient:
-    """Writes an escape for a character that the stream's encoding lacks."""
-
-    def __init__(self, stream: IO[str]) -> None:
-        self._stream = stream
-
-    def write(self, text: str) -> int:
-        encoding = getattr(self._stream, "encoding", None) or "utf-8"
-        return self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-
 def make_console(stream: IO[str] | None = None) -> Console:
     """On stdout by default. Plain when piped or with NO_COLOR. Strings are never read as markup.
 
     Pass other people's text through `styled`, `say` or `text.one_line`, which disarm control characters.
     """
-    console = _Console(
-        file=cast(IO[str], _Lenient(stream or sys.stdout)),
-        color_system=None if os.environ.get("NO_COLOR") else "auto",
-        markup=False,
-        emoji=False,
-        highlight=False,
-    )
+    stream = stream or sys.stdout
+    if isinstance(stream, TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")  # for characters that its encoding lacks
+    colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+    console = _Console(file=stream, color_system=colours, markup=False, emoji=False, highlight=False)
     if not has_width(console):
         console.width = PIPE_WIDTH  # not that of a terminal on another stream
     return console

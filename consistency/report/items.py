@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from consistency.findings import Finding, GroupSummary, Report, Severity, Verdict, Waiver
+from consistency.findings import Confidence, Finding, Report, Severity, Verdict, Waiver
 from consistency.report.text import series
-from consistency.rules.model import DEFAULT_SEVERITIES
 
-_CHECK_ORDER = list(DEFAULT_SEVERITIES)
 FEW = 2  # changes of one feature; more are shown as one item
+IN_FULL = 3  # items of a report, or siblings of an item; the others are only named
 
 
 class Item(NamedTuple):
     """The findings of one change in one group, or of the many changes of one feature."""
 
     findings: tuple[Finding, ...]
+    implied: tuple[Finding, ...] = ()  # that say the same: those of an overlapping group, and of `touch`
 
     @property
     def changes(self) -> list[str]:
@@ -24,6 +24,14 @@ class Item(NamedTuple):
     @property
     def id(self) -> str:
         return self.findings[0].feature if len(self.changes) > 1 else self.findings[0].change
+
+    @property
+    def waiver_ids(self) -> list[str]:
+        return list(dict.fromkeys([self.id, *(finding.change for finding in self.implied)]))
+
+    @property
+    def likeliest(self) -> Finding:
+        return min(self.findings, key=urgency)
 
     @property
     def group(self) -> str:
@@ -43,11 +51,11 @@ class Item(NamedTuple):
 
     @property
     def severity(self) -> Severity:
-        return max((finding.severity for finding in self.findings), key=lambda severity: severity.rank)
+        return self.likeliest.severity
 
     @property
     def checks(self) -> list[str]:
-        return sorted({finding.check for finding in self.findings}, key=_CHECK_ORDER.index)
+        return sorted({finding.check for finding in self.findings}, key=_check_order)
 
     @property
     def paths(self) -> list[str]:
@@ -59,9 +67,9 @@ class Item(NamedTuple):
         return list(dict.fromkeys(finding.source.path for finding in self.findings if finding.source))
 
     def by_source(self) -> list[list[Finding]]:
-        """The findings that each edit of the change caused. A guard, which explains the rest, comes first."""
+        """The findings that each edit of the change caused."""
         edits: dict[object, list[Finding]] = {}
-        for finding in sorted(self.findings, key=lambda f: (_CHECK_ORDER.index(f.check), (f.source or f).line)):
+        for finding in sorted(self.findings, key=lambda f: (_check_order(f.check), (f.source or f).line)):
             edits.setdefault((finding.source, finding.changed) if finding.source else finding.id, []).append(finding)
         return list(edits.values())
 
@@ -72,7 +80,6 @@ class Section(NamedTuple):
     name: str
     title: str
     why: str
-    groups: tuple[GroupSummary, ...]  # several for a `{name}` pattern, none outside a group
     items: tuple[Item, ...]
 
 
@@ -82,23 +89,57 @@ class WaiverUse(NamedTuple):
     confirmed: bool
 
 
+def urgency(finding: Finding) -> tuple[int, int, float]:
+    """Sorts the most severe first, and among those the likeliest to have been forgotten."""
+    return -finding.severity.rank, -(None, *Confidence).index(finding.confidence), -finding.score
+
+
 def items_of(findings: Iterable[Finding]) -> list[Item]:
-    """The most severe come first."""
     findings = list(findings)
     sizes = Counter(feature for feature, _ in {(f.feature, f.change) for f in findings if f.feature})
     changes: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         name = finding.feature if sizes[finding.feature] > FEW else finding.change
         changes.setdefault((finding.group, name), []).append(finding)
-    return sorted((Item(tuple(found)) for found in changes.values()), key=lambda item: -item.severity.rank)
+    return sorted((Item(tuple(found)) for found in changes.values()), key=lambda item: urgency(item.likeliest))
 
 
 def open_items(report: Report) -> list[Item]:
-    return items_of(finding for finding in report.findings if finding.is_open)
+    """An item that only repeats another joins it, as `implied`."""
+    kept: list[Item] = []
+    items = items_of(finding for finding in report.findings if finding.is_open)
+    for item in sorted(items, key=lambda item: (item.checks == ["touch"], -len(item.findings))):
+        for index, other in enumerate(kept):
+            if all(any(implies(finding, repeat) for finding in other.findings) for repeat in item.findings):
+                kept[index] = other._replace(implied=other.implied + item.findings)
+                break
+        else:
+            kept.append(item)
+    return sorted(kept, key=lambda item: urgency(item.likeliest))
 
 
-def note_items(report: Report) -> list[Item]:
-    return items_of(finding for finding in report.findings if finding.severity is Severity.NOTE and not finding.waiver)
+def implies(finding: Finding, other: Finding) -> bool:
+    if (
+        not (finding.path == other.path and finding.source and other.source)
+        or finding.severity.rank < other.severity.rank
+    ):
+        return False
+    if other.check == "touch":
+        within = not other.symbol or f"{finding.symbol}.".startswith(f"{other.symbol}.")
+        return within and finding.check != "touch" and finding.source.path == other.source.path
+    same = (finding.check, finding.symbol, finding.source) == (other.check, other.symbol, other.source)
+    return same and finding.group != other.group
+
+
+def notes_in(report: Report) -> list[Finding]:
+    return [finding for finding in report.findings if finding.severity is Severity.NOTE and not finding.waiver]
+
+
+def doubtful_items(report: Report) -> list[Item]:
+    """Changes that a sibling lacks and could have, but that are too unlikely to be asked of any."""
+    asked = {finding.change for finding in report.findings if finding.is_open}
+    lacking = (f for f in notes_in(report) if f.verdict in (Verdict.MISSING, Verdict.CONFLICT))
+    return items_of(finding for finding in lacking if finding.change not in asked)
 
 
 def sections_of(report: Report, items: Iterable[Item]) -> list[Section]:
@@ -107,10 +148,10 @@ def sections_of(report: Report, items: Iterable[Item]) -> list[Section]:
         gathered.setdefault((item.group, "" if item.group else item.checks[0]), []).append(item)
     sections = []
     for (name, check), members in gathered.items():
-        groups = tuple(group for group in report.groups if group.name == name)
-        title, why = (groups[0].title, groups[0].why) if groups else ("", "")
-        title = title if title and title != name else _as_title(name or check)
-        sections.append(Section(name, title, why, groups, tuple(members)))
+        title, why = next(((group.title, group.why) for group in report.groups if group.name == name), ("", ""))
+        if title in ("", name):
+            title = " ".join(word[:1].upper() + word[1:] for word in (name or check).replace("_", "-").split("-"))
+        sections.append(Section(name, title, why, tuple(members)))
     return sections
 
 
@@ -126,7 +167,7 @@ def waiver_uses(report: Report) -> list[WaiverUse]:
 
 
 def is_routine(finding: Finding) -> bool:
-    """The same edit is simply needed there too, so in a long item its place says enough."""
+    """The same edit is simply needed there too, so its place says enough."""
     plainly_missing = finding.verdict is Verdict.MISSING and bool(finding.source and finding.changed)
     return plainly_missing and (finding.fixable or not finding.advice)
 
@@ -145,5 +186,5 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
     return {path: next((ending for ending in own if uses[ending] == 1), path) for path, own in endings.items()}
 
 
-def _as_title(name: str) -> str:
-    return " ".join(word[:1].upper() + word[1:] for word in name.replace("_", "-").split("-"))
+def _check_order(check: str) -> tuple[int, str]:
+    return ("guard", "flag", check).index(check), check  # these two explain the other edits of their change

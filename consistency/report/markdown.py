@@ -1,19 +1,21 @@
 """The pull request comment, which is also `--format markdown` and the job summary."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from consistency.findings import Report
 from consistency.patch import Patch
-from consistency.report.items import WaiverUse, note_items, open_items, sections_of, waiver_uses
-from consistency.report.markdown_group import LONGEST_SENTENCE, GroupWriter, Links, prose
-from consistency.report.markdown_text import bullets, code, details, fence, link, plain
-from consistency.report.markdown_waiving import SLASH_COMMAND, how_to_waive, waive_line
+from consistency.report.items import IN_FULL, Item, WaiverUse, doubtful_items, open_items, sections_of, waiver_uses
+from consistency.report.markdown_group import GroupWriter
+from consistency.report.markdown_table import Links
+from consistency.report.markdown_text import LONGEST_SENTENCE, bullets, code, details, fence, link, plain, prose
 from consistency.report.text import clip, count, full_stop
-from consistency.report.wording import share_ported, tally, verdict, waiver_origin, waiver_subject
+from consistency.report.wording import patch_scope, tally, verdict, waiver_origin, waiver_subject
 
-OPEN_PATCH_LINES = 40  # a longer patch starts folded
+SLASH_COMMAND = "/consistency waive"
+TRAILER = "Consistency-Waive:"
+MOST_DOUBTS = 5
 
 
 class Setting(NamedTuple):
@@ -93,21 +95,19 @@ class _Comment:
         self.whole = _Extent(len(self.items), max(map(len, self.lists.values())))
 
     def text(self, extent: _Extent) -> str:
-        sections = sections_of(self.report, self.items[: extent.items])
+        items = self.items[: extent.items]
         blocks = list(self._opening(extent))
-        for section in sections:
-            blocks += self.writer.blocks(section, extent.code)
+        for section in sections_of(self.report, items):
+            blocks += self.writer.blocks(section, items[:IN_FULL], extent.code)
+        if doubts := doubtful_items(self.report):
+            blocks.append(self._doubts(doubts, MOST_DOUBTS if extent.code else 0))
         if self.patch.diff:
             blocks += self._patch(extent.patch)
         for heading, entries in self.lists.items():
             if entries:
-                hidden = len(entries) - extent.entries
-                blocks += [
-                    f"### {heading}",
-                    bullets(entries[: extent.entries] + [f"… {hidden} not shown"] * (hidden > 0)),
-                ]
-        if sections:
-            blocks += how_to_waive(sections, self.writer.names, self.setting.slash_commands, by_file=extent.code)
+                blocks += [f"### {heading}", _first(entries, extent.entries)]
+        if items:  # only these: nobody should waive what a shortened comment does not show
+            blocks += self._how_to_waive(items)
         return "\n\n".join(blocks) + "\n"
 
     def _opening(self, extent: _Extent) -> Iterator[str]:
@@ -116,10 +116,7 @@ class _Comment:
         yield f"## {'⚠️' if troubled else '✅'} File Consistency Check"
         lead = [f"**{prose(verdict(report))}**", full_stop(tally(report))]
         if self.patch.diff:
-            total = sum(len(item.findings) for item in self.items)
-            lead.append(f"The patch ports {share_ported(len(self.patch.ported), total)}.")
-        if not self.items and (notes := len(note_items(report))):
-            lead.append(f"{count(notes, 'note')} not listed.")
+            lead.append(f"The patch ports {patch_scope(self.items, self.patch.ported)}.")
         if setting.rules_mistakes:
             lead.append(f"**The rules file has {count(len(setting.rules_mistakes), 'mistake')}.**")
         if setting.loosened:
@@ -154,7 +151,26 @@ class _Comment:
             yield "The patch is too long to show here."
         else:
             summary = f"The patch, for <code>git apply</code> ({count(len(self.patch.edits), 'file')})"
-            yield details(summary, [fence(text, "diff")], expanded=text.count("\n") <= OPEN_PATCH_LINES)
+            yield details(summary, [fence(text, "diff")])
+
+    def _doubts(self, doubts: Sequence[Item], most: int) -> str:
+        blocks = [_first(list(map(self.writer.in_a_line, doubts)), most)]
+        blocks += ["To port one, add `--only ID` after `fix` in:", fence(self.setting.fix_command, "sh")]
+        return details(f"{count(len(doubts), 'change')} less likely to be needed", blocks)
+
+    def _how_to_waive(self, items: Sequence[Item]) -> Iterator[str]:
+        slash = self.setting.slash_commands
+        how = "someone with write access comments" if slash else "end a commit message with this line"
+        yield "### How to waive"
+        yield f"If this is on purpose, {how}, giving the reason:"
+        yield fence(_waive_line(SLASH_COMMAND if slash else TRAILER, (id for item in items for id in item.waiver_ids)))
+        ways = ["To waive only a part, give just its ID."] * (len(items) > 1 or len(items[0].findings) > 1)
+        ways += [f"The commit trailer {code(_waive_line(TRAILER, ['ID']))} works too."] * slash
+        if checks := [check for item in items for check in item.checks if check != "touch"]:
+            inline = code(f"# consistency: ignore[{checks[0]}] REASON")
+            ways.append(f"For a lasting exception, put {inline} on the statement or its `def`.")
+        if ways:
+            yield " ".join(ways)
 
     def _waiver(self, use: WaiverUse) -> str:
         waiver = use.waiver
@@ -166,5 +182,13 @@ class _Comment:
         text = f"{prose(waiver_subject(use, self.writer.names))}. {verb} {origin}: {reason}"
         if not use.confirmed and self.setting.slash_commands:
             ids = (finding.id for item in use.items for finding in item.findings)
-            text += f"\n- To confirm: {code(waive_line(SLASH_COMMAND, ids))}"
+            text += f"\n- To confirm: {code(_waive_line(SLASH_COMMAND, ids))}"
         return text
+
+
+def _first(entries: list[str], most: int) -> str:
+    return bullets(entries[:most] + [f"… {len(entries) - most} not shown"] * (len(entries) > most))
+
+
+def _waive_line(command: str, ids: Iterable[str]) -> str:
+    return f"{command} {','.join(dict.fromkeys(ids))} REASON"

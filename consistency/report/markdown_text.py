@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from itertools import groupby
 from urllib.parse import quote
 
-from consistency.report.text import one_line, split_code, visible
+from consistency.report.text import clip, one_line, split_code, visible
 
-# GitHub finds mentions, references, addresses, emoji and formulas after it has resolved escapes.
+LONGEST_SENTENCE = 1000
+# GitHub finds mentions, references, commits, addresses, emoji and formulas after it has resolved escapes.
 # Only a code span stops it.
-_LIVE = re.compile(r"(?i)[@$]|://|www\.|#\d|(?<![a-z\d])gh-\d|:[\w+-]+:")
+_LIVE = re.compile(r"(?i)[@$]|://|www\.|#\d|(?<![a-z\d])gh-\d|:[\w+-]+:|\b[a-f\d]{7,40}\b")
 _MARKUP = re.compile(r"[\\*\[\]<>&~#]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
 # GitHub's parser stops counting backticks at 80 in a span and 255 in a fence, so longer runs are broken up.
@@ -25,6 +26,10 @@ def plain(text: str) -> str:
 def sentence(text: str) -> str:
     """Like `plain`, but what stands in `backticks` is code."""
     return _inline(split_code(one_line(text).strip()))
+
+
+def prose(text: str) -> str:
+    return sentence(clip(text, LONGEST_SENTENCE))
 
 
 def code(text: str) -> str:
@@ -59,10 +64,9 @@ def bullets(entries: Iterable[str]) -> str:
     return "\n".join("- " + entry.replace("\n", "\n  ") for entry in entries)
 
 
-def details(summary: str, blocks: Iterable[str], *, expanded: bool = False) -> str:
+def details(summary: str, blocks: Iterable[str]) -> str:
     """`summary` is HTML, so it must be our own words."""
-    opening = f"<details{' open' if expanded else ''}><summary>{summary}</summary>"
-    return "\n\n".join([opening, *blocks, "</details>"])
+    return "\n\n".join([f"<details><summary>{summary}</summary>", *blocks, "</details>"])
 
 
 def _inline(parts: Iterable[tuple[str, bool]]) -> str:

@@ -2,110 +2,109 @@
 
 import json
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from urllib.parse import quote
 
 from consistency import __version__
-from consistency.findings import Excerpt, Finding, Location, Report, Severity
+from consistency.findings import Excerpt, Finding, Location, Report, Severity, stable_id
+from consistency.patch import FileEdit, Patch
+from consistency.report.items import IN_FULL, urgency
 from consistency.report.text import full_stop, one_line
-from consistency.rules.model import DEFAULT_SEVERITIES
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-_PORT = "Make the same change in the sibling; `consistency fix` ports what it safely can."
-# For each check: its summary, when it fires, and the cure.
-_RULES = {
-    "guard": (
-        "A guard changed in one sibling only",
-        "A check that raises or returns early was added, changed or removed in one sibling and not in another.",
-        _PORT,
-    ),
-    "flag": (
-        "A flag changed in one sibling only",
-        "A state flag's write, a setting's read or default, an enum or a shared constant changed in one sibling only.",
-        _PORT,
-    ),
-    "signature": (
-        "A signature changed in one sibling only",
-        "A parameter, its default or a decorator changed in one sibling and not in another.",
-        _PORT,
-    ),
-    "code": (
-        "Shared code changed in one sibling only",
-        "A statement changed in code that the siblings share, and a sibling still has the earlier form.",
-        _PORT,
-    ),
-    "lifecycle": (
-        "A guard cannot work as written",
-        "A guard reads a flag that is never initialised or can never pass, or it displaces the docstring.",
-        "Set the flag where the state changes, and keep the docstring above the guard.",
-    ),
-    "require": (
-        "A required guard or write is absent",
-        "A function does not meet a `require` entry of the rules file.",
-        "Add the guard or the write; `consistency fix` copies it from a function that complies.",
-    ),
-    "docstring": (
-        "A docstring names something that the code lacks",
-        "A docstring names an environment variable, an option or a helper that the code does not have.",
-        "Correct the docstring, or list the name under `external` if other software reads it.",
-    ),
-    "touch": (
-        "A file changed and its sibling did not",
-        "One member of a group changed, and another member was left as it was.",
-        "Update the other file.",
-    ),
+_PORT = "Make the same change in the sibling, or let the `fix` command port it."
+_RULES = {  # what each check finds, and the cure
+    "guard": ("A check that raises or returns early changed in one sibling only", _PORT),
+    "flag": ("A state flag, setting, enum or shared constant changed in one sibling only", _PORT),
+    "signature": ("A parameter, default or decorator changed in one sibling only", _PORT),
+    "code": ("Shared code changed in one sibling only", _PORT),
+    "definition": ("A function, class, field, base or import changed in one sibling only", _PORT),
+    "lifecycle": ("A guard cannot work as written", "Set its flag where the state changes; keep the docstring first."),
+    "require": ("A guard or write that the rules require is absent", "Copy it from a function that complies."),
+    "docstring": ("A docstring names something that the code lacks", "Correct it, or list the name under `external`."),
+    "touch": ("A file changed and its sibling did not", "Update the other file."),
+    "unchecked": ("A file could not be checked", "Make it readable, or take it out of the rules."),
 }
 
 
-def render_sarif(report: Report, *, notes: bool = False) -> str:
-    """Notes are left out unless asked for: each would become an alert."""
-    listed = [f for f in report.findings if notes or f.severity is not Severity.NOTE]
+def render_sarif(report: Report, patches: Sequence[Patch] = (), *, notes: bool = False) -> str:
+    """Each of `patches` becomes the fix of the results that it ports. Notes are left out unless asked for.
+
+    Code scanning ignores `suppressions`, so what is waived is no result. It discards an unsuccessful run whole,
+    so a file that was not checked is one.
+    """
+    listed = [f for f in report.findings if f.is_open or (notes and not f.waiver)]
+    listed += [
+        Finding(stable_id(path), "", "unchecked", Severity.ERROR, "", f"Not checked: {reason}", path, None, 1)
+        for path, reason in report.skipped
+    ]
+    # The upload tells alerts apart by rule and line alone, and warns if we give it a line hash of our own.
+    alerts: dict[tuple[str, str, int], list[Finding]] = {}
+    for finding in sorted(listed, key=urgency):
+        place = finding.source or finding
+        alerts.setdefault((finding.check, place.path, place.line), []).append(finding)
+    rules = list(map(_rule, dict.fromkeys([*_RULES, *(finding.check for finding in listed)])))
+    remarks = [*report.notices, *(f"{f.id} is waived: {f.waiver.reason}" for f in report.findings if f.waiver)]
+    notifications = [{"level": "note", "message": {"text": _text(remark)}} for remark in remarks]
+    fixes = [({finding.id for finding in patch.ported}, fix) for patch in patches if (fix := _fix(patch))]
     run = {
-        "tool": {"driver": {"name": "consistency", "version": __version__, "rules": list(map(_rule, _RULES))}},
-        "invocations": [{"executionSuccessful": not report.skipped, "toolExecutionNotifications": _remarks(report)}],
+        "tool": {"driver": {"name": "consistency", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "columnKind": "utf16CodeUnits",
-        "results": list(map(_result, listed)),
+        "results": [_result(findings, fixes) for findings in alerts.values()],
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _rule(check: str) -> dict[str, object]:
-    summary, description, cure = _RULES[check]
+    summary, cure = _RULES.get(check, (f"The check `{check}` found something", _PORT))
+    waiver = " If it is on purpose, add the commit trailer `Consistency-Waive: ID REASON`." * (check != "unchecked")
+    texts = {"shortDescription": summary, "fullDescription": f"{summary}.", "help": cure + waiver}
+    return {"id": check, **{key: {"text": text} for key, text in texts.items()}}
+
+
+def _result(findings: Sequence[Finding], fixes: list[tuple[set[str], dict[str, object]]]) -> dict[str, object]:
+    first = findings[0]
+    lacking = [_location(Location(f.path, f.symbol, f.line, f.line), f.place) for f in findings]
+    told = findings[:IN_FULL] if first.source else findings
+    sentences = [*(f.message for f in told), first.reason, *(f.advice for f in told)]
+    text = " ".join(dict.fromkeys(_text(full_stop(sentence)) for sentence in sentences if sentence))
+    links = (f"[{_text(f.path)}:{f.line}]({number}) (ID {f.id})" for number, f in enumerate(findings, 1))
+    own = [fix for ported, fix in fixes if any(finding.id in ported for finding in findings)]
+    properties = {key: getattr(first, key) for key in ("id", "change", "group", "fixable", "confidence")}
     return {
-        "id": check,
-        "shortDescription": {"text": summary},
-        "fullDescription": {"text": description},
-        "help": {"text": f"{cure} If it is on purpose, add the commit trailer `Consistency-Waive: ID REASON`."},
-        "defaultConfiguration": {"level": DEFAULT_SEVERITIES[check].value},
-    }
-
-
-def _result(finding: Finding) -> dict[str, object]:
-    lacking = _location(Location(finding.path, finding.symbol, finding.line, finding.line), finding.place)
-    text = _text(full_stop(finding.message))
-    if finding.source:
-        text += f" See [{_text(finding.path)}:{finding.line}](1)."
-    if finding.advice:
-        text += f" {_text(full_stop(finding.advice))}"
-    result: dict[str, object] = {
-        "ruleId": finding.check,
-        "ruleIndex": list(_RULES).index(finding.check),
-        "level": finding.severity.value,
-        "message": {"text": f"{text} (ID {finding.id})"},
+        "ruleId": first.check,
+        "level": first.severity.value,
+        "message": {"text": f"{text} See {', '.join(links)}."},
         # A pull request shows an alert only if its lines are in the diff, and the sibling's are not.
-        "locations": [_location(finding.source, finding.changed) if finding.source else lacking],
-        # GitHub reads no other key. Its own hash would merge two siblings' alerts on one changed line.
-        "partialFingerprints": {"primaryLocationLineHash": f"{finding.id}:1"},
-        "properties": {"id": finding.id, "change": finding.change, "group": finding.group, "fixable": finding.fixable},
+        "locations": [_location(first.source, first.changed) if first.source else lacking[0]],
+        "relatedLocations": [{"id": number, **location} for number, location in enumerate(lacking, 1)],
+        "partialFingerprints": {"findingId/v1": min(finding.id for finding in findings)},
+        "properties": {**properties, "ids": [finding.id for finding in findings]},
+        **({"fixes": own} if own else {}),
     }
-    if finding.source:
-        result["relatedLocations"] = [{"id": 1, **lacking, "message": {"text": "The sibling"}}]
-    if finding.waiver:
-        kind = "inSource" if finding.waiver.origin == "inline" else "external"
-        result["suppressions"] = [{"kind": kind, "status": "accepted", "justification": finding.waiver.reason}]
-        result["level"] = "note"  # a viewer that ignores suppressions must not fail on it
-        result["message"] = {"text": f"{text} Waived: {_text(finding.waiver.reason)}"}
-    return result
+
+
+def _fix(patch: Patch) -> dict[str, object] | None:
+    try:
+        changes = [{"artifactLocation": _artifact(e.path), "replacements": _replacements(e)} for e in patch.edits]
+    except UnicodeDecodeError:  # a consumer would write our text in the wrong encoding
+        return None
+    adapted = " It was adapted, so read it." * any(finding.port == "adapted" for finding in patch.ported)
+    description = {"text": f"Port the whole change, once for all its results.{adapted}"}
+    return {"description": description, "artifactChanges": changes} if changes else None
+
+
+def _replacements(edit: FileEdit) -> list[dict[str, object]]:
+    old, new = (re.split(r"(?<=\n)", data.decode("utf-8-sig")) for data in (edit.before, edit.after))
+    starts = [*((number, 1) for number in range(1, len(old) + 1)), (len(old), _width(old[-1]) + 1)]
+    return [
+        {"deletedRegion": _region(*starts[start], *starts[end]), "insertedContent": {"text": "".join(new[first:last])}}
+        for tag, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
+        if tag != "equal"
+    ]
 
 
 def _location(place: Location, excerpt: Excerpt) -> dict[str, object]:
@@ -113,8 +112,7 @@ def _location(place: Location, excerpt: Excerpt) -> dict[str, object]:
     line = max(place.line, 1)
     end_line = max(place.end_line, line)
     last = next((shown.text for shown in excerpt if shown.number == end_line and shown.mark != "-"), "")
-    width = len(last.rstrip("\r\n").encode("utf-16-le", "surrogatepass")) // 2
-    region = {"startLine": line, "startColumn": 1, "endLine": end_line, "endColumn": width + 1}
+    region = _region(line, 1, end_line, _width(last.rstrip("\r\n")) + 1)
     location: dict[str, object] = {"physicalLocation": {"artifactLocation": _artifact(place.path), "region": region}}
     if place.symbol:
         location["logicalLocations"] = [{"fullyQualifiedName": place.symbol}]
@@ -125,16 +123,12 @@ def _artifact(path: str) -> dict[str, str]:
     return {"uri": quote(path, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
 
 
-def _remarks(report: Report) -> list[dict[str, object]]:
-    remarks: list[dict[str, object]] = [
-        {
-            "level": "error",
-            "message": {"text": _text(f"{path} was not checked: {reason}")},
-            "locations": [{"physicalLocation": {"artifactLocation": _artifact(path)}}],
-        }
-        for path, reason in report.skipped
-    ]
-    return remarks + [{"level": "note", "message": {"text": _text(notice)}} for notice in report.notices]
+def _region(line: int, column: int, end_line: int, end_column: int) -> dict[str, int]:
+    return {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column}
+
+
+def _width(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def _text(sentence: str) -> str:

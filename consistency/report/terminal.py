@@ -7,20 +7,11 @@ from rich.console import Console
 from rich.text import Text
 
 from consistency.findings import Finding, Report, Severity
+from consistency.report import wording
 from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
-from consistency.report.items import Item, is_routine, note_items, open_items, sections_of, waiver_uses
-from consistency.report.terminal_code import print_code, print_gist
-from consistency.report.text import count, full_stop, one_line, series
-from consistency.report.wording import (
-    distinct_evidence,
-    names_in,
-    share_ported,
-    spread,
-    tally,
-    verdict,
-    waiver_origin,
-    waiver_subject,
-)
+from consistency.report.items import IN_FULL, Item, is_routine, items_of, notes_in, open_items, sections_of, waiver_uses
+from consistency.report.terminal_code import addresses, print_code, print_gist
+from consistency.report.text import count, full_stop, one_line
 
 EDITS_IN_FULL = 2  # of a change with more, the routine ones get two lines each
 
@@ -30,31 +21,37 @@ def print_report(
 ) -> None:
     """Ends with the verdict and the next step, which is what stays on the screen."""
     console = make_console(stream)
-    names = names_in(report)
-    items, noted = open_items(report), note_items(report)
-    for section in sections_of(report, items + noted if notes else items):
+    names = wording.names_in(report)
+    items = open_items(report)
+    for section in sections_of(report, items + items_of(notes_in(report)) if notes else items):
         say(console, Text(one_line(section.title), "bold underline"))
         if section.why:
             say(console, section.why, style="dim")
         console.line()
         for item in section.items:
-            print_item(console, item, names)
+            print_item(console, item, names, with_code=notes or item in items[:IN_FULL])
     print_asides(console, report)
-    _print_verdict(console, report, 0 if notes else report.total(Severity.NOTE))
+    _print_verdict(
+        console, report, folded=not notes and len(items) > IN_FULL, notes=0 if notes else len(notes_in(report))
+    )
     if items:
         _print_next_steps(console, items, fix_command)
+    if notes and any(note.confidence for note in notes_in(report)):
+        _print_command(console, "To port a note, add --only ID after fix in:", fix_command)
 
 
-def print_item(console: Console, item: Item, names: dict[str, str]) -> None:
+def print_item(console: Console, item: Item, names: dict[str, str], *, with_code: bool = True) -> None:
     print_title(console, item, item.severity, SEVERITY_STYLES[item.severity])
-    if where := spread(item, names):
-        say(console, where, indent=2)
+    for sentence in wording.summary(item, names):
+        say(console, sentence, indent=2)
+    if opinion := wording.opinion_on(item):
+        say(console, Text(one_line(opinion), "italic"), indent=2)
     console.line()
     edits = item.by_source()
     brief = [edit for edit in edits[1:] if len(edits) > EDITS_IN_FULL and all(map(is_routine, edit))]
     for findings in edits:
         if findings not in brief:
-            _print_edit(console, item, findings, names)
+            _print_edit(console, item, findings, names, with_code)
     if brief:
         say(console, "The same change also needs:", indent=2)
         for findings in brief:
@@ -65,7 +62,12 @@ def print_item(console: Console, item: Item, names: dict[str, str]) -> None:
 
 def print_title(console: Console, item: Item, label: str, style: str) -> None:
     title = styled(console, item.title, "bold")
-    say(console, Text.assemble((f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({item.id})", "dim")))
+    say(
+        console,
+        Text.assemble(
+            (f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({','.join(item.waiver_ids)})", "dim")
+        ),
+    )
 
 
 def located(console: Console, finding: Finding, *, with_id: bool) -> Text:
@@ -77,11 +79,11 @@ def located(console: Console, finding: Finding, *, with_id: bool) -> Text:
 
 def print_asides(console: Console, report: Report) -> None:
     """Waivers, remarks and files that were not checked."""
-    names = names_in(report)
+    names = wording.names_in(report)
     uses = waiver_uses(report)
     for use in uses:
         label = "Waived: " if use.confirmed else "Waiver not confirmed: "
-        text = styled(console, f"{waiver_subject(use, names)} ({waiver_origin(use.waiver)}): ")
+        text = styled(console, f"{wording.waiver_subject(use, names)} ({wording.waiver_origin(use.waiver)}): ")
         say(console, text.append(one_line(use.waiver.reason), "italic"), label=label)
     for notice in report.notices:
         say(console, notice, label="Remark: ")
@@ -91,42 +93,50 @@ def print_asides(console: Console, report: Report) -> None:
         console.line()
 
 
-def _print_edit(console: Console, item: Item, findings: Sequence[Finding], names: dict[str, str]) -> None:
+def _print_edit(console: Console, item: Item, findings: list[Finding], names: dict[str, str], with_code: bool) -> None:
+    alike = [finding for finding in findings[1:] if len(findings) > IN_FULL and finding.verdict is findings[0].verdict]
     for finding in findings:
-        say(console, located(console, finding, with_id=len(item.findings) > 1), indent=2)
-    print_code(console, findings, names)
-    if evidence := distinct_evidence(findings):
-        say(console, " ".join(map(full_stop, evidence)), label="Why: ", indent=4)
+        if finding not in alike:
+            say(console, located(console, finding, with_id=len(item.findings) > 1), indent=2)
+    if alike:
+        say(console, addresses(alike, with_ids=True), label="Likewise: ", indent=2)
+    if with_code:
+        print_code(console, findings, names)
+        if evidence := wording.evidence_for(findings):
+            say(console, evidence, label="Why: ", indent=4)
     _print_advice(console, findings, names)
     console.line()
 
 
 def _print_advice(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
-    advised: dict[tuple[bool, str], list[str]] = {}
+    advised: dict[tuple[bool, str], list[Finding]] = {}
     for finding in findings:
         if finding.advice:
-            advised.setdefault((finding.fixable, finding.advice), []).append(f"`{names[finding.path]}`")
-    for (fixable, advice), files in advised.items():
-        whose = f"({series(files)}) " if len(set(files)) < len({finding.path for finding in findings}) else ""
-        say(console, whose + full_stop(advice), label="Port: " if fixable else "To do: ", indent=4)
+            advised.setdefault((finding.fixable, finding.advice), []).append(finding)
+    for (fixable, advice), some in advised.items():
+        whose = wording.siblings(some, names)
+        text = f"({whose}) " * (whose != wording.siblings(findings, names)) + full_stop(advice)
+        say(console, text, label="Port: " if fixable else "To do: ", indent=4)
+    if adapted := [finding for finding in findings if finding.port == "adapted"]:
+        say(console, addresses(adapted), label="Adapted, so read the port: ", indent=4)
 
 
-def _print_verdict(console: Console, report: Report, unlisted: int) -> None:
+def _print_verdict(console: Console, report: Report, *, folded: bool, notes: int) -> None:
     failed = report.total(Severity.ERROR) or report.skipped
     colour = "red" if failed else "yellow" if report.total(Severity.WARNING) else "green"
-    rest = [full_stop(tally(report)), f"{count(unlisted, 'note')}, shown with `--notes`." if unlisted else ""]
-    parts = [styled(console, verdict(report), f"bold {colour}"), *(styled(console, part) for part in rest if part)]
+    hidden = ["the other items' code"] * folded + [count(notes, "note")] * bool(notes)
+    rest = [full_stop(wording.tally(report)), f"`--notes` shows {' and '.join(hidden)}." if hidden else ""]
+    verdict = styled(console, wording.verdict(report), f"bold {colour}")
+    parts = [verdict, *(styled(console, part) for part in rest if part)]
     say(console, Text(" ").join(parts))
 
 
 def _print_next_steps(console: Console, items: Sequence[Item], fix_command: str) -> None:
-    findings = [finding for item in items for finding in item.findings]
-    if fixable := sum(finding.fixable for finding in findings):
-        _print_command(console, f"To port {share_ported(fixable, len(findings))}:", fix_command)
-    subject, waived = ("this", items[0].id) if len(items) == 1 else ("an item", "ID")
-    _print_command(
-        console, f"If {subject} is on purpose, end a commit message with:", f"Consistency-Waive: {waived} REASON"
-    )
+    if fixable := [finding for item in items for finding in item.findings if finding.fixable]:
+        _print_command(console, f"To port {wording.patch_scope(items, fixable)}:", fix_command)
+    subject, waived = ("this", ",".join(items[0].waiver_ids)) if len(items) == 1 else ("an item", "ID")
+    trailer = f"Consistency-Waive: {waived} REASON"
+    _print_command(console, f"If {subject} is on purpose, end a commit message with:", trailer)
 
 
 def _print_command(console: Console, purpose: str, command: str) -> None:

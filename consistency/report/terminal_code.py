@@ -9,8 +9,9 @@ from rich.text import Text
 from consistency.findings import Excerpt, Finding, Verdict
 from consistency.report.console import glyph, has_width, say, styled
 from consistency.report.excerpt import trimmed
-from consistency.report.items import function_names
+from consistency.report.items import IN_FULL, function_names
 from consistency.report.text import count, one_line, series
+from consistency.report.wording import sibling_name
 
 CHANGED_LINES = 12
 PLACE_LINES = 7
@@ -27,14 +28,13 @@ def print_code(console: Console, findings: Sequence[Finding], names: dict[str, s
     """`findings` come from one edit."""
     first = findings[0]
     left: list[Text] = []
-    if first.source and first.changed:
-        left = [_heading("changed in", names[first.source.path])]
-        left += _lines(first.changed, CHANGED_LINES)
     right: list[Text] = []
-    for finding in findings:
+    if first.source and first.changed:
+        left = [_heading("changed in", sibling_name(first.source, names)), *_lines(first.changed, CHANGED_LINES)]
+    for finding in findings if len(findings) <= IN_FULL else findings[:1]:
         if finding.place:
             if finding.source:
-                right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), names[finding.path]))
+                right.append(_heading(_PLACE_LABELS.get(finding.verdict, "in"), sibling_name(finding, names)))
             right += _lines(finding.place, PLACE_LINES)
     room = _room(console)
     rows = _beside(console, left, right, room) if left and right and has_width(console) else None
@@ -51,7 +51,11 @@ def print_gist(console: Console, findings: Sequence[Finding]) -> None:
     more = f" ({count(len(changed), 'line')})" if len(changed) > 1 else ""
     row = Text.assemble(functions, "  ", (f"{mark} {one_line(code.strip())}", _MARK_STYLES[mark]), (more, "dim"))
     console.print(Text.assemble(" " * INDENT, _cropped(console, row, _room(console))), soft_wrap=True)
-    say(console, Text(", ".join(f"{one_line(f.path)}:{f.line}" for f in findings), "dim"), indent=INDENT + 2)
+    say(console, addresses(findings), indent=INDENT + 2)
+
+
+def addresses(findings: Sequence[Finding], *, with_ids: bool = False) -> Text:
+    return Text(", ".join(f"{one_line(f.path)}:{f.line}" + f" ({f.id})" * with_ids for f in findings), "dim")
 
 
 def _room(console: Console) -> int:

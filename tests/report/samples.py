@@ -1,11 +1,13 @@
 """Reports that the tests of every format share."""
 
 from consistency.findings import (
+    Confidence,
     ExcerptLine,
     Finding,
     GroupSummary,
     Location,
     MemberSummary,
+    Opinion,
     Report,
     Severity,
     Skipped,
@@ -67,6 +69,19 @@ def note(**fields):
     return missing(id="0000000e", change="0000000f", **own)._replace(**fields)
 
 
+def doubt(number=0, **fields):
+    own = {"id": f"d{number:07x}", "change": f"e{number:07x}", "title": f"tidying {number}", "score": number / 100}
+    return missing(severity=Severity.NOTE, confidence=Confidence.LOW, reason="It changes no behaviour", **own)._replace(
+        **fields
+    )
+
+
+def family(size):
+    """A report in which every member but the first lacks one guard."""
+    findings = [missing(f"pool/p{n}.py", id=f"{n:08x}", port="exact") for n in range(1, size)]
+    return report_of(*findings, groups=(group("pool/one.py", *(finding.path for finding in findings)),))
+
+
 def report_of(*findings, **fields):
     return Report(BASE, HEAD, findings, groups=(group(),))._replace(**fields)
 
@@ -74,6 +89,20 @@ def report_of(*findings, **fields):
 def patch_of(*ported, left=(), diff=DIFF):
     edits = tuple(FileEdit(path, b"", b"") for path in {finding.path for finding in ported})
     return Patch(edits, diff if ported else b"", ported, tuple(left))
+
+
+def replaced(text, change):
+    """`text` after a SARIF `artifactChange`."""
+    lines = [f"{line}\n".encode("utf-16-le") for line in text.split("\n")]
+    data = text.encode("utf-16-le")
+    for replacement in reversed(change["replacements"]):
+        region = replacement["deletedRegion"]
+        start, end = (
+            len(b"".join(lines[: region[f"{side}Line"] - 1])) + 2 * (region[f"{side}Column"] - 1)
+            for side in ("start", "end")
+        )
+        data = data[:start] + replacement["insertedContent"]["text"].encode("utf-16-le") + data[end:]
+    return data.decode("utf-16-le")
 
 
 def report_full_of(text):
@@ -87,6 +116,9 @@ def report_full_of(text):
         group=f"g{text}",
         advice=text,
         evidence=(text,),
+        confidence=Confidence.HIGH,
+        reason=text,
+        opinion=Opinion(50, text, text),
         changed=lines,
         place=lines,
         verdict=Verdict.CONFLICT,
@@ -94,6 +126,7 @@ def report_full_of(text):
     )
     return report_of(
         found,
+        found._replace(id="00000008", change="00000009", severity=Severity.NOTE, confidence=Confidence.LOW),
         fault(message=text, path=f"c/{text}", symbol=text, place=lines),
         found._replace(id="00000004", change="00000005", waiver=Waiver(text, "comment", where=f"x{text}", author=text)),
         found._replace(id="00000006", unconfirmed_waiver=Waiver(text, "inline", where=text, new=True)),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from report.samples import replaced
 from scratch import cli, rules_for
 
 FORMATS = ["terminal", "json", "markdown", "sarif"]
@@ -48,6 +49,13 @@ def test_the_exit_code_does_not_depend_on_the_format(drifted, form):
     assert "in sync" not in skipped.out
 
 
+def test_the_sarif_fix_applies(drifted):
+    (result,) = drifted.run("check", "--format", "sarif").json["runs"][0]["results"]
+    (change,) = result["fixes"][0]["artifactChanges"]
+    assert change["artifactLocation"]["uri"] == "-tw%C3%B6.py"
+    assert replaced(drifted.read(TWO), change) == drifted.read(ONE)
+
+
 def test_the_comments_patch_applies(drifted):
     comment = drifted.run("check", "--format", "markdown").out
     (patch,) = [text for _, text in fences(comment) if "\n+++ " in text]
@@ -83,9 +91,8 @@ def test_the_printed_trailer_waives_the_item(drifted):
         assert "sizes are unsigned there" in result.out
 
 
-@pytest.mark.parametrize("form", ["json", "sarif"])
-def test_formats_for_programs_load_no_heavy_library(drifted, form):
-    command = [sys.executable, "-X", "importtime", "-m", "consistency", "check", "--format", form]
+def test_json_loads_no_heavy_library(drifted):
+    command = [sys.executable, "-X", "importtime", "-m", "consistency", "check", "--format", "json"]
     done = subprocess.run(command, cwd=drifted.root, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "consistency.review" in loaded

@@ -2,9 +2,9 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
-from report.samples import DIFF, HEAD, fault, group, missing, note, one_change_in, patch_of, report_of
+from report.samples import DIFF, HEAD, doubt, family, fault, group, missing, note, one_change_in, patch_of, report_of
 
-from consistency.findings import Location, Severity, Skipped, Verdict, Waiver
+from consistency.findings import Confidence, Location, Opinion, Severity, Skipped, Verdict, Waiver
 from consistency.patch import Patch
 from consistency.report.markdown import Setting, render_markdown
 
@@ -29,51 +29,128 @@ def test_the_comment_has_its_headings_and_makes_its_point_at_once():
     assert headings(comment) == [
         "⚠️ File Consistency Check",
         "⚠️ Connection Pool Synchronization Warning",
-        "Why this matters",
         "Action required",
-        "Files to check",
         "Patch",
         "How to waive",
     ]
-    opening = "\n".join(comment.splitlines()[:10])
+    opening = "\n".join(comment.splitlines()[:15])
     for fact in ("1 change", "2 errors", "`bbbbbbbbbb`", "#7", "guard on `closed`", "`two.py` and `three.py`"):
         assert fact in opening
     assert comment.count("\n❌ **") == 1
     assert "(https://git.invalid/blob/b/pool/two.py#L21)" in comment
     assert "(https://git.invalid/blob/b/pool/one.py#L11-L12)" in comment
-    assert re.search(r"- Modified: .*one.py.*\n- Not modified: .*two.py.*three.py", comment)
+    assert re.search(r"Files to check.* Modified: .*one.py.* Not modified: .*two.py.*three.py", comment)
     assert DIFF.decode() in fences(comment)
 
 
 @pytest.mark.parametrize(
-    ("third", "cell"),
+    ("third", "row"),
     [
-        ([missing("pool/three.py", verdict=Verdict.CONFLICT, severity=Severity.WARNING)], "⚠️ differs"),
-        ([missing("pool/three.py", waiver=Waiver("no need", "inline"))], "waived"),
-        ([note(path="pool/three.py", change="c0ffee00")], "does not apply"),
-        ([], "nothing to do"),
+        (missing(verdict=Verdict.CONFLICT, severity=Severity.WARNING), "⚠️ differs: guard in `get` | **by hand**"),
+        (missing(waiver=Waiver("no need", "inline")), "waived: guard in `get` | –"),
+        (note(), "does not apply | –"),
+        (doubt(), "missing, but less likely to be needed: guard in `get` | –"),
     ],
 )
-def test_the_table_gives_each_siblings_state(third, cell):
-    comment = render_markdown(report_of(missing(), *third), Patch())
-    assert "| Change in `one.py` | `two.py` | `three.py` |" in comment
-    assert f"| New guard on `closed` | ❌ missing | {cell} |" in comment
+def test_the_table_gives_each_siblings_state(third, row):
+    third = third._replace(id="00000003", path="pool/three.py", change="c0ffee00")
+    comment = render_markdown(report_of(missing(port="exact"), third), patch_of(missing(port="exact")))
+    assert f"| `two.py` | ❌ missing: guard in `get` | exact |\n| `three.py` | {row} |\n" in comment
+    assert "<summary>1 change less likely" not in comment
 
 
-def test_changes_in_both_directions_share_a_table():
-    back = missing("pool/one.py", change="0000000b", title="back", source=Location("pool/two.py", "Pool.put", 1, 2))
-    comment = render_markdown(report_of(missing(), back), Patch())
-    assert "| New guard on `closed` | ✅ has it | ❌ missing | nothing to do |" in comment
-    assert "| Back | ❌ missing | ✅ has it | nothing to do |" in comment
+def test_a_family_takes_no_more_lines_than_a_pair():
+    def comment(size):
+        report = family(size)
+        return render_markdown(report, patch_of(*report.findings), ON_GITHUB)
+
+    large = comment(25)
+    assert len(large.splitlines()) <= len(comment(3).splitlines()) < 80
+    (row,) = [line for line in large.splitlines() if "missing:" in line]
+    assert all(f"[`p{n}.py`](https://git.invalid/blob/b/pool/p{n}.py#L21)" in row for n in range(1, 25))
+    assert large.count("/consistency waive") == 1
+    assert "`p24.py` `00000018`" in large
+
+
+def test_a_familys_many_refusals_are_folded():
+    refused = [f._replace(fixable=False, advice=f"No place in number {f.id}") for f in family(25).findings]
+    seen, folded = render_markdown(report_of(*refused), Patch()).split("<details>", 1)
+    assert (seen.count("No place"), folded.count("No place")) == (3, 21)
+
+
+def test_adapted_ports_are_marked_for_reading():
+    ported = (missing(port="exact"), missing("pool/three.py", port="adapted"))
+    comment = render_markdown(report_of(*BOTH), patch_of(*ported))
+    assert "ports both findings (1 adapted port to read)" in comment
+    assert "| `three.py` | ❌ missing: guard in `get` | adapted: **read it** |" in comment
 
 
 def test_a_long_item_names_routine_places_and_spells_out_the_rest():
     findings = one_change_in("get", "put", "close")
-    findings.append(missing("pool/three.py", message="It has no `get`.", advice="Place it yourself.", fixable=False))
+    left = missing("pool/three.py", message="It has no `get`.", advice="Place it yourself.", fixable=False)
+    comment = render_markdown(report_of(*findings, left), patch_of(*findings))
+    assert "| `two.py` | ❌ missing: guard in `get`, `put` and `close` |" in comment
+    assert "- `three.py:21`: It has no `get`. Place it yourself." in comment
+    assert "`three.py` `00000003`" in comment
+
+
+@pytest.mark.parametrize(
+    ("repeat", "items"),
+    [
+        ({"check": "touch", "symbol": None, "severity": Severity.WARNING}, 1),
+        ({}, 1),
+        ({"check": "touch", "symbol": "Lock"}, 2),
+        ({"check": "touch", "symbol": None, "path": "pool/three.py"}, 2),
+        ({"source": Location("pool/one.py", "Pool.get", 14, 15)}, 2),
+    ],
+)
+def test_what_another_group_repeats_is_told_once_and_waived_with_it(repeat, items):
+    again = missing(id="0000000a", change="0000000b", group="pair")._replace(**repeat)
+    comment = render_markdown(report_of(missing(), again), patch_of(missing()))
+    assert comment.count("**New guard") == items
+    assert ("ports both findings" in comment) == ("`pair` ask for this too" in comment) == (items == 1)
+    assert "Consistency-Waive: c0ffee00,0000000b REASON\n" in fences(comment)
+
+
+def test_a_warning_does_not_swallow_an_error():
+    touch = missing(id="0000000a", change="0000000b", check="touch", symbol=None, title="change to `one.py`")
+    assert "❌ **Change to" in render_markdown(report_of(missing(severity=Severity.WARNING), touch), Patch())
+
+
+def test_the_likeliest_items_lead_with_their_reason_and_the_rest_are_folded():
+    own = {"severity": Severity.WARNING, "confidence": Confidence.MEDIUM}
+    findings = [doubt(n, **own) for n in range(4)] + [doubt(4, **own)._replace(confidence=Confidence.HIGH, score=0)]
     comment = render_markdown(report_of(*findings), Patch())
-    assert "- `two.py` needs the guard change in `get`, `put` and `close`." in comment
-    assert "- `three.py:21`: It has no `get`. Place it yourself. (`00000003`)" in comment
-    assert "Consistency-Waive: 00000003 REASON\n" in fences(comment)
+    assert re.findall(r"Tidying (\d)", comment) == list("43210")
+    assert comment.count("confidence. It changes no behaviour.") == 5
+    assert re.sub(r"(?s)<details>.*?</details>", "", comment).count("| Sibling |") == 3
+
+
+def test_unlikely_changes_get_a_short_fold_and_inapplicable_ones_none():
+    report = report_of(missing(), note(), *map(doubt, range(20)))
+    comment = render_markdown(report, patch_of(missing()), Setting(fix_command="run fix"))
+    fold = re.search(r"(?s)<summary>20 changes less likely.*?</details>", comment)[0]
+    assert re.findall(r"Tidying (\d+)", comment) == ["19", "18", "17", "16", "15"]
+    assert "`e0000013` · not in `two.py`. It changes no behaviour." in fold
+    assert "15 not shown" in fold and "--only ID" in fold and "run fix" in fold
+    assert "EINTR" not in comment and "consistency fix" not in comment
+    assert "Consistency-Waive: c0ffee00 REASON\n" in fences(comment)
+
+
+def test_a_models_reason_is_attributed_and_has_no_markup():
+    opinion = Opinion(85, "forgotten", "See `x`\n![a](b) **now**" + "!" * 5000)
+    comment = render_markdown(report_of(missing(opinion=opinion)), Patch())
+    (said,) = [token for token in MarkdownIt().parse(comment) if "The model" in token.content]
+    assert [child.type for child in said.children] == ["text"]
+    assert '85%: "See `x` ![a](b) **now**!' in said.children[0].content
+    assert len(said.content) < 500
+
+
+def test_a_finding_of_a_new_check_needs_no_excerpt():
+    added = missing(check="novelty", message="`Pool` has no `drain`.", changed=(), place=(), evidence=())
+    comment = render_markdown(report_of(added), Patch())
+    assert "missing: novelty in `get`" in comment
+    assert "`Pool` has no `drain`." in comment
 
 
 def test_methods_of_several_classes_keep_their_class():
@@ -83,7 +160,7 @@ def test_methods_of_several_classes_keep_their_class():
 
 def test_a_skipped_sibling_is_not_shown_as_in_order():
     comment = render_markdown(report_of(missing(), skipped=(Skipped("pool/three.py", "does not parse"),)), Patch())
-    assert "| ❌ missing | not checked |" in comment
+    assert "- `pool/three.py`: does not parse." in comment
     assert "1 file not checked" in comment.splitlines()[2]
 
 
@@ -92,31 +169,25 @@ def test_twins_in_one_file_are_told_apart():
     comment = render_markdown(report_of(finding, groups=(group("m.py::Pool", "m.py::AsyncPool"),)), Patch())
     assert "`Pool` has it" in comment
     assert "`AsyncPool` lacks it" in comment
-    assert "| Change in `m.py::Pool` | `m.py::AsyncPool` |" in comment
+    assert "| `AsyncPool` | ❌ missing" in comment
 
 
 def test_a_pattern_gets_one_warning_that_names_only_the_files_at_fault():
     groups = tuple(group(f"lib/{name}.py", f"lib/aio/{name}.py") for name in ("fine", "lock"))
     finding = missing("lib/aio/lock.py", source=Location("lib/lock.py", "Pool.get", 1, 2))
     comment = render_markdown(report_of(finding, groups=groups), Patch())
-    assert "| Change in `lib/lock.py` | `aio/lock.py` |" in comment
+    assert "`lib/lock.py` has it; `aio/lock.py` lacks it." in comment
     assert "fine.py" not in comment
 
 
-def test_a_large_group_gets_a_narrow_table():
-    large = group("pool/one.py", "pool/two.py", *(f"pool/p{n}.py" for n in range(9)))
-    assert "| `one.py` | `two.py` |\n" in render_markdown(report_of(missing(), groups=(large,)), Patch())
-
-
-def test_one_line_waives_a_whole_group():
+def test_one_line_waives_everything():
     report = report_of(*many(2), fault())
     on_github = fences(render_markdown(report, patch_of(report.findings[0]), ON_GITHUB))
-    assert "/consistency waive c0000000,c0000001 REASON\n" in on_github
-    assert "/consistency waive 0000000d REASON\n" in on_github
+    assert "/consistency waive c0000000,c0000001,0000000d REASON\n" in on_github
     assert f"/consistency fix {HEAD}\n" in on_github
     local = render_markdown(report, patch_of(report.findings[0]))
     assert "/consistency" not in local
-    assert "Consistency-Waive: c0000000,c0000001 REASON\n" in fences(local)
+    assert "Consistency-Waive: c0000000,c0000001,0000000d REASON\n" in fences(local)
     assert "`# consistency: ignore[guard] REASON`" in local
 
 
@@ -124,14 +195,14 @@ def test_what_the_patch_leaves_is_marked_with_the_reason():
     left = BOTH[1]._replace(advice="It has no `closed`; add it first")
     comment = render_markdown(report_of(*BOTH), patch_of(BOTH[0], left=[left]))
     assert "ports 1 of the 2 findings" in comment
-    assert comment.count("Not in the patch") == 1
+    assert comment.count("by hand") == 1
     assert "It has no `closed`; add it first." in comment
 
 
 def test_a_fault_outside_any_group_speaks_of_no_siblings():
     comment = render_markdown(report_of(fault(), groups=()), Patch())
     assert "⚠️ Docstring Warning" in headings(comment)
-    assert "`APP_CONFIG`" in "".join(comment.splitlines()[:10])
+    assert "`APP_CONFIG`" in "".join(comment.splitlines()[:15])
     assert "sibling" not in comment
     assert "|" not in comment
 
@@ -147,6 +218,9 @@ def test_a_clean_result_is_short_and_lists_no_notes():
     ("report", "said"),
     [
         (report_of(skipped=(Skipped("pool/two.py", "does not parse"),)), "`pool/two.py`: does not parse."),
+        (report_of(unmatched=3), "3 edits had no counterpart to compare with."),
+        (report_of(missing(), unmatched=1), "1 edit with no counterpart"),
+        (report_of(doubt()), "Nothing calls for action, but 1 change did not reach every sibling."),
         (report_of(groups=()), "No member of a sibling group changed"),
         (report_of(missing(waiver=Waiver("no need", "inline"))), "waived"),
     ],
@@ -199,7 +273,7 @@ def test_shortening_keeps_items_and_the_patch_whole():
     size = len(whole.encode())
     assert render_markdown(report, patch, ON_GITHUB._replace(limit=size)) == whole
     seen = set()
-    for limit in range(size - 1, 1800, -797):
+    for limit in range(size - 1, 2600, -797):
         comment = render_markdown(report, patch, ON_GITHUB._replace(limit=limit))
         items = re.findall(r"(?m)^❌ .*`(\w{8})`$", comment)
         assert len(comment.encode()) <= limit
@@ -222,9 +296,10 @@ def test_a_flood_of_waivers_hides_neither_the_findings_nor_its_own_size():
     assert f"{300 - comment.count('Newly waived')} not shown" in comment
 
 
-def test_a_touch_warning_opens_with_what_happened():
+def test_a_touch_warning_says_what_happened():
     touched = missing(check="touch", message="`pool/one.py` changed, and `pool/two.py` did not.")
-    assert "Warning\n\n`one.py` changed, and `two.py` did not.\n" in render_markdown(report_of(touched), patch_of())
+    touched = touched._replace(fixable=False, advice="Change it too")
+    assert "`one.py` changed, and `two.py` did not." in render_markdown(report_of(touched), patch_of())
 
 
 def test_rules_for_single_files_do_not_speak_of_siblings():

@@ -82,11 +82,11 @@ def test_no_field_of_a_report_changes_the_shape_of_the_comment():
         setting = Setting(None, "https://git.invalid/blob/b", None, None, True, text, (text,), (text,))
         return render_markdown(report_full_of(text), Patch(), setting)
 
-    narrow_and_wide = [structure(comment("x")), structure(comment("x" * 80))]  # long names get another table
-    assert [live for _, live in narrow_and_wide] == [[], []]
+    expected = structure(comment("x"))
+    assert expected[1] == []
     for text in awkward_texts(60):
         for placed in (f"{text}x", f"x{text}"):
-            assert structure(comment(placed)) in narrow_and_wide, placed
+            assert structure(comment(placed)) == expected, placed
             comment(placed).encode()
 
 
@@ -95,6 +95,7 @@ def test_no_field_of_a_report_changes_the_shape_of_the_comment():
     [
         ("call `a_b()` in my_module", "call `a_b()` in my_module"),
         ("ask @team about #12", "ask `@team` about `#12`"),
+        ("as in 1fcb768182", "as in `1fcb768182`"),
         ("one ` tick", "one &#96; tick"),
     ],
 )

@@ -2,9 +2,20 @@ import io
 import re
 
 import pytest
-from report.samples import fault, missing, note, one_change_in, patch_of, report_full_of, report_of
+from report.samples import (
+    doubt,
+    family,
+    fault,
+    group,
+    missing,
+    note,
+    one_change_in,
+    patch_of,
+    report_full_of,
+    report_of,
+)
 
-from consistency.findings import ExcerptLine, Skipped, Waiver
+from consistency.findings import Confidence, ExcerptLine, Location, Opinion, Severity, Skipped, Waiver
 from consistency.patch import Patch
 from consistency.report.terminal import print_report
 from consistency.report.terminal_fix import print_fix
@@ -77,11 +88,60 @@ def test_long_excerpts_are_trimmed_around_the_change():
 
 def test_notes_are_counted_unless_asked_for():
     counted = printed(report_of(note()))
-    assert "1 note, shown with `--notes`" in counted
+    assert "`--notes` shows 1 note" in counted
     assert "EINTR" not in counted
     listed = printed(report_of(note()), notes=True)
     assert "note[guard] Retry on `EINTR`" in listed
     assert "Consistency-Waive" not in listed
+
+
+def test_an_unlikely_change_is_not_in_sync_and_can_be_ported():
+    assert "in sync" not in printed(report_of(doubt())) + printed(report_of(unmatched=1))
+    listed = printed(report_of(doubt()), notes=True)
+    assert "Low confidence. It changes no behaviour." in listed
+    assert "--only ID" in listed
+    assert "--only" not in printed(report_of(note()), notes=True)
+
+
+def test_only_the_likeliest_items_show_their_code():
+    report = report_of(*(doubt(n, severity=Severity.WARNING, confidence=Confidence.MEDIUM) for n in range(5)))
+    text = printed(report)
+    assert re.findall(r"Tidying (\d)", text) == list("43210")
+    assert (text.count("raise Closed"), text.count("pool/two.py:21:")) == (3, 5)
+    assert printed(report, notes=True).count("raise Closed") == 5
+
+
+def test_a_family_shows_one_sibling_and_locates_the_others():
+    text = printed(family(25))
+    assert text.count("self.idle.pop()") == 1
+    assert all(f"pool/p{n}.py:21" in text and f"({n:08x})" in text for n in range(1, 25))
+    assert len(text.splitlines()) < 25
+
+
+@pytest.mark.parametrize("groups", [(group("m.py::Pool", "m.py::AsyncPool"),), ()])
+def test_twins_in_one_file_are_named_by_class(groups):
+    finding = missing("m.py", symbol="AsyncPool.get", source=Location("m.py", "Pool.get", 1, 2))
+    text = printed(report_of(finding, groups=groups))
+    assert "changed in Pool\n" in text
+    assert "missing from AsyncPool\n" in text
+
+
+def test_adapted_ports_are_marked_for_reading():
+    text = printed(report_of(missing(port="exact"), missing("pool/three.py", port="adapted")))
+    assert "Adapted, so read the port: pool/three.py:21\n" in text
+    assert "(1 adapted port to read)" in text
+
+
+def test_a_models_reason_is_attributed_and_never_styled():
+    text = printed(report_of(missing(opinion=Opinion(85, "forgotten", "Both `close`."))), Screen())
+    assert 'The model puts "forgotten" at 85%: "Both `close`."' in text
+
+
+def test_a_finding_of_a_new_check_needs_no_excerpt():
+    findings = [f._replace(check="novelty", changed=(), place=()) for f in one_change_in("get", "put", "close")]
+    text = printed(report_of(*findings))
+    assert "error[novelty]" in text
+    assert all(f"pool/two.py:{line}:" in text for line in (30, 31, 32))
 
 
 def test_waivers_skips_and_advice_are_shown():
