@@ -28,8 +28,7 @@ class GroupWriter:
     def __init__(self, report: Report, patch: Patch, links: Links) -> None:
         self.links = links
         self.names = wording.names_in(report)
-        self.states = {m.path: "Modified" for group in report.groups for m in group.members if m.modified}
-        self.states |= dict.fromkeys(links.deleted, "Deleted")
+        self.groups = report.groups
         self.ported = {finding.id for finding in patch.ported}
         self.planned = {f.id: f for f in (*report.findings, *patch.ported, *patch.left)}  # with the port's advice
 
@@ -47,10 +46,13 @@ class GroupWriter:
                 yield f"> {plain(opinion)}"
             body = self._body(item, with_code)
             yield from body if item in leading else [details("Where, and what to do", body)]
-        if any(item.source_paths for item in section.items):
-            files: dict[str, list[str]] = {}
-            for path in (path for item in section.items for path in item.source_paths + item.paths):
-                files.setdefault(self.states.get(path, "Not modified"), []).append(self.links.to(code(path), path))
+        involved = {path for item in section.items for path in item.source_paths + item.paths}
+        groups = (g for g in self.groups if g.name == section.name and any(m.path in involved for m in g.members))
+        files: dict[str, list[str]] = {}
+        for path, _, modified in sorted((m for g in groups for m in g.members), key=lambda m: not m.modified):
+            state = "Deleted" if path in self.links.deleted else "Modified" if modified else "Not modified"
+            files.setdefault(state, []).append(self.links.to(code(path), path))
+        if files:
             yield " ".join(["**Files to check**", *(f"· {state}: {series(named)}" for state, named in files.items())])
 
     def in_a_line(self, item: Item) -> str:

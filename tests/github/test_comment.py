@@ -176,7 +176,7 @@ def test_a_deleted_member_is_linked_at_the_base(project):
     project.check()
     base = project.hub.git("rev-parse", "main")
     assert f"/blob/{base}/b.py" in project.report and f"/blob/{head}/b.py" not in project.report
-    assert f"/blob/{head}/a.py" in project.report and "- Deleted: [`b.py`]" in project.report
+    assert f"/blob/{head}/a.py" in project.report and "Deleted: [`b.py`]" in project.report
 
 
 def test_in_sync_is_said_only_of_siblings_that_were_compared(project):
