@@ -4,15 +4,15 @@ A command is a module with `EXAMPLE`, `add_arguments(parser)` and `run(options) 
 """
 
 import argparse
+import errno
 import gc
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
 from consistency import __version__
-from consistency.cli.output import complain
+from consistency.cli.output import complain, discard
 from consistency.errors import InputError
 
 COMMANDS = {
@@ -26,6 +26,7 @@ COMMANDS = {
 }
 COLLECT_AFTER = 1_000_000  # allocations; syntax trees are many small objects that live to the end
 RECURSION_LIMIT = 10_000  # long chains of operators make deep trees
+WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EAGAIN)
 
 
 def run() -> NoReturn:
@@ -36,27 +37,39 @@ def run() -> NoReturn:
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    if not arguments:
-        _parser("").print_help(sys.stderr)
-        return 2
     try:
-        options = _parser(arguments[0]).parse_args(arguments)
-        code: int = options.run(options)
-        sys.stdout.flush()
+        return _run_command(arguments)
     except InputError as error:
         complain(str(error))
         return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python reports it again on exit
+        discard(sys.stdout)
         return 2
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in WRITE_FAILURES:
+            discard(sys.stdout)
+            complain(f"Cannot write {error.filename or 'the output'}: {error.strerror}. Make room, or write elsewhere.")
+            return 2
         import traceback
 
         complain(f"{traceback.format_exc()}This is a bug in consistency {__version__}. Please report it.")
         return 3
-    return code
+
+
+def _run_command(arguments: Sequence[str]) -> int:
+    if sys.stdout is None:
+        raise InputError("Cannot write the output: stdout is closed.")
+    if not arguments:
+        complain(_parser("").format_help().rstrip())
+        return 2
+    try:
+        options = _parser(arguments[0]).parse_args(arguments)
+        code: int = options.run(options)
+        return code
+    finally:
+        sys.stdout.flush()  # also after `--help`; on exit it would be too late to report a failure
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
