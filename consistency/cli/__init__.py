@@ -23,6 +23,8 @@ COMMANDS = {
     "init": "Find the repository's sibling groups and write rules.yaml.",
     "rules": "Validate the rules file and show what it means.",
     "replay": "Show what the rules would have said on past commits.",
+    "siblings": "Show the counterparts of a file or function, and how they differ.",
+    "lsp": "Report and port in an editor, as a language server on stdin and stdout.",
 }
 COLLECT_AFTER = 1_000_000  # allocations; syntax trees are many small objects that live to the end
 RECURSION_LIMIT = 10_000  # long chains of operators make deep trees
