@@ -103,11 +103,11 @@ class _Comment:
             blocks.append(self._doubts(doubts, MOST_DOUBTS if extent.code else 0))
         if self.patch.diff:
             blocks += self._patch(extent.patch)
+        if items:  # only these: nobody should waive what a shortened comment does not show
+            blocks += self._how_to_waive(items)
         for heading, entries in self.lists.items():
             if entries:
                 blocks += [f"### {heading}", _first(entries, extent.entries)]
-        if items:  # only these: nobody should waive what a shortened comment does not show
-            blocks += self._how_to_waive(items)
         return "\n\n".join(blocks) + "\n"
 
     def _opening(self, extent: _Extent) -> Iterator[str]:
@@ -121,11 +121,10 @@ class _Comment:
             lead.append(f"**The rules file has {count(len(setting.rules_mistakes), 'mistake')}.**")
         if setting.loosened:
             lead.append("**This change loosens the rules.**")
-        yield " ".join(filter(None, lead))
         checked = f"commit {code(report.head[:10])}" if report.head else "the local files"
         pull = f" of pull request #{setting.pull_number}" if setting.pull_number else ""
         since = f", compared with {code(report.base[:10])}" if report.base else ""
-        yield f"Based on {checked}{pull}{since}."
+        yield " ".join([*filter(None, lead), f"Based on {checked}{pull}{since}."])
         if extent != self.whole:
             yield self._shortened(extent)
 
@@ -136,13 +135,12 @@ class _Comment:
         return f"> Shortened to fit{shown}. `consistency check --format markdown` prints the rest."
 
     def _patch(self, in_full: bool) -> Iterator[str]:
-        yield "### Patch"
         if self.setting.slash_commands and self.report.head:
-            yield "To commit it to this branch, someone with write access comments:"
+            yield "**Patch:** to commit it to this branch, someone with write access comments:"
             yield fence(f"/consistency fix {self.report.head}")
             yield "Or apply it in your checkout:"
         else:
-            yield "Apply it in your checkout:"
+            yield "**Patch:** apply it in your checkout:"
         yield fence(self.setting.fix_command, "sh")
         text = copyable(self.patch.diff)
         if text is None:
@@ -161,8 +159,7 @@ class _Comment:
     def _how_to_waive(self, items: Sequence[Item]) -> Iterator[str]:
         slash = self.setting.slash_commands
         how = "someone with write access comments" if slash else "end a commit message with this line"
-        yield "### How to waive"
-        yield f"If this is on purpose, {how}, giving the reason:"
+        yield f"**How to waive:** if this is on purpose, {how}, giving the reason:"
         yield fence(_waive_line(SLASH_COMMAND if slash else TRAILER, (id for item in items for id in item.waiver_ids)))
         ways = ["To waive only a part, give just its ID."] * (len(items) > 1 or len(items[0].findings) > 1)
         ways += [f"The commit trailer {code(_waive_line(TRAILER, ['ID']))} works too."] * slash
@@ -170,7 +167,7 @@ class _Comment:
             inline = code(f"# consistency: ignore[{checks[0]}] REASON")
             ways.append(f"For a lasting exception, put {inline} on the statement or its `def`.")
         if ways:
-            yield " ".join(ways)
+            yield details("Other ways to waive", [" ".join(ways)])
 
     def _waiver(self, use: WaiverUse) -> str:
         waiver = use.waiver

@@ -39,9 +39,8 @@ class GroupWriter:
             yield f"**Why this matters:** {prose(why)}"
         yield "#### Action required"
         for item in section.items:
-            yield f"{ICONS[item.severity]} **{prose(item.title)}** · {code(','.join(item.waiver_ids))}"
-            if summary := wording.summary(item, self.names):
-                yield " ".join(map(prose, summary))
+            title = f"{ICONS[item.severity]} **{prose(item.title)}** · {code(','.join(item.waiver_ids))}"
+            yield "<br>".join(filter(None, [title, " ".join(map(prose, wording.summary(item, self.names)))]))
             if opinion := wording.opinion_on(item):
                 yield f"> {plain(opinion)}"
             body = self._body(item, with_code)

@@ -130,7 +130,7 @@ def report_full_of(text):
         fault(message=text, path=f"c/{text}", symbol=text, place=lines),
         found._replace(id="00000004", change="00000005", waiver=Waiver(text, "comment", where=f"x{text}", author=text)),
         found._replace(id="00000006", unconfirmed_waiver=Waiver(text, "inline", where=text, new=True)),
-        groups=(group(f"b/{text}", f"a/{text}", name=f"g{text}", title=text, why=text),),
+        groups=(GroupSummary(f"g{text}", text, text, tuple(MemberSummary(f"{d}/{text}", None, True) for d in "ab")),),
         skipped=(Skipped(f"d/{text}", text),),
         new_waivers=(Waiver(text, "trailer", ("00000007",), text, text, new=True),),
         notices=(text,),

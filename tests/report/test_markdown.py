@@ -30,6 +30,10 @@ def test_the_comment_has_its_headings_and_makes_its_point_at_once():
         "⚠️ File Consistency Check",
         "⚠️ Connection Pool Synchronization Warning",
         "Action required",
+    ]
+    assert re.findall(r"(?m)^\*\*([A-Z][a-z ]+):?\*\*", comment) == [
+        "Why this matters",
+        "Files to check",
         "Patch",
         "How to waive",
     ]
@@ -275,7 +279,7 @@ def test_shortening_keeps_items_and_the_patch_whole():
     seen = set()
     for limit in range(size - 1, 2600, -797):
         comment = render_markdown(report, patch, ON_GITHUB._replace(limit=limit))
-        items = re.findall(r"(?m)^❌ .*`(\w{8})`$", comment)
+        items = re.findall(r"(?m)^❌ .*`(\w{8})`<br>", comment)
         assert len(comment.encode()) <= limit
         assert "(https://git.invalid/run)" in comment
         assert "30 changes did not reach" in comment
