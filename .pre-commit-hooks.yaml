@@ -6,5 +6,6 @@
   # The rules name the files, and a deleted one counts too.
   pass_filenames: false
   always_run: true
+  verbose: true # or pre-commit hides the warnings of a hook that passes
   stages: [pre-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"

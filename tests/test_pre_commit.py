@@ -88,3 +88,47 @@ def test_a_deleted_member_is_noticed(hooked):
     hooked.write({"a.py": None})
     hooked.git("add", "-A")
     assert "deleted" in pre_commit(hooked, "run", "--verbose")[1]
+
+
+def test_a_warning_shows_though_the_hook_passes(hooked):
+    hooked.write({"a.py": PLAIN.replace("items[:size]\n    del", "list(items[:size])\n    del")})
+    code, output = commit(hooked, "-a")
+    assert code == 0 and "warning[code]" in output and "SKIP=consistency" in output
+    assert "SKIP" not in commit(hooked, "--allow-empty")[1]
+
+
+@pytest.fixture
+def pushing(fresh, tmp_path):
+    """On a branch that was pushed, while main has since got a guard that only one sibling has."""
+    commit(fresh, "--no-verify")
+    fresh.git("init", "-q", "--bare", tmp_path / "remote")
+    fresh.git("remote", "add", "origin", tmp_path / "remote")
+    pre_commit(fresh, "uninstall")
+    fresh.git("checkout", "-q", "-b", "topic")
+    fresh.commit({"notes.txt": "Mine"})
+    fresh.git("checkout", "-q", "main")
+    fresh.commit({"a.py": GUARDED})
+    fresh.git("push", "-q", "origin", "main", "topic")
+    fresh.git("checkout", "-q", "topic")
+    assert pre_commit(fresh, "install", "--hook-type", "pre-push")[0] == 0
+    return fresh
+
+
+@pytest.mark.parametrize("branch", ["topic", "topic:new"])
+@pytest.mark.parametrize("catch_up", ["merge", "rebase"])
+def test_a_push_answers_only_for_its_own_commits(pushing, catch_up, branch):
+    pushing.commit({"notes.txt": "More"})
+    pushing.git(catch_up, "-q", "main")
+    code, output = run(pushing, "git", "push", "--force", "origin", branch)
+    assert code == 0 and "Passed" in output
+    pushing.commit({"b.py": PLAIN.replace(":\n", ":\n    if not items:\n        raise EOFError\n", 1)})
+    code, output = run(pushing, "git", "push", "origin", branch)
+    assert code == 1 and "EOFError" in output
+
+
+def test_a_push_of_main_is_checked(pushing):
+    pushing.git("checkout", "-q", "main")
+    pushing.git("merge", "-q", "topic")
+    pushing.commit({"b.py": PLAIN.replace(":\n", ":\n    if not items:\n        raise EOFError\n", 1)})
+    code, output = run(pushing, "git", "push", "origin", "main")
+    assert code == 1 and "EOFError" in output and output.count("error[guard]") == 1

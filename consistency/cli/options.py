@@ -5,8 +5,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from consistency.cli.output import complain
 from consistency.git.comparison import Comparison, compare
+from consistency.git.merged import shared_tree
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree, IndexTree
+from consistency.rules.groups import groups_in_change, is_modified
 from consistency.rules.model import Rules
 
 
@@ -54,7 +56,8 @@ def positive_number(text: str) -> int:
 
 def open_change(repository: Repository, options: Namespace) -> tuple[Comparison, Rules]:
     """What the options of `add_change` name."""
-    comparison = _as_hook(repository, options) if getattr(options, "pre_commit", False) else None
+    is_hook = getattr(options, "pre_commit", False)
+    comparison = _as_hook(repository, options) if is_hook else None
     comparison = comparison or compare(repository, options.base, options.head, options.staged)
     for tree in (comparison.base, comparison.head):
         if isinstance(tree, CommitTree):
@@ -64,7 +67,15 @@ def open_change(repository: Repository, options: Namespace) -> tuple[Comparison,
     if options.files:
         directory = options.directory if repository.has_work_tree else repository.root
         return comparison, rules_for_files(options.files, directory, (comparison.head, comparison.base))
-    return comparison, load_rules(options.rules, comparison.head, comparison.base)
+    rules = load_rules(options.rules, comparison.head, comparison.base)
+    if is_hook and options.staged and "GIT_INDEX_FILE" in os.environ and _changes_a_member(comparison, rules):
+        complain("This hook runs before there is a message. To waive by trailer, use `SKIP=consistency git commit`.")
+    return comparison, rules
+
+
+def _changes_a_member(comparison: Comparison, rules: Rules) -> bool:
+    groups = groups_in_change(rules, comparison)
+    return any(is_modified(member, comparison) for group in groups for member in group.members)
 
 
 def _as_hook(repository: Repository, options: Namespace) -> Comparison | None:
@@ -73,7 +84,14 @@ def _as_hook(repository: Repository, options: Namespace) -> Comparison | None:
         return None
     start, end = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:  # a push, or `pre-commit run --from-ref`
-        options.base, options.head = options.base or start, end
+        options.head = end
+        if "PRE_COMMIT_REMOTE_NAME" in os.environ and not options.base:
+            # After a merge or a rebase, pre-commit's range holds other branches' commits too.
+            tip = repository.commit(end)
+            if pushed := repository.last_pushed(tip, repository.commit(start)):
+                options.base = pushed[0] if len(pushed) == 1 else None  # for the `fix` command that is printed
+                return Comparison(shared_tree(repository, pushed), CommitTree(repository, tip))
+        options.base = options.base or start
         return None
     # Git sets this while it commits. By hand or in CI the index is often unchanged, and must not pass as checked.
     options.staged = "GIT_INDEX_FILE" in os.environ
@@ -84,6 +102,4 @@ def _as_hook(repository: Repository, options: Namespace) -> Comparison | None:
         if repository.find_commit("MERGE_HEAD"):
             complain("A merge is not checked: its changes were made in other commits.")
             return compare(repository, "HEAD", "HEAD")
-        # pre-commit shows this only if the hook fails.
-        complain("This hook runs before there is a message. To waive by trailer, use `SKIP=consistency git commit`.")
     return None

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from consistency.errors import InputError, UnreadableError
+from consistency.git.merged import shared_tree
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree, IndexTree, Tree, WorkTree
 
@@ -12,12 +13,16 @@ RENAME_LIKENESS = 0.5  # as in git
 
 
 class Comparison:
-    def __init__(self, base: CommitTree, head: Tree, tip: str | None = None) -> None:
-        """`tip` is the last commit of the change: the head's own, or `HEAD` below uncommitted work."""
+    def __init__(self, base: CommitTree, head: Tree, tip: str | None = None, squashed: str | None = None) -> None:
+        """`tip` is the last commit of the change: the head's own, or `HEAD` below uncommitted work.
+
+        `squashed` is the branch that the change was made from, whose messages count too.
+        """
         self.repository = base.repository
         self.base = base
         self.head = head
         self.tip = tip or head.commit
+        self._squashed = squashed
         self._line_counts: dict[tuple[Tree, str], Counter[bytes]] = {}
         self._renames: dict[str, str | None] = {}
 
@@ -53,9 +58,10 @@ class Comparison:
     @property
     def _commit_listing(self) -> tuple[str, ...]:
         """Git's arguments; none if the change has no commit."""
-        span = f"{self.base.commit}..{self.tip}"
-        has_commits = self.tip not in (None, self.base.commit)
-        return ("rev-list", "--encoding=UTF-8", "--format=%an%n%B%x00", span, "--") if has_commits else ()
+        if self.tip in (None, self.base.commit):
+            return ()
+        span = *filter(None, (self.tip, self._squashed)), "--not", *self.base.commits
+        return "rev-list", "--encoding=UTF-8", "--format=%an%n%B%x00", *span, "--"
 
     def commit_messages(self) -> list[tuple[str, str, str]]:
         """The id, author and message of each commit of the change."""
@@ -119,5 +125,11 @@ def compare(repository: Repository, base: str | None, head: str | None = None, s
     # During a merge the work tree holds the other side's commits too, and they are not this change.
     merging = None if tree.commit else repository.find_commit("MERGE_HEAD")
     base_commit = repository.commit(repository.default_branch() if base is None else base)
-    start = repository.merge_base(base_commit, tip, *filter(None, [merging]))
-    return Comparison(CommitTree(repository, start), tree, tip)
+    if starts := repository.merge_bases(base_commit, tip, *filter(None, [merging])):
+        return Comparison(shared_tree(repository, starts), tree, tip)
+    cure = (
+        "This clone is shallow: run `git fetch --unshallow`."
+        if repository.is_shallow()
+        else "Their histories are unrelated: give `--base` an ancestor of the head."
+    )
+    raise InputError(f"{base_commit[:10]} and {tip[:10]} have no merge base. {cure}")

@@ -29,15 +29,19 @@ class Repository:
         # Git will be run from the root, where a relative value would mean something else.
         located = {name: os.path.join(self.root, os.environ[name]) for name in _LOCATIONS if os.environ.get(name)}
         self._environment = {**os.environ, **located}
+        # With `safe.bareRepository=explicit`, git opens a bare repository only by name. Merely being in one names none.
+        is_bare = directory != "." and _is_git_directory(self.root)
         try:
-            if located.keys() == {"GIT_DIR"}:
+            if is_bare:
+                self._environment["GIT_DIR"] = self.root
+            elif located.keys() == {"GIT_DIR"}:
                 self._drop_needless_git_dir()
             answer = self.text("rev-parse", "--is-inside-work-tree", "--show-cdup").split("\n")
         except GitError as error:
             raise InputError(
                 f"Cannot open a git repository at `{self.root}`. Run inside one, or name one with `-C DIR`.\n{error}"
             ) from None
-        self.has_work_tree = answer[0] == "true"
+        self.has_work_tree = answer[0] == "true" and not is_bare
         if self.has_work_tree and len(answer) > 1:
             self.root = os.path.normpath(os.path.join(self.root, answer[1]))
 
@@ -124,19 +128,22 @@ class Repository:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
-    def merge_base(self, first: str, *others: str) -> str:
-        """Of `first` and a merge of `others`."""
+    def merge_bases(self, first: str, *others: str) -> list[str]:
+        """Of `first` and a merge of `others`. There are several after merges in both directions."""
         if others == (first,):
-            return first
+            return [first]
         try:
-            return self.text("merge-base", first, *others)
+            return sorted(self.text("merge-base", "--all", first, *others).split())
         except GitError:
-            cure = (
-                "This clone is shallow: run `git fetch --unshallow`."
-                if self.is_shallow()
-                else "Their histories are unrelated: give `--base` an ancestor of the head."
-            )
-            raise InputError(f"{first[:10]} and {others[0][:10]} have no merge base. {cure}") from None
+            return []
+
+    def last_pushed(self, tip: str, pushed: str) -> list[str]:
+        """The latest commits in the history of `tip` that `pushed` or a remote's branch has too."""
+        listing = self.text("rev-list", "--boundary", tip, "--not", pushed, "--remotes", "--").split()
+        boundary = [line[1:] for line in listing if line.startswith("-")]
+        if not boundary:
+            return [] if listing else [tip]
+        return sorted(self.text("merge-base", "--independent", *boundary).split())
 
     def blob(self, object_id: str, path: str) -> bytes:
         found = self._object(object_id)
@@ -170,6 +177,11 @@ class Repository:
             self.close()
             return header[0].decode(), None
         return header[0].decode(), replies.read(size + 1)[:-1]
+
+
+def _is_git_directory(path: str) -> bool:
+    has = {name: os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects", "refs", ".git")}
+    return not has.pop(".git") and all(has.values())
 
 
 def decode_path(raw: bytes) -> str:

@@ -1,6 +1,7 @@
 """The files of a commit, of the index, of the work tree, or of one of those with edits laid over it."""
 
 import os
+import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
@@ -11,6 +12,7 @@ from consistency.git.repository import MAX_FILE_BYTES, TOO_LARGE, Repository, de
 SYMLINK = "120000"
 SUBMODULE = "160000"
 REGULAR = "100644"
+MAX_LINKS = 8  # in a chain, which may be a cycle
 
 # A mode and an object id. The id is empty when the content is not in git's store.
 Entry = tuple[str, str]
@@ -41,6 +43,21 @@ class Tree(ABC):
         mode, object_id = self.entries[path]
         return object_id.encode() if mode == SUBMODULE else self.repository.blob(object_id, path)
 
+    def resolve(self, path: str) -> str:
+        """The file that a symbolic link leads to, if this tree has it. Any other path stays as it is."""
+        found = path
+        for _ in range(MAX_LINKS):
+            if found in self.entries and self.entries[found][0] != SYMLINK:
+                return found
+            parts = found.split("/")
+            ways = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+            link = next((way for way in ways if way in self.entries and self.entries[way][0] == SYMLINK), None)
+            if link is None:
+                break
+            target = posixpath.join(posixpath.dirname(link), decode_path(self.read(link)))
+            found = posixpath.normpath(target + found.removeprefix(link))
+        return path
+
     def _records(self, *args: str) -> list[str]:
         return decode_path(self.repository.run(*args)).split("\0")[:-1]
 
@@ -51,6 +68,7 @@ class CommitTree(Tree):
     def __init__(self, repository: Repository, commit: str) -> None:
         super().__init__(repository)
         self.commit = commit
+        self.commits: tuple[str, ...] = (commit,)  # all whose history it holds
         self._listing = "ls-tree", "-rz", "--full-tree", commit
 
     def list_ahead(self) -> None:
@@ -92,7 +110,11 @@ class WorkTree(IndexTree):
 
     def _list(self) -> dict[str, Entry]:
         entries = self._stages()
-        for path in self._records("ls-files", "-z", "--modified", "--others", "--exclude-standard"):
+        listed = self._records("ls-files", "-z", "-v", "--cached", "--modified", "--others", "--exclude-standard")
+        # `H` is a file that git watches. It does not watch `h`, assume-unchanged, or `S`, skip-worktree.
+        for tag, path in ((record[0], record[2:]) for record in listed if record[0] != "H"):
+            if tag in "Ss" and not os.path.lexists(self._on_disk(path)):  # outside a sparse checkout
+                continue
             mode = entries.pop(path, (REGULAR, ""))[0]
             on_disk = self._on_disk(path)
             if os.path.islink(on_disk):

@@ -100,7 +100,8 @@ def _call(request: Callable[[], tuple[Json, Any]]) -> tuple[Json, Any]:
 def _classify(error: GithubException) -> RefusedError | UnavailableError:
     data = error.data if isinstance(error.data, dict) else {}
     headers = error.headers or {}
-    message = f"{error.status} {data.get('message', '')}".strip()
+    causes = (cause.get("message", "") for cause in data.get("errors") or () if isinstance(cause, dict))  # GraphQL's
+    message = f"{error.status} {data.get('message') or ' '.join(causes)}".strip()
     exhausted = headers.get("x-ratelimit-remaining") == "0"
     if headers.get("retry-after", "").isdigit():
         return UnavailableError(message, int(headers["retry-after"]))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from consistency.errors import InputError
 from consistency.findings import Report, Severity
-from consistency.git.comparison import Comparison
 from consistency.git.trees import CommitTree
 from consistency.github.clone import Clone
 from consistency.github.events import Target
 from consistency.github.grants import Grants
+from consistency.github.origin import this_version
 from consistency.github.runner import Inputs, Runner
 from consistency.github.trusted_rules import choose_rules
 from consistency.patch import Patch
@@ -54,10 +54,9 @@ class Assessment(NamedTuple):
 
 def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs: Inputs) -> Assessment:
     try:
-        tip, start = clone.locate(target)
-        repository = clone.repository
-        comparison = Comparison(CommitTree(repository, start), CommitTree(repository, target.head))
-        tip_tree = comparison.base if tip == start else CommitTree(repository, tip)
+        tip, comparison = clone.locate(target)
+        start = comparison.base.commit
+        tip_tree = comparison.base if tip == start else CommitTree(clone.repository, tip)
         chosen = choose_rules(comparison, tip_tree, inputs.rules, inputs.workspace)
         result = review(comparison, chosen.rules, granted=grants.waivers, trust_new_waivers=target.trusted)
         patch = Patch()
@@ -72,7 +71,7 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
         pull_number=target.pull.number if target.pull else None,
         blob_url=f"{runner.repository_url}/blob/{target.head}",
         slash_commands=target.is_pull,
-        fix_command=_fix_command(start, inputs.rules, report, patch),
+        fix_command=_fix_command(tip if comparison.base.commits[1:] else start, runner, inputs.rules, report, patch),
         loosened=chosen.loosened,
         rules_mistakes=chosen.mistakes,
         deleted=frozenset(path for path in comparison.touched if path not in comparison.head),
@@ -82,9 +81,9 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
     return Assessment(target, exit_code, report, patch=patch, setting=setting)
 
 
-def _fix_command(start: str, rules: str | None, report: Report, patch: Patch) -> str:
+def _fix_command(start: str, runner: Runner, rules: str | None, report: Report, patch: Patch) -> str:
     """The base is a commit, which every clone of the branch has, whatever its remotes are called."""
-    words = ["consistency", "fix", "--base", start[:12], *(("--rules", rules) if rules else ())]
+    words = [*this_version(runner.server_url), "fix", "--base", start[:12], *(("--rules", rules) if rules else ())]
     # A local run does not see the comments, and would port what they waive.
     waived = {finding.change for finding in report.findings if finding.waiver and finding.waiver.origin == "comment"}
     if waived and patch.ported:

@@ -12,13 +12,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from consistency.errors import InputError
+from consistency.git.comparison import Comparison
+from consistency.git.merged import shared_tree
 from consistency.git.repository import GitError, Repository
+from consistency.git.trees import CommitTree
 from consistency.github.events import Target
 from consistency.github.retry import Patience, RefusedError, RemoteError, UnavailableError
 from consistency.github.runner import Runner, basic_credentials
 
 DEPTHS = (2, 8, 32, 128, 512, 2048)
 ALL_HISTORY = 2**31 - 1  # what git itself means by `--unshallow`
+_NEVER_ASK = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 _FINAL_ANSWER = re.compile(  # anything else that git says may be an outage
     "not our ref|unadvertised object|Authentication failed|could not read Username|error: 403|not found"
     "|does not appear to be a git repository|rejected]"
@@ -51,18 +55,21 @@ class Clone:
             with suppress(InputError), Repository(workspace) as checkout:
                 self._borrow(checkout)
 
-    def locate(self, target: Target) -> tuple[str, str]:
-        """The base's tip and the merge base, with all that is needed to compare the head with it."""
+    def locate(self, target: Target) -> tuple[str, Comparison]:
+        """The base's tip and the change, with all that is needed to check it."""
         try:
             for tip in self._bases(target):
-                start = self._merge_base(tip, target.head)
-                if start != target.head:  # else the base has merged it by now, and an older base shows the change
-                    return tip, start
-            return tip, start
+                starts = self._merge_bases(tip, target.head)
+                if starts != [target.head]:  # else the base has merged it by now, and an older base shows the change
+                    break
+            if target.squashed:
+                self._merge_bases(tip, target.squashed)  # fetches its commits
         except RemoteError as error:
             raise InputError(
                 f"Cannot fetch the commits to compare. Give the job `contents: read`, or run it again.\n{error}"
             ) from None
+        base, head = shared_tree(self.repository, starts), CommitTree(self.repository, target.head)
+        return tip, Comparison(base, head, squashed=target.squashed)
 
     def branch_tip(self, branch: str) -> str | None:
         """On the server, now."""
@@ -81,6 +88,12 @@ class Clone:
             self._remote("push", self._url, f"{commit}:refs/heads/{branch}", token=self._runner.push_token)
 
         self._patience.retry(attempt)
+
+    def holds_the_same(self, theirs: str, ours: str) -> bool:
+        """Whether a commit on the server has the parent and the files of one made here."""
+        parent = self.repository.commit(f"{ours}^")
+        self._merge_bases(parent, theirs)  # fetches it
+        return len({self.repository.text("rev-parse", f"{c}^@", f"{c}^{{tree}}") for c in (theirs, ours)}) == 1
 
     def _borrow(self, checkout: Repository) -> None:
         with suppress(GitError):
@@ -106,7 +119,7 @@ class Clone:
             # A whole checkout with both commits in it was made for this event, and needs no server.
             if self._borrows_history and self._has(target.head, target.base or target.head):
                 tip = self._known_tips.get(target.base_branch)
-                if tip and target.base and self._find_merge_base(tip, target.base) != target.base:
+                if tip and target.base and self.repository.merge_bases(tip, target.base) != [target.base]:
                     tip = None
             if not (tip or (self._borrows_history and target.base and self._has(target.head, target.base))):
                 tip = self.branch_tip(target.base_branch)
@@ -114,32 +127,30 @@ class Clone:
             raise InputError("The event names no base, and the default branch was not found. Run on `pull_request`.")
         return list(dict.fromkeys(filter(None, (tip, target.base))))
 
-    def _merge_base(self, tip: str, head: str) -> str:
+    def _merge_bases(self, tip: str, head: str) -> list[str]:
         for depth in (*DEPTHS, ALL_HISTORY):
-            if self._has(tip, head) and (start := self._certain_merge_base(tip, head)):
-                return start
+            if self._has(tip, head) and (starts := self._certain_merge_bases(tip, head)):
+                return starts
             limit = () if self._borrows_history else (f"--depth={depth}",)
             self._remote("fetch", "--quiet", "--no-tags", *limit, self._url, tip, head)
             self.repository.close()  # the reader remembers what was missing
             if not self._shallow_file.exists():
                 break
-        if start := self._find_merge_base(tip, head):
-            return start
+        if starts := self.repository.merge_bases(tip, head):
+            return starts
         raise InputError(f"{tip[:10]} and {head[:10]} share no history. Rebase the branch onto its base.")
 
-    def _certain_merge_base(self, tip: str, head: str) -> str | None:
+    def _certain_merge_bases(self, tip: str, head: str) -> list[str]:
         """With history cut off on either side, git can find a common ancestor that is too old."""
-        start = self._find_merge_base(tip, head)
-        if start is None or not self._shallow_file.exists():
-            return start
-        since = self.repository.text("rev-list", tip, head, f"^{start}", "--").split()
-        return start if set(self._shallow_file.read_text().split()).isdisjoint(since) else None
-
-    def _find_merge_base(self, first: str, second: str) -> str | None:
+        starts = self.repository.merge_bases(tip, head)
+        if not (starts and self._shallow_file.exists()):
+            return starts
         try:
-            return self.repository.text("merge-base", first, second)
+            fork = self.repository.text("merge-base", "--octopus", *starts)  # several are merged from there
         except GitError:
-            return None
+            return []
+        since = self.repository.text("rev-list", tip, head, f"^{fork}", "--").split()
+        return starts if set(self._shallow_file.read_text().split()).isdisjoint(since) else []
 
     def _has(self, *commits: str) -> bool:
         return all(map(self.repository.find_commit, commits))
@@ -156,12 +167,12 @@ class Clone:
 
     def _environment(self, token: str) -> dict[str, str]:
         """The token travels in the environment, not on the command line, and goes to the server alone."""
-        settings = [("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120")]
+        settings = ["protocol.version=2", "http.lowSpeedLimit=1", "http.lowSpeedTime=120"]
         if token:
-            header = f"http.{self._runner.server_url}/.extraheader"
-            settings += [(header, ""), (header, f"Authorization: Basic {basic_credentials(token)}")]  # "" clears others
-        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-        environment = {"GIT_CONFIG_COUNT": str(first + len(settings)), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-        for index, (key, value) in enumerate(settings, first):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        return environment
+            server = self._runner.server_url
+            # An empty value clears the machine's own, so that no credential helper is asked when the token is refused.
+            settings += [f"credential.{server}.helper=", f"http.{server}/.extraheader="]
+            settings += [f"http.{server}/.extraheader=Authorization: Basic {basic_credentials(token)}"]
+        # The variable behind `git -c`. Before 2.31, git ignores GIT_CONFIG_COUNT.
+        parameters = [os.environ.get("GIT_CONFIG_PARAMETERS", ""), *(f"'{setting}'" for setting in settings)]
+        return {"GIT_CONFIG_PARAMETERS": " ".join(parameters).strip(), "LC_ALL": "C", **_NEVER_ASK}

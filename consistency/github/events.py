@@ -36,6 +36,11 @@ class Target(NamedTuple):
     trusted: bool = True  # the waivers that the change brings count unconfirmed
     notices: tuple[str, ...] = ()
 
+    @property
+    def squashed(self) -> str | None:
+        """The pull request's own head, whose trailers a squash may have dropped. A fork's waive nothing anyway."""
+        return self.pull.head if self.pull and not (self.is_pull or self.pull.is_fork) else None
+
 
 def targets(runner: Runner, api: Api) -> list[Target]:
     """Empty if the event leaves nothing to check."""

@@ -13,6 +13,7 @@ from consistency.github.commands import Fix
 from consistency.github.events import Pull
 from consistency.github.retry import RefusedError, RemoteError
 from consistency.github.runner import Runner
+from consistency.github.signing import push_signed, requires_signatures
 from consistency.github.thread import Comment
 from consistency.patch import Patch
 from consistency.report.markdown_text import code, fence
@@ -45,7 +46,10 @@ def apply_fix(
         return Fixed(f"Nothing was committed: this job cannot push to a fork. {by_hand}")
     commit = _commit(clone.repository, patch, pull, comment, command.sign_off, runner)
     try:
-        clone.push(commit, pull.head, pull.head_branch)
+        if requires_signatures(api, runner, pull):
+            commit = push_signed(commit, patch, pull, clone, runner)
+        else:
+            clone.push(commit, pull.head, pull.head_branch)
     except RemoteError as error:
         outcome = "Nothing was committed: the push was refused." if isinstance(error, RefusedError) else ""
         outcome = outcome or "The push got no answer, so look at the branch before you go on."
@@ -91,4 +95,7 @@ def _about_ci(runner: Runner, api: Api) -> str:
         return " CI starts on it as usual."
     if runner.is_enterprise_server:
         return " CI does not start on a commit that a workflow pushed: push again, or close and reopen this."
-    return " CI on it awaits approval, because a workflow pushed it: someone with write access must start the runs."
+    return (
+        " Because a workflow pushed it, CI on `pull_request` awaits approval by someone with write access,"
+        " and CI on `push` does not start until you push again."
+    )

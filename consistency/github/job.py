@@ -16,7 +16,7 @@ from consistency.github.grants import Authority, Grants, waiving
 from consistency.github.retry import RefusedError, RemoteError
 from consistency.github.runner import Inputs, Runner
 from consistency.github.thread import MAX_COMMENT_BYTES, Comment, Posting, Thread, as_comment
-from consistency.github.verdicts import publish_status, rerun_if_outdated
+from consistency.github.verdicts import TOO_OLD, publish_status, rerun_if_outdated
 from consistency.report.markdown_text import sentence
 
 ROUNDS = 3  # a waiver that arrives during the check starts it again
@@ -120,6 +120,7 @@ class _Job:
             with self._optional("The pull request's check was not run again", "actions: write"):
                 done = rerun_if_outdated(self.api, pull, self.inputs.workflow, passes=not assessment.exit_code)
                 self.remarks.append(Remark("log", done))
+                replies += [done] * (done == TOO_OLD)
         self.assessments.append(assessment)
         return replies
 

@@ -1,6 +1,7 @@
 """Puts a verdict where branch protection reads it: a commit status, and the pull request's own run."""
 
 import posixpath
+from datetime import UTC, datetime, timedelta
 
 from consistency.findings import Severity
 from consistency.github.api import Api
@@ -12,6 +13,11 @@ from consistency.report.text import count
 
 POLL_SECONDS = 5
 POLLS = 36
+RERUN_LIMIT = timedelta(days=30)  # GitHub's
+TOO_OLD = (
+    "The check's run is over 30 days old, so GitHub cannot run it again. "
+    "Edit the pull request's description, or close and reopen it, to start a new one."
+)
 
 
 def headline(assessment: Assessment) -> str:
@@ -54,6 +60,8 @@ def rerun_if_outdated(api: Api, pull: Pull, workflow: str, passes: bool) -> str:
         raise RefusedError("it is still running")
     if run.get("conclusion") != ("failure" if passes else "success"):
         return "The pull request's check needs no new run."
+    if run["created_at"] and datetime.now(UTC) - datetime.fromisoformat(run["created_at"]) > RERUN_LIMIT:
+        return TOO_OLD
 
     def attempt() -> None:
         if _latest_run(api, pull, workflow) == run:  # else the last attempt arrived
@@ -72,4 +80,4 @@ def _latest_run(api: Api, pull: Pull, workflow: str) -> Json:
     if runs and not ours:
         raise RefusedError(f"no run of `{workflow}` was found; set the `workflow` input to the check's file name")
     latest = max(ours, key=lambda run: int(run["id"]), default={"status": "completed"})
-    return {key: latest.get(key) for key in ("id", "status", "conclusion", "run_attempt")}
+    return {key: latest.get(key) for key in ("id", "status", "conclusion", "run_attempt", "created_at")}

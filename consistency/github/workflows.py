@@ -3,6 +3,8 @@
 import re
 from importlib.resources import files
 
+from consistency.github.origin import find_origin
+
 PLACEHOLDER_ACTION = "OWNER/consistency@REF"
 CHECK_WORKFLOW = "consistency.yml"
 REPLY_WORKFLOW = "consistency-replies.yml"
@@ -12,6 +14,13 @@ _ADVISORY_NOTE = (
     "# Advisory. To make it binding, set `fail-on: error` in both consistency workflows,",
     "# then require the `consistency` status in the branch's protection rules.",
 )
+
+
+def installed_action() -> str:
+    """What follows `uses:` to run this very version; the placeholder unless it was installed from a GitHub."""
+    origin = find_origin()
+    is_github = origin and re.search(r"(^|\.)(github|ghe)\.", origin.host)
+    return f"{origin.repository}@{origin.ref}" if origin and is_github else PLACEHOLDER_ACTION
 
 
 def workflow_files(fail_on: str, action: str = PLACEHOLDER_ACTION) -> dict[str, str]:

@@ -47,12 +47,19 @@ class Group(NamedTuple):
 
 
 def groups_in_change(rules: Rules, comparison: Comparison) -> list[Group]:
-    return list(_expand(rules, _paths([comparison.base, comparison.head]), comparison.follow))
+    """A member that is a symbolic link stands for the file that it leads to."""
+    base, head = comparison.base, comparison.head
+
+    def follow(path: str) -> tuple[str | None, str | None]:
+        old, new = comparison.follow(path)
+        return old and base.resolve(old), new and head.resolve(new)
+
+    return list(_expand(rules, _paths([base, head]), follow, head))
 
 
 def groups_in_tree(rules: Rules, tree: Tree) -> list[Group]:
     """With no change in view: each member's old and new path are the same."""
-    return list(_expand(rules, _paths([tree]), lambda path: (path, path)))
+    return list(_expand(rules, _paths([tree]), lambda path: (tree.resolve(path),) * 2, tree))
 
 
 def is_modified(member: Member, comparison: Comparison) -> bool:
@@ -92,9 +99,11 @@ def _paths(trees: Sequence[Tree]) -> list[str]:
     return sorted({path: None for tree in trees for path in tree.entries})
 
 
-def _expand(rules: Rules, paths: list[str], follow: Follow) -> Iterator[Group]:
+def _expand(rules: Rules, paths: list[str], follow: Follow, tree: Tree) -> Iterator[Group]:
     for rule in rules.groups:
-        yield from _instances(rule, paths, follow)
+        for group in _instances(rule, paths, follow):
+            own_files = {member.path for member in group.members}
+            yield Group(rule, tuple(_with_real_companions(m, own_files, rule.exclude, tree) for m in group.members))
 
 
 def _instances(rule: GroupRule, paths: list[str], follow: Follow) -> Iterator[Group]:
@@ -113,8 +122,7 @@ def _instances(rule: GroupRule, paths: list[str], follow: Follow) -> Iterator[Gr
             members.setdefault((member.path, member.selector), member)
         if len(members) > 1 and frozenset(members) not in seen:
             seen.add(frozenset(members))
-            own_files = {member.path for member in members.values()}
-            yield Group(rule, tuple(_without(member, own_files, rule.exclude) for member in members.values()))
+            yield Group(rule, tuple(members.values()))
 
 
 def _member(rule: MemberRule, at: tuple[str | None, str | None], values: dict[str, str], paths: list[str]) -> Member:
@@ -123,7 +131,7 @@ def _member(rule: MemberRule, at: tuple[str | None, str | None], values: dict[st
     return Member(*at, rule, selector, tuple(sorted(companions)))
 
 
-def _without(member: Member, members: set[str], exclude: Sequence[str]) -> Member:
+def _with_real_companions(member: Member, members: set[str], exclude: Sequence[str], tree: Tree) -> Member:
     """A member is never another member's companion, whatever the glob matches."""
-    kept = (path for path in member.companions if path not in members and not patterns.matches_any(exclude, path))
-    return member._replace(companions=tuple(kept))
+    kept = {tree.resolve(path) for path in member.companions if not patterns.matches_any(exclude, path)}
+    return member._replace(companions=tuple(sorted(kept - members)))

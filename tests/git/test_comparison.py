@@ -187,7 +187,7 @@ def test_a_submodule_is_its_commit_id(repo, change):
     assert [entry.path for entry in changed_paths(comparison.repository, [tip])[tip]] == ["inner"]
 
 
-def test_a_link_is_never_followed(branch, change):
+def test_a_link_is_read_as_a_link(branch, change):
     (branch.root / "a.py").unlink()
     (branch.root / "a.py").symlink_to("sub/b.py")
     head = change(branch.root).head
@@ -266,13 +266,69 @@ def test_unrelated_histories_and_an_unborn_branch(branch, change):
         change(branch.root)
 
 
-def test_a_bare_repository_needs_a_head(branch, change, tmp_path):
+@pytest.mark.parametrize("allowed", ["all", "explicit"])
+def test_a_bare_repository_needs_a_head(branch, change, tmp_path, monkeypatch, allowed):
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", f"'safe.bareRepository={allowed}'")
     branch.commit({"a.py": "x\n"})
     branch.git("clone", "-q", "--bare", ".", tmp_path / "bare")
+    assert changed(change(branch.root / ".git", head="topic")) == ["a.py"]
     assert changed(change(tmp_path / "bare", head="topic")) == ["a.py"]
     for staged in (False, True):
         with pytest.raises(InputError, match="--head REV"):
             change(tmp_path / "bare", staged=staged)
+
+
+def test_a_bare_repository_that_was_not_named_stays_shut(branch, change, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'safe.bareRepository=explicit'")
+    branch.git("clone", "-q", "--bare", ".", tmp_path / "bare")
+    monkeypatch.chdir(tmp_path / "bare")
+    with pytest.raises(InputError, match=r"safe\.bareRepository"):
+        change(".", head="topic")
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_that_git_does_not_watch_is_still_compared(branch, change, mark):
+    branch.git("update-index", mark, "a.py", "sub/b.py")
+    branch.write({"a.py": "x\n"})
+    assert changed(change(branch.root)) == ["a.py"]
+
+
+@pytest.mark.parametrize("later", ["main", "topic"])
+def test_what_either_of_two_merge_bases_has_is_no_change(branch, change, monkeypatch, later):
+    sides = {
+        "main": {"a.py": "first = 1\n" + BODY, "from_main.py": "m\n", ".gitignore": None},
+        "topic": {"a.py": BODY + "last = 1\n", "from_topic.py": "t\n", "sub/b.py": "b = 2\n"},
+    }
+    tips = {}
+    for name, files in sides.items():
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2040-01-0{1 + (name == later)}T00:00:00Z")
+        branch.git("checkout", "-q", name)
+        tips[name] = branch.commit(files)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2040-02-01T00:00:00Z")
+    for name, other in ("main", "topic"), ("topic", "main"):
+        branch.git("checkout", "-q", name)
+        branch.git("merge", "-q", tips[other], "-m", "Merge")
+    branch.commit({"mine.py": "x\n"}, "Mine")
+    for comparison in change(branch.root), change(branch.root, head="HEAD"):
+        assert changed(comparison) == ["mine.py"]
+        assert comparison.base.read("a.py").decode() == branch.read("a.py")
+        assert [message for *_, message in comparison.commit_messages()] == ["Mine\n", "Merge\n"]
+
+
+@pytest.mark.parametrize(
+    ("target", "found"),
+    [
+        ("../a.py", "a.py"),
+        ("../folder/b.py", "sub/b.py"),
+        ("../chain.py", "a.py"),
+        *((target, "sub/link.py") for target in ("link.py", "gone.py", "../../a.py", "/a.py", "../sub")),
+    ],
+)
+def test_a_link_is_resolved_within_its_tree(branch, change, target, found):
+    for name, leads_to in {"sub/link.py": target, "folder": "sub", "chain.py": "a.py"}.items():
+        (branch.root / name).symlink_to(leads_to)
+    assert change(branch.root).head.resolve("sub/link.py") == found
+    assert change(branch.root, head=branch.commit()).head.resolve("sub/link.py") == found
 
 
 def test_no_repository_no_directory_and_no_git(tmp_path, change, monkeypatch):

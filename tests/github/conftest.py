@@ -8,6 +8,8 @@ from .stand_in import StandIn
 def hub(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("CONSISTENCY_PUSH_TOKEN", raising=False)
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'safe.bareRepository=explicit'")  # as on a hardened runner
+    monkeypatch.setattr("consistency.github.origin.distributions", lambda name: ())  # however this copy was installed
     stand_in = StandIn(tmp_path / "server")
     yield stand_in
     stand_in.close()

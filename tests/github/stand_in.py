@@ -43,6 +43,8 @@ class StandIn:
         self.pulls = {}
         self.editors = {}  # by comment id, oldest first
         self.permissions = {"writer": "write", "admin": "admin"}
+        self.rulesets, self.protections = set(), set()  # the branches that require signatures, in either way
+        self.signed = []  # the commits that the server made
         self._ids = count(1000)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
@@ -53,8 +55,8 @@ class StandIn:
         self._server.shutdown()
         self._server.server_close()
 
-    def git(self, *arguments):
-        return subprocess.check_output(["git", "-C", self.bare, *arguments], text=True).strip()
+    def git(self, *arguments, stdin=None):
+        return subprocess.check_output(["git", "--git-dir", self.bare, *arguments], input=stdin).decode().strip()
 
     def fail(self, *arguments, **options):
         self.faults.append(Fault(*arguments, **options))
@@ -95,6 +97,8 @@ class StandIn:
         if token not in LOGINS:
             return 401, {"message": "Bad credentials"}
         if path == f"{self.prefix.removesuffix('/v3')}/graphql":
+            if "createCommitOnBranch" in body["query"]:
+                return 200, self._commit(body["variables"]["input"], token)
             return 200, {"data": self._graphql(body, token)}
         if path == f"{self.prefix}/user":
             return (200, {"login": LOGINS[token]}) if token == PERSONAL_TOKEN else FORBIDDEN
@@ -116,6 +120,8 @@ class StandIn:
                 return self._page([p for p in pulls if query.get("head") in (None, p["head"]["label"])], path, query)
             case "GET", "commits", commit, "pulls":
                 return 200, [self.pull(number) for number, pull in self.pulls.items() if pull.get("landed") == commit]
+            case "GET", "rules", "branches", *branch:
+                return 200, [{"type": "required_signatures"}] * ("/".join(branch) in self.rulesets)
             case "GET", "collaborators", login, "permission":
                 return 200, {"permission": self.permissions.get(login, "read")}
             case "POST", "statuses", commit:
@@ -142,7 +148,24 @@ class StandIn:
         self.edit_comment(comment, login, body["body"])
         return 200, comment
 
+    def _commit(self, request, token):
+        if token == READ_ONLY_TOKEN:
+            return {"errors": [{"type": "FORBIDDEN", **FORBIDDEN[1]}]}
+        parent, ref = request["expectedHeadOid"], f"refs/heads/{request['branch']['branchName']}"
+        self.git("read-tree", parent)
+        for file in request["fileChanges"]["additions"]:
+            blob = self.git("hash-object", "-w", "--stdin", stdin=b64decode(file["contents"]))
+            self.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{file['path']}")
+        message = "{headline}\n\n{body}".format(**request["message"])
+        self.signed.append(self.git("commit-tree", self.git("write-tree"), "-p", parent, "-m", message))
+        self.git("update-ref", ref, self.signed[-1], parent)
+        self.pusher = LOGINS[token]
+        return {"data": {"createCommitOnBranch": {"commit": {"oid": self.signed[-1]}}}}
+
     def _graphql(self, body, token):
+        if "refUpdateRule" in body["query"]:
+            is_protected = body["variables"]["ref"].removeprefix("refs/heads/") in self.protections
+            return {"repository": {"ref": {"refUpdateRule": {"requiresSignatures": True} if is_protected else None}}}
         if "viewer" in body["query"]:
             return {"viewer": {"login": LOGINS[token]}}
         editors = self.editors.get(int(body["variables"]["id"].removeprefix("IC_")), [])

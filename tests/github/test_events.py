@@ -213,3 +213,22 @@ def test_bad_events(project, name, event, cause):
 def test_outside_a_runner_there_is_no_default_host():
     result = cli("github")
     assert result.code == 2 and "GITHUB_API_URL" in result.err and "consistency check" in result.err
+
+
+def test_two_merge_bases_blame_neither_side(project, repo, hub):
+    early = project.open({"README": "Early"})
+    drifted = project.advance_main(*({"notes": str(number)} for number in range(3)), DRIFT)
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", early)
+    project.advance_main({})
+    repo.git("merge", "-q", drifted)
+    project.push({"README": "Late"})
+    assert project.check().findings == []
+
+
+def test_a_refused_token_is_not_followed_by_the_machines_credentials(project, tmp_path, monkeypatch):
+    project.open()
+    (tmp_path / "config").write_text(f"[credential]\nhelper = !touch {(tmp_path / 'asked').as_posix()} && true\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    run = project.check(token="ghs_revoked")
+    assert run.code == 2 and "Cannot fetch" in run.log and not (tmp_path / "asked").exists()

@@ -19,6 +19,7 @@ def test_a_writer_gets_the_patch_committed(project, hub):
     assert hub.git("show", "feature:b.py") == PORT["b.py"].strip()
     assert "Signed-off-by" not in hub.git("log", "-1", "feature")
     assert project.head in project.replies[0] and "awaits approval" in project.replies[0]
+    assert "CI on `push` does not start" in project.replies[0] and hub.signed == []
     assert project.head[:10] in project.report and "in sync" in project.report.lower()
     assert (hub.statuses[-1]["sha"], hub.statuses[-1]["state"]) == (project.head, "success")
 
@@ -119,3 +120,38 @@ def test_on_enterprise_server_ci_does_not_start(project, hub):
     hub.prefix = "/api/v3"
     project.say("writer", f"/consistency fix {project.open()}")
     assert "CI does not start" in project.replies[0] and hub.sent("POST /api/graphql")
+
+
+@pytest.mark.parametrize("branch", ["main", "feature"])
+@pytest.mark.parametrize("way", ["rulesets", "protections"])
+def test_where_signatures_are_required_the_server_makes_the_commit(project, hub, monkeypatch, way, branch):
+    getattr(hub, way).add(branch)
+    monkeypatch.setenv("CONSISTENCY_PUSH_TOKEN", PERSONAL_TOKEN)
+    project.say("writer", f"/consistency fix {project.open()} --signoff")
+    assert (hub.signed, hub.pusher, hub.sent("receive-pack")) == ([project.head], "robot", [])
+    assert hub.git("show", "feature:b.py") == PORT["b.py"].strip()
+    trailers = hub.git("log", "-1", "--format=%(trailers)", "feature").splitlines()
+    assert [line.split()[:2] for line in trailers] == [["Signed-off-by:", "writer"], ["Co-authored-by:", "writer"]]
+    assert (hub.statuses[-1]["sha"], hub.statuses[-1]["state"]) == (project.head, "success")
+
+
+def test_a_signed_commit_whose_reply_is_lost_is_made_once(project, hub):
+    hub.rulesets.add("main")
+    head = project.open()
+    hub.fail("GET .*/rules/", None, meanwhile=lambda: hub.fail("POST .*/graphql", 502, after_effect=True))
+    project.say("writer", f"/consistency fix {head}")
+    assert hub.signed == [project.head] and f"Committed {project.head}" in project.replies[0]
+
+
+@pytest.mark.parametrize("cause", ["executable", "not accessible", "has moved"])
+def test_a_commit_that_cannot_be_signed_is_not_made(project, repo, hub, monkeypatch, cause):
+    hub.rulesets.add("main")
+    repo.write(START)
+    (repo.root / "b.py").chmod(0o755 if cause == "executable" else 0o644)
+    head = project.open()
+    if cause == "not accessible":
+        monkeypatch.setenv("CONSISTENCY_PUSH_TOKEN", READ_ONLY_TOKEN)
+    elif cause == "has moved":
+        hub.fail("GET .*/rules/", None, meanwhile=lambda: project.push({"README": "Hello"}))
+    project.say("writer", f"/consistency fix {head}")
+    assert hub.signed == [] and cause in project.replies[0] and "consistency fix --base" in project.replies[0]

@@ -244,3 +244,23 @@ def test_a_waiver_holds_for_the_push_that_lands_it(project, hub, line):
     assert project.run("push", event).code == 1
     hub.pulls[1].update(state="closed", merged_at=CREATED_AT, landed=group["head_sha"])
     assert project.run("push", event).code == 0
+
+
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_trailer_outlives_a_squash(project, hub, fork):
+    project.open(fork=fork)
+    project.push({}, f"Agree\n\nConsistency-Waive: {project.check().findings[0]['id']} B takes any size")
+    for number in range(3):
+        project.push({"README": str(number)})
+    event = project.enqueue()
+    assert project.run("merge_group", event).code == int(fork)
+    group = event["merge_group"]
+    hub.pulls[1].update(state="closed", merged_at=CREATED_AT, landed=group["head_sha"])
+    landing = {"ref": "refs/heads/main", "before": group["base_sha"], "after": group["head_sha"]}
+    assert project.run("push", landing).code == int(fork)
+
+
+def test_a_run_too_old_to_repeat_gets_a_reply(project, hub, line):
+    add_run(project, "failure")["created_at"] = "2020-01-01T00:00:00Z"
+    project.say("writer", line)
+    assert (hub.reruns, hub.statuses[-1]["state"]) == ([], "success") and "over 30 days old" in project.replies[0]

@@ -55,7 +55,7 @@ def test_every_output_is_written(project):
 
 def test_the_lock_file_meets_the_projects_needs_and_names_no_host():
     lock = (PROJECT / "action/requirements.txt").read_text()
-    versions = dict(re.findall(r"(?m)^([\w-]+)==(\S+).*\\\n +--hash=sha256:", lock))
+    pins = re.findall(r"(?m)^([\w-]+)==(\S+).*\\\n +--hash=sha256:", lock)
     for need in map(Requirement, tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]):
-        assert versions[need.name.lower()] in need.specifier, "Run `make lock`."
+        assert {version in need.specifier for name, version in pins if name == need.name.lower()} == {True}, "make lock"
     assert "://" not in lock
