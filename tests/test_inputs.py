@@ -224,3 +224,27 @@ def test_converted_line_ends_in_a_sibling_that_the_changed_file_imports(repo):
     (repo.root / "b.py").unlink()
     repo.git("checkout", "b.py")
     assert_found_and_fixed(repo.root, repo.root / "b.py", FORMS["crlf"])
+
+
+@pytest.mark.parametrize(
+    "line", ["lazy import json", "FLAT = [*row for row in ROWS]", "ALL = {**d for d in DICTS}", 'QUERY = t"{NAME}"']
+)
+def test_a_file_in_newer_syntax_is_checked_and_ported(repo, line):
+    plain = f"{line}\n\n\ndef take(items, size):\n    chunk = items[:size]\n    return chunk\n"
+    guarded = plain.replace("size):\n", "size):\n    if size < 0:\n        raise ValueError(size)\n")
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": plain, "b.py": plain})
+    repo.write({"a.py": guarded})
+    assert [finding["check"] for finding in repo.findings()] == ["guard"]
+    repo.run("fix")
+    assert repo.read("b.py") == guarded
+
+
+@pytest.mark.parametrize(("changed", "lacking"), [("real/a.py", "b.py"), ("b.py", "real/a.py")])
+def test_a_member_that_is_a_link_stands_for_its_target(repo, changed, lacking):
+    plain = TEMPLATE.replace("GUARD", "")
+    (repo.root / "a.py").symlink_to("real/a.py")
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "real/a.py": plain, "b.py": plain})
+    repo.write({changed: TEMPLATE.replace("GUARD", GUARD)})
+    assert [(finding["check"], finding["path"]) for finding in repo.findings()] == [("guard", lacking)]
+    repo.run("fix")
+    assert repo.read(lacking) == repo.read(changed) and (repo.root / "a.py").is_symlink()

@@ -6,10 +6,11 @@ the real text.
 
 import ast
 import re
+from itertools import accumulate, groupby
 
 import libcst as cst
 
-from consistency.outline.lexer import code_lexemes
+from consistency.outline.lexer import LEXEME, code_lexemes
 
 MAX_CHAIN = 600  # well below what overflows LibCST's native stack, which would kill the process
 _PRINTER = cst.Module(body=[], default_newline="\n")
@@ -17,15 +18,23 @@ _Handler = cst.ExceptHandler | cst.ExceptStarHandler
 _Interpolated = (cst.FormattedString, cst.TemplatedString)
 
 
+class TemplateStr(ast.JoinedStr):
+    """Named as in Python 3.14, so that its tokens are the same. An older Python compiles it as an f-string."""
+
+
+class Interpolation(ast.FormattedValue):
+    """Likewise."""
+
+
 def parse_newer_syntax(text: str) -> ast.Module | None:
     """None if no Python that LibCST knows accepts the text."""
     if _longest_chain(text) > MAX_CHAIN:
         raise RecursionError
     try:
-        module = cst.parse_module(text)
+        module = cst.parse_module(_without_templates(text))
         tree = ast.parse(module.visit(_Lowering(module)).code)
-        return _StringRestorer(text).restore(tree)
-    except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError, ValueError):
+        return _Restorer(text).restore(tree)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError, ValueError):
         return None
 
 
@@ -41,6 +50,17 @@ def _longest_chain(text: str) -> int:
         run += (lexeme.lastgroup == "mark" and word not in ")]}") or word in ("if", "and", "or", "not", "lambda")
         longest, previous_end = max(longest, run, elifs), lexeme.end()
     return longest
+
+
+def _without_templates(text: str) -> str:
+    """LibCST fails on t-strings that are written side by side, so it gets f-strings."""
+
+    def swap(lexeme: re.Match[str]) -> str:
+        prefix = (lexeme["prefix"] or "").lower()
+        is_in_field = text.endswith(("'", '"'), 0, lexeme.start())  # the lexer is lost in f"{row["t"]}"
+        return lexeme[0] if is_in_field or "t" not in prefix else prefix.replace("t", "f") + lexeme[0][len(prefix) :]
+
+    return LEXEME.sub(swap, text)
 
 
 def _blank(text: str) -> str:
@@ -99,7 +119,24 @@ class _Lowering(cst.CSTTransformer):
                 return _bracketed(updated_node, kinds).with_changes(whitespace_after_except=_shorter(gap))
             case cst.ExceptStarHandler(type=cst.Tuple(lpar=[]) as kinds, whitespace_after_star=gap):
                 return _bracketed(updated_node, kinds).with_changes(whitespace_after_star=_shorter(gap))
-        return updated_node
+            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp():
+                if self._code(updated_node.elt).startswith("*"):
+                    return updated_node.with_changes(elt=_VerbatimName(" " + self._code(updated_node.elt)[1:]))
+        return super().on_leave(original_node, updated_node)  # type: ignore[return-value]
+
+    # LibCST calls these by name. Its last release for Intel macOS has none of their nodes.
+
+    def leave_LazyImport(self, _: cst.CSTNode, node: cst.CSTNode) -> cst.CSTNode:  # type: ignore[override]
+        code = self._code(node.with_changes(semicolon=cst.MaybeSentinel.DEFAULT))
+        eager = re.sub(r"lazy([\s\\]+)(import|from)", r"\2    \1", code, count=1)
+        return cst.Expr(_VerbatimName(eager), semicolon=node.semicolon)  # type: ignore[attr-defined]
+
+    leave_LazyImportFrom = leave_LazyImport  # type: ignore[assignment]
+
+    def leave_StarredDictComp(self, _: cst.CSTNode, node: cst.CSTNode) -> cst.CSTNode:  # type: ignore[override]
+        code = self._code(node)
+        at = next(code_lexemes(code, next(m.end() for m in code_lexemes(code) if m[0] == "{"))).start()
+        return _VerbatimName(f"{code[:at]}0:{code[at + 2 :]}")
 
     def _without_type_parameters(
         self, node: cst.FunctionDef | cst.ClassDef, parameters: cst.TypeParameters
@@ -141,15 +178,34 @@ def _is_old_string(text: str) -> bool:
     return True
 
 
-class _StringRestorer(ast.NodeTransformer):
-    """Puts each f-string or t-string back where an empty dict stands in for it."""
+class _Restorer(ast.NodeTransformer):
+    """Puts back each f-string or t-string for which an empty dict stands in, and the stars in comprehensions."""
 
     def __init__(self, text: str) -> None:
+        self._text = text
         self._lines = text.encode().split(b"\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
     def restore(self, tree: ast.Module) -> ast.Module:
         self.visit(tree)
         return tree
+
+    def _offset(self, node: ast.expr) -> int:
+        return self._starts[node.lineno - 1] + len(self._lines[node.lineno - 1][: node.col_offset].decode())
+
+    def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> ast.AST:
+        self.generic_visit(node)
+        if next(code_lexemes(self._text, self._offset(node) + 1))[0] == "*":
+            node.elt = ast.copy_location(ast.Starred(node.elt, ast.Load()), node.elt)
+        return node
+
+    visit_SetComp = visit_GeneratorExp = visit_ListComp
+
+    def visit_DictComp(self, node: ast.DictComp) -> ast.AST:
+        self.generic_visit(node)
+        if self._text.startswith("**", self._offset(node.key)):
+            node.key, node.value = node.value, ast.copy_location(ast.Constant(...), node.key)
+        return node
 
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         if node.keys or self._lines[node.lineno - 1][node.col_offset :].startswith(b"{"):
@@ -157,10 +213,21 @@ class _StringRestorer(ast.NodeTransformer):
         lines = self._lines[node.lineno - 1 : node.end_lineno]
         lines[-1] = lines[-1][: node.end_col_offset]
         text = b"\n".join(lines)[node.col_offset :].decode()
-        restored = ast.JoinedStr(_parts(cst.parse_expression(f"({text})")))
+        restored = ast.JoinedStr(_parts(cst.parse_expression(f"({_without_templates(text)})")))
         for part in ast.walk(restored):
             ast.copy_location(part, node)
-        return restored
+        return self.visit_JoinedStr(restored)
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        if not self._text[self._offset(node) : self._offset(node) + 2].lower().startswith(("t", "rt")):
+            return node
+        parts: list[ast.expr] = []
+        for is_text, run in groupby(node.values, lambda part: isinstance(part, ast.Constant)):
+            if not is_text:
+                parts += (Interpolation(**vars(field)) for field in run)
+            elif text := "".join(map(ast.literal_eval, run)):
+                parts.append(ast.copy_location(ast.Constant(text), node))
+        return ast.copy_location(TemplateStr(parts), node)
 
 
 def _parts(node: cst.CSTNode, is_raw: bool = False) -> list[ast.expr]:

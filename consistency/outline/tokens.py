@@ -49,7 +49,9 @@ _NEGATED: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.In: ast.NotIn,
     ast.NotIn: ast.In,
 }
-IGNORED_FIELDS = frozenset(("ctx", "type_comment", "kind", "is_async", "annotation", "returns", "type_params", "str"))
+IGNORED_FIELDS = frozenset(
+    ("ctx", "type_comment", "kind", "is_async", "is_lazy", "annotation", "returns", "type_params", "str")
+)
 
 Tokens = list[Token]
 
@@ -123,7 +125,7 @@ def is_text(node: ast.AST) -> bool:
     """A string, however it is put together."""
     match node:
         case ast.Constant(value=str()) | ast.JoinedStr():
-            return True
+            return type(node).__name__ != "TemplateStr"  # a subclass before Python 3.14
         case ast.BinOp(op=ast.Add() | ast.Mod()):
             return is_text(node.left) or is_text(node.right)
         case ast.Call(func=ast.Attribute(attr="format" | "join", value=template)):
@@ -271,7 +273,9 @@ def _joined_string(node: ast.JoinedStr, out: _Output) -> None:
     out += (parts or [Text.of("")]) if len(parts) < 2 else [Structure.of("JoinedStr"), *parts, END]
 
 
-def _comprehension(node: ast.ListComp, out: _Output) -> None:
+def _comprehension(node: ast.ListComp | ast.DictComp, out: _Output) -> None:
+    if isinstance(node, ast.DictComp) and not node.value:  # `{**part for …}`, as lowering.py reads it
+        node = ast.DictComp(node.key, ast.Constant(...), node.generators)
     outer = out.inner
     if not out.as_written:
         names = [n.id for loop in node.generators for n in ast.walk(loop.target) if isinstance(n, ast.Name)]

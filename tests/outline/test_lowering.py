@@ -41,6 +41,17 @@ SAMPLES = {
     "bare exceptions": (14, "try: f()\nexcept A, B: g()", "try: f()\nexcept (A, B): g()"),
     "bare exception groups": (14, "try: f()\nexcept* A, B:\n    g()", "try: f()\nexcept* (A, B):\n    g()"),
     "template": (14, 'x = t"a {b!r}"; y = 1', None),
+    "joined templates": (14, 'x = t"a{b=:>{w}}" t"" Rt"c\\n" t"d{f"{e}"}"', None),
+    "templates over lines": (14, 'x = (\n    t"a {d["t"]} "  # é\n    T"b"\n)', None),
+    "empty template": (14, 'x = t""', None),
+    "template as a message": (14, 'log.info(t"a {b}"); raise E(t"c")', None),
+    "lazy import": (15, "lazy import a.b as c, d; lazy = 1", "import a.b as c, d; lazy = 1"),
+    "lazy from": (15, "lazy  from .é import (\n    b,  # lazy import\n)", "from .é import b"),
+    "unpacked list": (15, "é = [*row for row in rows]; y = 1", None),
+    "unpacked set": (15, "x = {  # *\n    * (a or b) for a in {*c for c in d}\n}; y = 1", None),
+    "unpacked generator": (15, "f(*row for row in rows); x = ((*a.b for a in c))", None),
+    "unpacked dict": (15, "x = ({  # **\n    ** part ** 2 for part in parts\n}); y = 1", None),
+    "unpacked in a field": (15, 'x = f"{[*a for a in b]}"', None),
 }
 HOLDERS = {"module": "{}\nlast = 1\n", "method": "class A:\n\tdef m(self):\n\t\tif self:\n{}\n\t\tlast = 1\n"}
 
@@ -107,3 +118,17 @@ def test_old_syntax_is_left_as_it_is():
 )
 def test_what_no_python_accepts(text):
     assert parse_newer_syntax(text) is None
+
+
+@pytest.mark.parametrize(
+    "pair", [('t"{a}"', 'f"{a}"'), ("[*a for a in b]", "[a for a in b]"), ("{**a for a in b}", "{0: a for a in b}")]
+)
+def test_what_lowering_takes_out_still_counts(pair):
+    one, other = (read(f"x = {text}\n")[0].tokens for text in pair)
+    assert one != other
+
+
+def test_a_template_has_the_key_that_python_3_14_gives_it():
+    field = "<Interpolation b #114 <JoinedStr '> <FormattedValue w <none > > >"
+    key = f"<call <Call log .info <arguments <message <TemplateStr 'a  {field} 'c > >"
+    assert read('log.info(t"a {b!r:>{w}}" t"c")\n')[0].written.key == key
