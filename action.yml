@@ -26,6 +26,9 @@ inputs:
   push-token:
     description: Pushes the commit of `/consistency fix`. With an App's token, CI starts on it. By default `token`.
     default: ""
+  python:
+    description: Your own Python, 3.11 or later with pip, as a command or an absolute path. By default one is set up.
+    default: ""
 
 outputs:
   errors:
@@ -54,6 +57,7 @@ runs:
   using: composite
   steps:
     - id: python
+      if: inputs.python == ''
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.14"
@@ -65,10 +69,21 @@ runs:
       shell: bash
       working-directory: ${{ runner.temp }}
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+        SET_UP: ${{ steps.python.outputs.python-path }}
+        PIP_ROOT_USER_ACTION: ignore
       run: |
+        # What `update-environment: false` leaves out. In a container or on your own runner, Python cannot start without.
+        if [[ -n $SET_UP && $RUNNER_OS == Linux ]]; then
+          export LD_LIBRARY_PATH="${SET_UP%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
+        echo "library-path=${LD_LIBRARY_PATH:-}" >> "$GITHUB_OUTPUT"
+        if ! "$PYTHON" -I -c 'import sys, pip; sys.exit(sys.version_info < (3, 11))'; then
+          echo "::error::This Action needs Python 3.11 or later, with pip. Name one in the input 'python'."
+          exit 2
+        fi
         libraries="$RUNNER_TEMP/consistency-libraries-$RANDOM$RANDOM"
-        "$PYTHON" -I -m pip install --quiet --disable-pip-version-check --root-user-action ignore \
+        "$PYTHON" -I -m pip install --quiet --disable-pip-version-check \
           --require-hashes --only-binary :all: --no-deps --no-compile \
           --target "$libraries" --requirement "$GITHUB_ACTION_PATH/action/requirements.txt"
         echo "libraries=$libraries" >> "$GITHUB_OUTPUT"
@@ -77,7 +92,8 @@ runs:
       shell: bash
       working-directory: ${{ runner.temp }}
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         LIBRARIES: ${{ steps.install.outputs.libraries }}
         GITHUB_TOKEN: ${{ inputs.token }}
         CONSISTENCY_PUSH_TOKEN: ${{ inputs.push-token }}

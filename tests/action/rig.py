@@ -41,7 +41,7 @@ def install():
     run(conda, "create", "-qy", "-p", BIN.parent, "--override-channels", "-c", "conda-forge", *FROM_CONDA_FORGE)
     pip = BIN / "python", "-I", "-m", "pip", "--quiet"
     run(*pip, "install", "--root-user-action=ignore", *FROM_PYPI)
-    run(*pip, "download", "--require-hashes", "--only-binary=:all:", "--dest", WHEELS, "--requirement", LOCK)
+    run(*pip, "download", "--require-hashes", "--only-binary=:all:", "--no-deps", "--dest", WHEELS, "-r", LOCK)
     stamp.write_text(wanted)
 
 
@@ -55,7 +55,8 @@ def lint():
             files[-1].parent.mkdir(parents=True, exist_ok=True)
             files[-1].write_text(text)
         run(BIN / "actionlint", "-shellcheck", BIN / "shellcheck", *files, cwd=PROJECT)
-        run(BIN / "zizmor", "--offline", "--quiet", "--strict-collection", PROJECT / "action.yml", *files)
+        others = PROJECT / "action.yml", PROJECT / ".github" / "dependabot.yml"
+        run(BIN / "zizmor", "--offline", "--quiet", "--strict-collection", *others, *files)
     print("ok: actionlint and zizmor", flush=True)
 
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rig import PROJECT
+from rig import BIN, PROJECT
 from servers import SLUG, URL, Act, enter_loopback, eventually, running_gitea
 
 from consistency.github.workflows import PLACEHOLDER_ACTION, workflow_files
@@ -23,7 +23,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - run: |
-          test "$(git rev-parse --is-shallow-repository)" = true
+          test "$(git rev-parse --is-shallow-repository) $(git config safe.bareRepository)" = "true explicit"
           mkdir consistency
           for name in yaml pip consistency/__init__; do echo 'raise SystemExit("planted")' > "$name.py"; done
           echo "PATH_BEFORE=$PATH" >> "$GITHUB_ENV"
@@ -32,7 +32,7 @@ jobs:
         with:
           fail-on: never
       - run: |
-          test "$PATH" = "$PATH_BEFORE"
+          test "$PATH$LD_LIBRARY_PATH" = "$PATH_BEFORE"
           test "$(git rev-list --count HEAD)" = 1
           test "${{{{ steps.check.outputs.errors }}}}" -gt 0
           grep -q '"findings"' "${{{{ steps.check.outputs.json }}}}"
@@ -106,6 +106,12 @@ class Scenarios:
         assert "The patch applies:  2 files changed" in self.log
         assert self.written() == before
 
+    def ones_own_python_is_used_if_it_is_one(self):
+        assert self.check(CHECK.replace("fail-on: error", f"{{fail-on: never, python: {BIN / 'python'}}}"))
+        assert "file=workers/dtensor_policy_worker.py" in self.log and "3.14 false" not in self.log
+        assert not self.check(CHECK.replace("fail-on: error", "python: /bin/false"))
+        assert "needs Python 3.11 or later" in self.log
+
     def a_writer_has_the_patch_committed(self):
         head = self.pull()["head"]["sha"]
         assert self.say("owner", f"/consistency fix {head}")
@@ -142,6 +148,7 @@ def main():
             for scenario in (  # each starts where the last one ended
                 scenarios.drift_fails_the_check_and_gets_a_comment,
                 scenarios.after_a_shallow_checkout_the_outputs_work_and_nothing_planted_runs,
+                scenarios.ones_own_python_is_used_if_it_is_one,
                 scenarios.a_writer_has_the_patch_committed,
                 scenarios.a_fork_gets_its_comment_from_workflow_run,
                 scenarios.a_writer_can_waive_and_a_reader_cannot,

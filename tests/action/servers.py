@@ -45,12 +45,19 @@ name: Stand-in for setup-python
 inputs: {{python-version: {{}}, update-environment: {{}}}}
 outputs:
   python-path:
-    value: {BIN / "python"}
+    value: PYTHON_PATH
 runs:
   using: composite
   steps:
     - shell: bash
       run: test "${{{{ inputs.python-version }}}} ${{{{ inputs.update-environment }}}}" = "{sys.version[:4]} false"
+"""
+# Like that Python when it is not where it was built for, this one starts only if told where its libraries are.
+PYTHON = f"""\
+#!/bin/sh
+test "$LD_LIBRARY_PATH" = "${{0%/bin/python}}/lib" && exec {BIN / "python"} "$@"
+echo "libpython is not on LD_LIBRARY_PATH" >&2
+exit 127
 """
 
 
@@ -124,8 +131,12 @@ class Act:
         for part in ("action", "consistency"):
             shutil.copytree(PROJECT / part, self.action / part, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(PROJECT / "action.yml", self.action)
-        (folder / "setup-python").mkdir()
-        (folder / "setup-python" / "action.yml").write_text(SETUP_PYTHON)
+        python = folder / "setup-python" / "bin" / "python"
+        python.parent.mkdir(parents=True)
+        python.write_text(PYTHON)
+        python.chmod(0o755)
+        (folder / "setup-python" / "action.yml").write_text(SETUP_PYTHON.replace("PYTHON_PATH", str(python)))
+        (folder / ".gitconfig").write_text("[safe]\nbareRepository = explicit\n")  # as on a hardened runner
 
     def run(self, workflow, event_name, event, checkout):
         """Whether the jobs passed, and their log."""
