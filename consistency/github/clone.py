@@ -62,14 +62,15 @@ class Clone:
                 starts = self._merge_bases(tip, target.head)
                 if starts != [target.head]:  # else the base has merged it by now, and an older base shows the change
                     break
-            if target.squashed:
-                self._merge_bases(tip, target.squashed)  # fetches its commits
         except RemoteError as error:
             raise InputError(
                 f"Cannot fetch the commits to compare. Give the job `contents: read`, or run it again.\n{error}"
             ) from None
         base, head = shared_tree(self.repository, starts), CommitTree(self.repository, target.head)
-        return tip, Comparison(base, head, squashed=target.squashed)
+        with suppress(RemoteError, InputError):  # a mirror may lack them; their trailers then waive nothing
+            if target.squashed and self._merge_bases(tip, target.squashed):
+                return tip, Comparison(base, head, squashed=target.squashed)
+        return tip, Comparison(base, head)
 
     def branch_tip(self, branch: str) -> str | None:
         """On the server, now."""

@@ -97,7 +97,7 @@ class Scenarios:
         assert not self.check(CHECK)
         (report,) = self.written()
         assert "Synchronization Warning" in report and "megatron_policy_worker.py" in report
-        assert "file=workers/dtensor_policy_worker.py" in self.log
+        assert "file=workers/dtensor_policy_worker.py" in self.log and "Python is set up" in self.log
         assert self.status() == ("consistency", "failure")
 
     def after_a_shallow_checkout_the_outputs_work_and_nothing_planted_runs(self):
@@ -108,7 +108,7 @@ class Scenarios:
 
     def ones_own_python_is_used_if_it_is_one(self):
         assert self.check(CHECK.replace("fail-on: error", f"{{fail-on: never, python: {BIN / 'python'}}}"))
-        assert "file=workers/dtensor_policy_worker.py" in self.log and "3.14 false" not in self.log
+        assert "file=workers/dtensor_policy_worker.py" in self.log and "Python is set up" not in self.log
         assert not self.check(CHECK.replace("fail-on: error", "python: /bin/false"))
         assert "needs Python 3.11 or later" in self.log
 

@@ -50,7 +50,9 @@ runs:
   using: composite
   steps:
     - shell: bash
-      run: test "${{{{ inputs.python-version }}}} ${{{{ inputs.update-environment }}}}" = "{sys.version[:4]} false"
+      run: |
+        test "${{{{ inputs.python-version }}}} ${{{{ inputs.update-environment }}}}" = "{sys.version[:4]} false"
+        echo Python is set up
 """
 # Like that Python when it is not where it was built for, this one starts only if told where its libraries are.
 PYTHON = f"""\

@@ -264,3 +264,11 @@ def test_a_run_too_old_to_repeat_gets_a_reply(project, hub, line):
     add_run(project, "failure")["created_at"] = "2020-01-01T00:00:00Z"
     project.say("writer", line)
     assert (hub.reruns, hub.statuses[-1]["state"]) == ([], "success") and "over 30 days old" in project.replies[0]
+
+
+def test_a_queued_commit_is_checked_though_its_branch_cannot_be_fetched(project, hub):
+    project.open()
+    event = project.enqueue()
+    hub.pulls[1] = hub.pull(1)
+    hub.pull = lambda number: hub.pulls[1] | {"head": hub.pulls[1]["head"] | {"sha": "1" * 40}}
+    assert project.run("merge_group", event).outputs["errors"] == "1"
