@@ -34,6 +34,10 @@ class Confidence(StrEnum):
     MEDIUM = "medium"
     HIGH = "high"
 
+    @property
+    def rank(self) -> int:
+        return list(Confidence).index(self)
+
 
 class Location(NamedTuple):
     path: str

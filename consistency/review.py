@@ -51,6 +51,7 @@ def review(
         findings=tuple(context.ports.plan(waived.findings, to_write=False).findings if plan_ports else waived.findings),
         skipped=tuple(sorted(context.skipped.values())),
         groups=tuple(_summary(group, comparison) for group in groups),
+        unmatched=len(context.unmatched),
         new_waivers=waived.new_waivers,
         notices=waived.notices,
     )

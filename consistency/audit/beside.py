@@ -5,18 +5,19 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from consistency.audit.model import Answer, Kind
+from consistency.checks.parity.whereabouts import expected_line
 from consistency.findings import Verdict
 from consistency.match.case import Case
 from consistency.match.changes import Change
 from consistency.match.diff import Action, Edit, ScopeDiff
-from consistency.match.judge import weigh
 from consistency.match.pairing import Siblings
 from consistency.match.sequences import overlap
 from consistency.outline.module import Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import bare
-from consistency.port.places import expected_line
+from consistency.presence.edits import judge_edit
+from consistency.presence.needs import lacking
 
 HELPER_DEPTH = 2
 _STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")
@@ -51,7 +52,7 @@ class Beside:
     def weigh(self, statement: Statement, kind: Kind, flags: Names = frozenset(), helper: str = "") -> Answer:
         """As if a change had just added the statement. Every name is an older one, except `flags` and `helper`."""
         with self._as_new([*statement.walk()], kind, flags, helper) as case:
-            judgement = weigh(case)
+            judgement = judge_edit(case, lambda edit: "code")[0]
             line = expected_line(judgement)
         sentence = judgement.sentence.replace("this change", "the other member").replace("the new guard", "a guard")
         verdict = Verdict.MISSING if judgement.verdict is Verdict.CONFLICT and not case.theirs else judgement.verdict
@@ -60,7 +61,7 @@ class Beside:
     def lacking(self, statement: Statement, own: str = "") -> list[str]:
         """The names in the statement's header that the sibling does not have, apart from `own`."""
         with self._as_new([statement], Kind.VALUE, frozenset(), "") as case:
-            return [name for name in case.lacking if bare(name) != own]
+            return [name for name in sorted(lacking(case)) if bare(name) != own]
 
     @cached_property
     def is_borrowed(self) -> bool:

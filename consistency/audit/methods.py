@@ -4,9 +4,9 @@ from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Answer, Kind
 from consistency.audit.statements import Draft
 from consistency.findings import Verdict
+from consistency.match.names import plain_name
 from consistency.match.pairing import Siblings
 from consistency.match.sequences import overlap
-from consistency.match.vocabulary import plain_name
 from consistency.outline.module import Scope
 from consistency.outline.tokens import bare, is_variable
 

@@ -7,7 +7,7 @@ from consistency.audit.arguments import unpassed
 from consistency.audit.beside import Beside
 from consistency.audit.model import Answer, Kind
 from consistency.findings import Verdict
-from consistency.match.vocabulary import name_parts, plain_name
+from consistency.match.names import name_parts, plain_name
 from consistency.outline.guards import can_raise, flag_written, is_guard, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import Parameter, Statement

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from consistency.checks.flag_states import conditions
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import INERT, Statement
 from consistency.outline.tokens import dotted, is_log_call
+from consistency.presence.flag_states import conditions
 
 MAX_DEPTH = 5  # of helpers that call helpers
 

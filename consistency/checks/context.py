@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from consistency.errors import UnreadableError
 from consistency.findings import Finding, Skipped
 from consistency.git.comparison import Comparison
+from consistency.match.diff import Edit
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Outlines, Project
 from consistency.port.ports import Ports
+from consistency.relevance.gap import Gap
 from consistency.rules.groups import Group
 from consistency.rules.model import Rules
 
@@ -21,6 +23,8 @@ class Context:
         self.old = Project(comparison.base, outlines)
         self.new = Project(comparison.head, self.old.outlines)
         self.ports = Ports(self.new)  # a check that can mend a finding offers the port here
+        self.gaps: dict[str, Gap] = {}  # what stands behind each finding between siblings, by its id
+        self.unmatched: set[Edit] = set()  # those that had no counterpart to compare with
         self.skipped: dict[str, Skipped] = {}
 
     @contextmanager

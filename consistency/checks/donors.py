@@ -8,8 +8,8 @@ from consistency.checks.compliance import Proof
 from consistency.checks.contracts import Duty
 from consistency.checks.flag_faults import looks_like_reset
 from consistency.checks.flag_lives import writes_in
-from consistency.checks.flag_states import guard_passes
 from consistency.outline.guards import guard_helper, is_guard
+from consistency.presence.flag_states import guard_passes
 from consistency.rules.groups import Group
 
 

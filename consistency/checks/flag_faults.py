@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from consistency.checks.faults import Fault, listed
 from consistency.checks.flag_lives import CONSTRUCTORS, Life, Read, Write
-from consistency.checks.flag_states import guard_passes, is_plain_state
 from consistency.outline.guards import can_raise
 from consistency.outline.module import Scope
 from consistency.outline.tokens import dotted
+from consistency.presence.flag_states import guard_passes, is_plain_state
 
 _ENDS = (
     "offload|unload|release|reset|clear|cleanup|close|disconnect|stop|shutdown|teardown|finish|sleep|invalidate|exit"

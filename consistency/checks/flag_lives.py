@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from consistency.checks.corpus import Corpus
-from consistency.checks.flag_states import alternatives, conditions, flags_tested
 from consistency.checks.reach import is_test
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import INERT, Statement
 from consistency.outline.tokens import dotted
+from consistency.presence.flag_states import alternatives, conditions, flags_tested
 
 # What runs before any other method, in plain classes, data classes and test cases.
 CONSTRUCTORS = (

@@ -1,22 +1,17 @@
-"""One edit put to one sibling: the facts that the evidence is drawn from."""
+"""One edit put to one sibling, and the answer."""
 
-import ast
-import builtins
-import sys
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from consistency.findings import Verdict
 from consistency.match.align import is_generic
-from consistency.match.changes import Change, Name, meanings
+from consistency.match.changes import Change
 from consistency.match.diff import Action, Edit
 from consistency.match.pairing import Pairing
 from consistency.match.parts import Merger, Part
-from consistency.outline.guards import flag_written, is_guard, is_log
+from consistency.outline.guards import is_guard, is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import INERT, TRANSPARENT, Statement
-from consistency.outline.tokens import bare, dotted, is_variable
 
 
 class Case:
@@ -40,8 +35,8 @@ class Case:
         """The sibling has the old statement, more often than the source now does."""
         if not self.edit.olds or not self.pairing.from_old.is_exact(old := self.edit.olds[0]):
             return False
-        telling = [statement for statement in self.edit.olds if statement.words]
-        if 2 * sum(statement in self.pairing.from_old.forward for statement in telling) <= len(telling) > 1:
+        distinct = [statement for statement in self.edit.olds if statement.words]
+        if 2 * sum(statement in self.pairing.from_old.forward for statement in distinct) <= len(distinct) > 1:
             return False  # the same header over another block
         if self.action is Action.NEST or self.edit.in_signature or not self.pairing.their_edits:
             return True
@@ -59,92 +54,8 @@ class Case:
         return Merger(old_names, renames).statement(self.edit.olds[0], self.edit.news[0], self.theirs)
 
     @cached_property
-    def fresh_names(self) -> set[str]:
-        """What the edit brings that its function did not have; failing that, all that it brings."""
-        gained = frozenset(word for word in self.edit.gained_words if word[0] != "#") or self.edit.gained_words
-        return self.pairing.names((gained - self.edit.diff.old.words) or gained)
-
-    @cached_property
-    def reads(self) -> set[Name]:
-        return {name for word in self.edit.gained_words for name in meanings(word, self.edit)}
-
-    @cached_property
     def moves_guarded_flag(self) -> bool:
         return any(statement.writes & self.change.guarded_flags for statement in self.edit.news)
-
-    @cached_property
-    def lacking(self) -> list[str]:
-        """What the new code reads that the source had before and the sibling does not have."""
-        own = frozenset().union(*(statement.writes for statement in self.edit.news))
-        own -= {
-            name
-            for s in self.edit.news
-            for name in s.assigned
-            if name in self.edit.diff.old.bound and self._is_read_first(name)
-        }
-        if self.target.name != "__init__":  # elsewhere, a write moves a flag that must exist already
-            own -= {flag for statement in self.edit.news if (flag := flag_written(statement))}
-        needed = self.edit.gained_words - own
-        if self.check == "guard":  # what it tests decides; its error and its logging can be brought along
-            needed &= frozenset().union(*(s.words for s in self.edit.news if s.kind != "raise" and not is_log(s)))
-        words = [word for word in sorted(needed) if self._lacks(word)]
-        return [*words, *sorted({*self._settings_lacking(), *self._lacking_in_new_methods()})]
-
-    def _lacking_in_new_methods(self) -> Iterator[str]:
-        """A helper that comes with the edit is as foreign as what it reads."""
-        old, new = self.edit.diff.old.owner, self.edit.diff.new.owner
-        if old and new:
-            for name in new.members.keys() - old.members.keys():
-                if f"self.{name}" in self.edit.gained_words:
-                    outside = new.members[name].words - new.members[name].bound - self.edit.diff.new.bound
-                    yield from filter(self._lacks, outside)
-
-    def _is_read_first(self, name: str) -> bool:
-        first = next(s for s in self.edit.news if name in s.words or name in s.writes)
-        return first.kind == "update" or first.tokens.count(name) > (name in first.writes)
-
-    def _lacks(self, word: str) -> bool:
-        diff, pairing, theirs = self.edit.diff, self.pairing, self.pairing.translate(word)
-        if not self.change.introduced.isdisjoint(meanings(word, self.edit)):
-            return False
-        if word.startswith("self.") and diff.old.owner:
-            older = diff.old.owner.has_attribute(bare(word))
-            return older and not pairing.siblings.class_mentions(pairing.target_class, bare(theirs))
-        if not is_variable(word) or theirs in self.target.bound or theirs in self.target.module.top.bound:
-            return False
-        if word in self.edit.holder.imports:
-            return False
-        if word in diff.new.bound and diff.new.is_function:
-            return True
-        imported = diff.new.module.top.imports.get(word)
-        if imported and not imported.level and imported.module.partition(".")[0] in sys.stdlib_module_names:
-            return False
-        older = word in diff.old.module.top.bound and not hasattr(builtins, word)
-        return older and not pairing.siblings.target.new.mentions(theirs)
-
-    def _settings_lacking(self) -> Iterator[str]:
-        """Keys and fields of other objects, such as a section of the configuration."""
-        gained, known_before = self.edit.gained_words, self.edit.diff.old.module.top.identifiers
-        for statement in self.edit.news:
-            called = {node.func for node in statement.nodes if isinstance(node, ast.Call)}
-            for node in statement.nodes:
-                word = field_read(node) if node not in called else None
-                if word in gained and word and (name := bare(word)) in known_before:
-                    if (
-                        isinstance(node, ast.Attribute)
-                        and _last_step(node) not in self.edit.diff.old.module.source.text
-                    ):
-                        continue  # an old name, but a new field of this object
-                    is_ours = (None, name) in self.change.introduced or self._is_imported(node)
-                    if not is_ours and not self.pairing.siblings.target.new.mentions(
-                        bare(self.pairing.translate(word))
-                    ):
-                        yield name
-
-    def _is_imported(self, node: ast.AST) -> bool:
-        """Or is a field of something that the change itself makes."""
-        root = dotted(node).partition(".")[0]
-        return root in self.edit.diff.new.module.top.imports or (self.edit.diff.new, root) in self.change.introduced
 
     @cached_property
     def block(self) -> Statement | None:
@@ -179,16 +90,6 @@ class Case:
         ]
 
     @cached_property
-    def replaced(self) -> list[Statement]:
-        """What the change removed at the very place where it adds this."""
-        edit = self.edit
-        hunk = edit.diff.hunks.get(edit.hunk, ()) if self.action is Action.ADD else ()
-        removed = (other.olds[0] for other in hunk if other.action is Action.REMOVE)
-        return [
-            old for old in removed if old.parent and edit.diff.alignment.forward.get(old.parent) is edit.site.parent
-        ]
-
-    @cached_property
     def is_at_entry(self) -> bool:
         """Nothing but other guards, logging and new statements runs before it."""
         site, diff = self.edit.site, self.edit.diff
@@ -204,27 +105,11 @@ class Judgement(NamedTuple):
     edit: Edit
     check: str
     verdict: Verdict
-    evidence: str  # its name
     sentence: str
     target: Scope  # where it is lacking
     case: Case | None = None  # None if the sibling has no such function
+    version: Statement | None = None  # the sibling's, in a conflict
+    is_unmatched: bool = False  # the sibling has no counterpart to compare with
 
-    def revised(self, verdict: Verdict, evidence: str, sentence: str) -> "Judgement":
-        return self._replace(verdict=verdict, evidence=evidence, sentence=sentence)
-
-
-def _last_step(node: ast.Attribute) -> str:
-    return f"{dotted(node.value).rpartition('.')[2].rstrip('()[]')}.{node.attr}"
-
-
-def field_read(node: ast.AST) -> str | None:
-    match node:
-        case ast.Subscript(slice=ast.Constant(value=str(key)), ctx=ast.Load()):
-            return f"'{key}"
-        case ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key)), *_]):
-            return f"'{key}"
-        case ast.Compare(left=ast.Constant(value=str(key)), ops=[ast.In() | ast.NotIn()]):
-            return f"'{key}"
-        case ast.Attribute(ctx=ast.Load()):
-            return f".{node.attr}"
-    return None
+    def revised(self, verdict: Verdict, sentence: str) -> "Judgement":
+        return self._replace(verdict=verdict, sentence=sentence)

@@ -11,7 +11,8 @@ from consistency.match.sequences import connected
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import EXITS, Statement
-from consistency.outline.tokens import bare, dotted, is_name, is_variable
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted
 
 # A variable with its function, or an attribute or module-level name on its own.
 Name = tuple[Scope | None, str]
@@ -23,11 +24,11 @@ class Change:
         self.introduced = introduced
 
     @cached_property
-    def guarded_flags(self) -> frozenset[str]:
+    def guarded_flags(self) -> frozenset[Token]:
         """The state flags that one of its guards reads and one of its edits sets."""
         added = [statement for edit in self.edits for statement in edit.news]
         read = {word for statement in added if is_guard(statement) for word in statement.words}
-        return frozenset(name for statement in added for name in statement.writes & read if name.startswith("self."))
+        return frozenset(name for statement in added for name in statement.writes & read if name.is_own_attribute)
 
 
 class Changes:
@@ -35,10 +36,16 @@ class Changes:
         self.diff = diff
         self._checks: dict[Edit, str] = {}
         self._introduced: dict[Edit, frozenset[Name]] = {}
-        self.all = [
-            Change(edits, frozenset().union(*map(self.introduced_by, edits)))
-            for edits in connected(diff.edits, self._ties())
-        ]
+        self._edits = [edit for edit in diff.edits if edit.counts_for_id]
+        groups = connected(self._edits, self._ties())
+        homes = {statement: edits for edits in groups for edit in edits for statement in edit.news}
+        for edit in (edit for edit in diff.edits if not edit.counts_for_id):  # joining two would change their ids
+            home = next((homes[s] for s in (edit.statement, *edit.crossed) if s in homes), None)
+            if home is None:
+                groups.append(home := [])
+            home.append(edit)
+            homes |= dict.fromkeys((edit.statement, *edit.crossed), home)
+        self.all = [Change(edits, frozenset().union(*map(self.introduced_by, edits))) for edits in groups]
 
     def introduced_by(self, edit: Edit) -> frozenset[Name]:
         """What the edit binds that its function, class or module did not have at the base."""
@@ -92,25 +99,25 @@ class Changes:
             return False
         before, after = (settings_read(side[0]) if side else set() for side in (edit.olds, edit.news))
         if before and after and (statement.kind in ("if", "elif") or "<Compare" in statement.tokens):
-            return before != after or not any(map(is_name, edit.gained_words | edit.lost_words))
+            return before != after or not any(word.is_name for word in edit.gained_words | edit.lost_words)
         if before != after and {read.split(" ")[0] for read in before} == {read.split(" ")[0] for read in after}:
             return True  # the same settings, with another default
         return before != after and _is_about_settings(statement, is_new=not edit.olds)
 
-    def _is_guarded(self, flag: str, scope: Scope) -> bool:
-        readers = (m for m in (scope.owner.members.values() if scope.owner else ()) if m.has_attribute(bare(flag)))
+    def _is_guarded(self, flag: Token, scope: Scope) -> bool:
+        readers = (m for m in (scope.owner.members.values() if scope.owner else ()) if m.has_attribute(flag.name))
         return flag in self._guarded_attributes or any(
             flag in s.words and is_guard(s) for m in readers for s in m.statements
         )
 
     @cached_property
     def _guarded_attributes(self) -> frozenset[str]:
-        guards = (s for edit in self.diff.edits for s in (*edit.news, *edit.olds) if is_guard(s))
-        return frozenset(word for guard in guards for word in guard.words if word.startswith("self."))
+        guards = (s for edit in self._edits for s in (*edit.news, *edit.olds) if is_guard(s))
+        return frozenset(word for guard in guards for word in guard.words if word.is_own_attribute)
 
     def _ties(self) -> Iterator[tuple[Edit, Hashable]]:
         """Edits with a tie in common belong to one change."""
-        edits = self.diff.edits
+        edits = self._edits
         retired = (_names_only_in(edit.olds, edit.diff.new, edit) for edit in edits)
         turned_over = frozenset().union(*map(self.introduced_by, edits), *retired)
         flags = {flag_written(s) for edit in edits for s in (*edit.olds, *edit.news)} & self._guarded_attributes
@@ -124,10 +131,10 @@ class Changes:
                     yield from ((edit, name) for name in names)
                 elif word in flags or self._is_new_definition(word, edit):
                     yield edit, word
-                if is_name(word) and bare(word) in parameters and (word.endswith("=") or edit.in_signature):
-                    yield edit, ("parameter", bare(word))
+                if word.is_name and word.name in parameters and (word.is_keyword or edit.in_signature):
+                    yield edit, ("parameter", word.name)
             if edit.in_new_scope:
-                yield edit, f"self.{edit.holder.name}" if edit.holder.owner else edit.holder.name
+                yield edit, edit.holder.naming.tokens[1]
             if edit.hunk in rewritten or self.check(edit) == "code":
                 yield edit, ("hunk", edit.hunk)
             yield edit, ("same", frozenset(gained.items()), frozenset(lost.items()))
@@ -141,10 +148,10 @@ class Changes:
                 if statement.block and edit.action in (Action.ADD, Action.REMOVE):
                     yield from ((edit, child) for child in statement.children)
 
-    def _is_new_definition(self, word: str, edit: Edit) -> bool:
+    def _is_new_definition(self, word: Token, edit: Edit) -> bool:
         new, old = edit.diff.new, edit.diff.old
-        if word.startswith("self.") and new.owner and old.owner:
-            return (bare(word) in new.owner.members) != (bare(word) in old.owner.members)
+        if word.is_own_attribute and new.owner and old.owner:
+            return (word.name in new.owner.members) != (word.name in old.owner.members)
         return (word in new.module.top.members) != (word in old.module.top.members)
 
 
@@ -157,21 +164,21 @@ def _moved_and_edited(diff: ScopeDiff) -> set[str]:
     return (gone & come) - {""}
 
 
-def meanings(word: str, edit: Edit) -> list[Name]:
+def meanings(word: Token, edit: Edit) -> list[Name]:
     """The names that a token in this edit may refer to."""
-    if is_variable(word):
+    if word.is_variable:
         is_local = edit.diff.new.is_function and (word in edit.diff.new.bound or word in edit.diff.old.bound)
         return [(edit.diff.new if is_local else None, word)]
-    return [(None, bare(word))] if word.startswith(("self.", ".")) else []
+    return [(None, word.name)] if word.is_own_attribute or word.is_attribute else []
 
 
 def _names_only_in(statements: list[Statement], there: Scope, edit: Edit) -> frozenset[Name]:
     """What the statements bind that the other revision, `there`, does not have."""
     names: set[Name] = set()
     for name in (name for s in statements for name in (s.writes if s.kind == "def" else s.assigned)):
-        if name.startswith("self."):
-            if not (there.owner or there).has_attribute(bare(name)):
-                names.add((None, bare(name)))
+        if name.is_own_attribute:
+            if not (there.owner or there).has_attribute(name.name):
+                names.add((None, name.name))
         elif name not in there.bound and name != "_":
             names.add((edit.diff.new if there.is_function else None, name))
     return frozenset(names)
@@ -187,7 +194,7 @@ def _is_about_settings(statement: Statement, is_new: bool) -> bool:
         return True
     calls = (node.func for node in statement.nodes if isinstance(node, ast.Call))
     reading = ("get", "getenv", "getattr", "bool", "int", "float", "lower", "strip")
-    is_kept = any(name.startswith("self.") or name.isupper() for name in statement.assigned)
+    is_kept = any(name.is_own_attribute or name.isupper() for name in statement.assigned)
     has_default = any(
         isinstance(node, ast.Call) and len(node.args) > 1 and is_state(node.args[-1]) for node in statement.nodes
     )

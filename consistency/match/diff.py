@@ -1,4 +1,4 @@
-"""What changed within one scope, as edits. Moves and renamed locals are not edits."""
+"""What changed within one scope, as edits. Renamed locals, and moves that change nothing, are not edits."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,10 @@ from functools import cached_property
 from itertools import takewhile
 
 from consistency.match.align import Alignment, is_generic
+from consistency.match.sequences import match_equal
 from consistency.match.vocabulary import learn
+from consistency.outline.effects import awaits_in, order_matters
+from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, EXITS, Statement
 from consistency.outline.token_types import Token
@@ -34,6 +37,8 @@ class Edit:
         self.hunk: object = self  # shared by edits with no unchanged statement between them
         self.holder = diff.new  # or the new helper that holds `news`
         self.site = self.statement  # or the call of that helper
+        self.crossed: list[Statement] = []  # at the head, if it only changed its order with these
+        self.counts_for_id = True  # False for the kinds of edit that the first ids knew nothing of
         self.drops_a_guard = False  # it ends a call whose helper was inlined without its guard
 
     def __repr__(self) -> str:
@@ -100,6 +105,9 @@ class ScopeDiff:
         self.hunks: dict[object, list[Edit]] = {}
         self.reordered: dict[object, list[Statement]] = {}  # at the head, by the hunks they left and joined
         self._mark_hunks()
+        for edit in (*self._reorderings(), *self._await_edits()) if old is not new and new.is_function else ():
+            edit.counts_for_id = False
+            self.edits.append(edit)
 
     @classmethod
     def adding(cls, scope: Scope, statements: Sequence[Statement]) -> "ScopeDiff":
@@ -160,6 +168,35 @@ class ScopeDiff:
                 if old.parent in forward and new.parent in backward and forward[old.parent] is not new.parent:
                     edits.append(Edit(Action.NEST, self, [old], [new]))
         yield from sorted(edits, key=lambda edit: edit.statement.line)
+
+    def _reorderings(self) -> Iterator[Edit]:
+        """Statements, handlers and decorators that changed places with one whose order matters."""
+        backward = self.alignment.backward
+        holders = (s for s in (self.new.statement, *self.new.statements) if s.block and s in backward)
+        blocks = [[c for c in s.children if c in backward and backward[c].parent is backward[s]] for s in holders]
+        for block in (*blocks, [decorator for decorator in self.new.decorators if decorator in backward]):
+            before = (
+                sorted(block, key=lambda statement: backward[statement].span[0]) if self._is_shuffled(block) else []
+            )
+            staying = {block[j] for _, j in match_equal(before, block)}
+            for moved in (statement for statement in before if statement not in staying):
+                jumped = set(before[: before.index(moved)]) ^ set(block[: block.index(moved)])
+                if crossed := [other for other in block if other in jumped and order_matters(moved, other)]:
+                    guard = next((s for s in crossed if is_guard(s) and not is_guard(moved) and len(jumped) == 1), None)
+                    edit = Edit(Action.NEST, self, [backward[guard or moved]], [guard or moved])
+                    edit.crossed = [moved] if guard else crossed
+                    yield edit
+
+    def _is_shuffled(self, block: list[Statement]) -> bool:
+        lines = [self.alignment.backward[statement].line for statement in block]
+        return lines != sorted(lines)
+
+    def _await_edits(self) -> Iterator[Edit]:
+        """Within a function that stays asynchronous. Where the function itself changes flavour, so must its calls."""
+        for new in self.new.statements if self.old.is_async and self.new.is_async else ():
+            old = self.alignment.backward.get(new)
+            if old and self.alignment.is_exact(old) and awaits_in(old) != awaits_in(new):
+                yield Edit(Action.CHANGE, self, [old], [new])
 
     def _is_cosmetic(self, edit: Edit) -> bool:
         """A message moved to a variable; an `else` that changes nothing; `else: if` for `elif`."""

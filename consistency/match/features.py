@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterator
 
 from consistency.match.changes import Change
 from consistency.match.sequences import connected
-from consistency.outline.tokens import bare, is_name
 
 
 def features(changes: list[Change]) -> list[list[Change]]:
@@ -17,5 +16,5 @@ def _ties(changes: list[Change]) -> Iterator[tuple[Change, Hashable]]:
     for change in changes:
         for edit in change.edits:
             yield change, edit.diff
-            names = {bare(word) for word in edit.gained_words if is_name(word) and not hasattr(builtins, word)}
+            names = {word.name for word in edit.gained_words if word.is_name and not hasattr(builtins, word)}
             yield from ((change, name) for name in names - edit.diff.old.module.top.identifiers)

@@ -11,7 +11,8 @@ from consistency.outline.guards import can_raise, flag_written, is_enum, is_guar
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
-from consistency.outline.tokens import bare, dotted
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted
 
 
 class MemberDiff:
@@ -78,7 +79,7 @@ class MemberDiff:
     def newly_used(self) -> frozenset[str]:
         """The names that the changed scopes gained."""
         diffs = filter(None, map(self.of, self.scopes))
-        return frozenset(bare(word) for diff in diffs for edit in diff.edits for word in edit.gained_words)
+        return frozenset(word.name for diff in diffs for edit in diff.edits for word in edit.gained_words)
 
     def _in_new(self, scope: Scope) -> list[Edit]:
         """A new definition is the source's own affair, except for its guards, its flags and an enum's members."""
@@ -89,18 +90,10 @@ class MemberDiff:
                 statement for statement in scope.statement.children if is_guard(statement) and can_raise(statement)
             ]
             inside = {inner for guard in guards for inner in guard.walk()}
-            telling = guards + [s for s in scope.statements if flag_written(s) and s not in inside]
+            essential = guards + [s for s in scope.statements if flag_written(s) and s not in inside]
         else:
-            telling = [statement for statement in scope.statements if is_enum(scope) and statement.kind == "assign"]
-        return ScopeDiff.adding(scope, telling).edits if telling else []
-
-    def moved_to_new_function(self, removed: Statement) -> bool:
-        return removed.key in self._keys_in_new_functions
-
-    @cached_property
-    def _keys_in_new_functions(self) -> frozenset[str]:
-        used = (f for f in self.scopes if f.is_function and (f.name in self.newly_used or f.name == "__init__"))
-        return frozenset(statement.key for f in used if not self.earlier(f) for statement in f.statements)
+            essential = [statement for statement in scope.statements if is_enum(scope) and statement.kind == "assign"]
+        return ScopeDiff.adding(scope, essential).edits if essential else []
 
     def appears_elsewhere(self, removed: Statement, diff: ScopeDiff) -> bool:
         """Whether another function of this member, or a file that it imports, gained the removed statement."""
@@ -149,8 +142,8 @@ def portable_shape(statement: Statement, scope: Scope) -> str:
     return found.replace("<assign _ ", "<return ", 1) if isinstance(found, str) else statement.key
 
 
-def _helpers(statements: list[Statement], fresh: frozenset[str], caller: Scope, project: Project) -> Iterator[Scope]:
-    names = set(map(bare, fresh))
+def _helpers(statements: list[Statement], fresh: frozenset[Token], caller: Scope, project: Project) -> Iterator[Scope]:
+    names = {word.name for word in fresh}
     for statement in statements:
         for node in statement.nodes:
             is_fresh_call = isinstance(node, ast.Call) and dotted(node.func).rpartition(".")[2] in names
@@ -160,11 +153,11 @@ def _helpers(statements: list[Statement], fresh: frozenset[str], caller: Scope, 
 
 def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool:
     """A guard or flag that did not make the move is a removal, however much else did."""
-    telling = [statement for statement in statements if statement.words]
-    shapes = {portable_shape(statement, helper) for statement in helper.statements} if telling else set()
+    essential = [statement for statement in statements if statement.words]
+    shapes = {portable_shape(statement, helper) for statement in helper.statements} if essential else set()
     shapes |= {shape.replace("<return ", "<if ", 1) for shape in shapes}  # `if a < b` may become `if is_less(a, b)`
-    left_behind = [statement for statement in telling if portable_shape(statement, scope) not in shapes]
-    return 3 * len(left_behind) < len(telling) and not any(is_guard(s) or flag_written(s) for s in left_behind)
+    left_behind = [statement for statement in essential if portable_shape(statement, scope) not in shapes]
+    return 3 * len(left_behind) < len(essential) and not any(is_guard(s) or flag_written(s) for s in left_behind)
 
 
 def _fills(helper: Scope, moved: list[Statement]) -> bool:

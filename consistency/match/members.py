@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from consistency.errors import UnreadableError, did_you_mean
+from consistency.match.names import are_twins, asynchronous_spellings, name_parts, plain_name, synchronous_spellings
 from consistency.match.sequences import overlap
-from consistency.match.vocabulary import name_parts, plain_name
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project, base_names
 from consistency.rules import patterns
@@ -54,6 +54,12 @@ class MemberCode:
         """Its own, without the companions'."""
         return (scope for root in self.roots.values() for scope in root.walk())
 
+    @cached_property
+    def lines(self) -> frozenset[str]:
+        """Without their indentation, and without what makes them asynchronous."""
+        text = "".join(root.text for root in self.roots.values()).replace("await ", "").replace("async ", "")
+        return frozenset(map(str.strip, text.split("\n")))
+
     def mentions(self, word: str) -> bool:
         """Whether the word is anywhere in its text or its companions'."""
         holders = [module.top for module in (self.module, *self.companions)]
@@ -63,10 +69,12 @@ class MemberCode:
 class Counterparts:
     """Pairs the scopes of `ours` with those of `theirs`."""
 
-    def __init__(self, ours: MemberCode, theirs: MemberCode, aliases: Aliases = ()) -> None:
+    def __init__(self, ours: MemberCode, theirs: MemberCode, aliases: Aliases | None = None) -> None:
+        """Without `aliases`, the two are one member at the head and at the base."""
         self.ours = ours
         self.theirs = theirs
-        self.aliases = aliases
+        self.aliases = aliases or ()
+        self._is_one_file_twice = aliases is None
         self._found: dict[Scope, Scope | None] = {}
         for values, root in ours.roots.items():
             self._found[root] = theirs.roots.get(values)
@@ -79,7 +87,9 @@ class Counterparts:
     def same_name(self, ours: str, theirs: str) -> bool:
         if any(ours in names and theirs in names for names in self.aliases):
             return True
-        return plain_name(ours) == plain_name(theirs) or f"a{ours}" == theirs or ours == f"a{theirs}"
+        if self._is_one_file_twice:  # ids depend on which functions are taken for renamed
+            return plain_name(ours) == plain_name(theirs) or f"a{ours}" == theirs or ours == f"a{theirs}"
+        return are_twins(ours, theirs)
 
     def _find(self, scope: Scope) -> Scope | None:
         if scope is scope.module.top:
@@ -93,12 +103,18 @@ class Counterparts:
         return found or self._moved(scope, holder, other)
 
     def _named(self, key: str, holder: Scope, other: Scope) -> Scope | None:
-        kind = holder.members[key].statement.kind
-        if (exact := other.members.get(key)) and exact.statement.kind == kind:
-            return exact
+        ours, exact = holder.members[key], other.members.get(key)
+        kind = ours.statement.kind
+        if exact and exact.statement.kind == kind:
+            if self._is_one_file_twice or _wrapped_twin(ours, holder):
+                return exact
+            worker = _wrapped_twin(exact, other)
+            return worker if worker and worker.key not in holder.members else exact
         twins = [m for name, m in other.members.items() if m.statement.kind == kind and self.same_name(key, name)]
         aliased = [m for m in twins if any(key in names and m.name in names for names in self.aliases)]
-        return next(iter(aliased or [m for m in twins if m.name not in holder.members]), None)
+        wrappers = {m.name for m in twins if m.name in holder.members and _wrapped_twin(holder.members[m.name], holder)}
+        taken = holder.members.keys() - (() if self._is_one_file_twice else wrappers)
+        return next(iter(aliased or [m for m in twins if m.name not in taken]), None)
 
     def _inherited(self, key: str, scope: Scope, other: Scope) -> Scope | None:
         """The sibling's inherited method, unless ours overrides that very method or its twin."""
@@ -166,6 +182,13 @@ class Counterparts:
         in_companion = scope.module is not self.ours.module
         modules = [*self.theirs.companions, *[self.theirs.module] * in_companion]
         return next((found for module in modules if (found := module.find(scope.name)) and found.is_class), None)
+
+
+def _wrapped_twin(function: Scope, holder: Scope) -> Scope | None:
+    """The twin beside it, if it leaves its work to that: `aget` for a `get` that runs `self.aget` on a loop."""
+    spellings = (synchronous_spellings if function.is_async else asynchronous_spellings)(function.name)
+    twins = (holder.members[name] for name in spellings if name in holder.members and function.is_function)
+    return next((twin for twin in twins if twin.naming.tokens[1] in function.words), None)
 
 
 def _class_likeness(ours: Scope, theirs: Scope) -> float:

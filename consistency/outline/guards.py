@@ -6,6 +6,7 @@ import re
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import INERT, Statement
+from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted, is_log_call, tokens_of
 
 _SETTINGS = re.compile(r"(?i)(^|[._])(cfg|conf|config|settings|flags|environ|env)(\[\]|\.get\(\))*$")
@@ -56,12 +57,12 @@ def guard_helper(
     return helper if calls or any(map(can_raise, own)) else None
 
 
-def flag_written(statement: Statement) -> str | None:
+def flag_written(statement: Statement) -> Token | None:
     """`self.NAME`, if the statement sets it to a truth value or to a named state."""
     node = statement.node
     if statement.kind != "assign" or not isinstance(node, ast.Assign | ast.AnnAssign) or not is_state(node.value):
         return None
-    return next((name for name in sorted(statement.writes) if name.startswith("self.")), None)
+    return next((name for name in sorted(statement.writes) if name.is_own_attribute), None)
 
 
 def is_state(value: ast.expr | None) -> bool:

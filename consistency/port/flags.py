@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from consistency.checks.flag_states import guard_passes
+from consistency.presence.flag_states import guard_passes
 from consistency.match.case import Case
 from consistency.match.diff import Edit
 from consistency.outline.guards import flag_written, is_guard

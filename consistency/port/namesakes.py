@@ -2,7 +2,7 @@
 
 import builtins
 
-from consistency.match.vocabulary import plain_name
+from consistency.match.names import plain_name
 from consistency.outline.module import Import, Module
 from consistency.port.reads import Read, defines
 from consistency.port.text import DeclineError

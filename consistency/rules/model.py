@@ -6,13 +6,14 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from consistency.errors import InputError
-from consistency.findings import Severity
+from consistency.findings import Confidence, Severity
 
 DEFAULT_SEVERITIES = {
     "guard": Severity.ERROR,
     "flag": Severity.ERROR,
     "signature": Severity.WARNING,
     "code": Severity.WARNING,
+    "definition": Severity.WARNING,
     "lifecycle": Severity.WARNING,
     "require": Severity.ERROR,
     "docstring": Severity.WARNING,
@@ -52,6 +53,12 @@ class GroupRule(NamedTuple):
 
     def severity(self, check: str) -> Severity:
         return self.checks.get(check, DEFAULT_SEVERITIES[check])
+
+    def severity_at(self, check: str, confidence: Confidence) -> Severity:
+        """One that the rules name holds whatever the confidence."""
+        if check in self.checks or confidence is Confidence.HIGH:
+            return self.severity(check)
+        return Severity.WARNING if confidence is Confidence.MEDIUM else Severity.NOTE
 
     def ignores(self, symbol: str | None) -> bool:
         return symbol is not None and any(names_function(glob, symbol) for glob in self.ignore)

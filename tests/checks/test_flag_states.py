@@ -3,7 +3,7 @@ from textwrap import indent
 
 import pytest
 
-from consistency.checks.flag_states import guard_passes
+from consistency.presence.flag_states import guard_passes
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
 from consistency.outline.guards import is_guard

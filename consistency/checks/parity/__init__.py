@@ -6,23 +6,25 @@ from itertools import product
 from typing import NamedTuple
 
 from consistency.checks.context import Context
-from consistency.checks.parity_findings import (
-    change_id,
+from consistency.checks.parity.ids import change_id, feature_id, former_feature_ids
+from consistency.checks.parity.wording import (
     deleted_function,
     deleted_member,
     finding_for,
     reorders_parameters,
     waivable_at,
 )
-from consistency.findings import Finding, Severity, Verdict, stable_id
+from consistency.findings import Finding, Severity, Verdict
 from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
 from consistency.match.diff import Action
 from consistency.match.features import features
-from consistency.match.judge import judge
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
 from consistency.match.pairing import Siblings
+from consistency.presence.changes import judge_change
+from consistency.relevance.confidence import rate
+from consistency.relevance.gap import Answers, Gap
 from consistency.rules.groups import Group, Member, is_modified
 from consistency.waivers import inline_waivers
 
@@ -35,8 +37,14 @@ class Asked(NamedTuple):
     change: Change
     identity: str
     changes: Changes
-    siblings: Siblings
-    judgements: list[Judgement]
+    answers: Answers
+    family: list[Answers]
+    whole: list[Judgement]
+    judgements: list[Judgement]  # those to report
+
+    @property
+    def siblings(self) -> Siblings:
+        return self.answers.siblings
 
 
 def run(context: Context) -> Iterator[Finding]:
@@ -63,38 +71,53 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
                 for gone, siblings in product(diff.deleted_functions, others):
                     if (twin := siblings.by_old_name.of(gone)) and not group.rule.ignores(gone.symbol):
                         yield deleted_function(group, gone, twin)
-    asked = list(_without_repeats(asked))
-    feature_ids, lacking = _feature_ids(asked), _by_sibling(asked)
+    yield from _findings(group, list(_without_repeats(asked)), context)
+
+
+def _findings(group: Group, asked: list[Asked], context: Context) -> Iterator[Finding]:
+    feature_ids, former_ids = _feature_ids(asked)
+    reported: dict[Siblings, list[Judgement]] = defaultdict(list)
+    for item in asked:
+        reported[item.siblings] += item.judgements
+    context.unmatched.update(j.edit for item in asked for j in item.judgements if j.is_unmatched)
     for item in asked:
         for alike, apart in _by_place(item.judgements):
             finding = finding_for(group, item.change, item.identity, item.changes, alike, apart)
+            finding = finding._replace(former_ids=(*finding.former_ids, *former_ids.get(item.identity, ())))
             if alike[0].verdict is not Verdict.FOREIGN:
-                finding = finding._replace(feature=feature_ids.get(item.change, ""))
+                gap = context.gaps[finding.id] = Gap(alike, item.whole, item.answers, item.family)
+                confidence, score, reason = rate(gap)
+                finding = finding._replace(
+                    severity=group.rule.severity_at(finding.check, confidence),
+                    confidence=confidence,
+                    score=score,
+                    reason=reason,
+                    feature=feature_ids.get(item.identity, ""),
+                )
                 if not any(map(reorders_parameters, alike)):
-                    context.ports.offer(finding.id, alike, item.judgements, lacking[item.siblings])
+                    context.ports.offer(finding.id, alike, item.judgements, reported[item.siblings])
             yield finding
 
 
-def _feature_ids(asked: list[Asked]) -> dict[Change, str]:
-    """A change with a guard or a flag stays on its own, so that no feature's waiver covers one."""
+def _feature_ids(asked: list[Asked]) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """By a change's id, its feature's and those that it may have had. A guard or flag is never part of a feature."""
     lacking = [(item, j) for item in asked for j in item.judgements if j.verdict is not Verdict.FOREIGN]
     weighty = {item.change for item, judgement in lacking if judgement.check in ("guard", "flag")}
+    lesser = {item.change for item, _ in lacking} - weighty
     sources: dict[Changes, dict[Change, str]] = defaultdict(dict)
-    for item, _ in lacking:
-        if item.change not in weighty:
-            sources[item.changes][item.change] = item.identity
-    found: dict[Change, str] = {}
-    for identities in sources.values():
-        for feature in features(list(identities)):
-            found |= dict.fromkeys(feature, stable_id("feature", *sorted(identities[change] for change in feature)))
-    return found
-
-
-def _by_sibling(asked: list[Asked]) -> dict[Siblings, list[Judgement]]:
-    found: dict[Siblings, list[Judgement]] = defaultdict(list)
     for item in asked:
-        found[item.siblings] += item.judgements
-    return found
+        sources[item.changes][item.change] = item.identity
+    current: dict[str, str] = {}
+    former: dict[str, list[str]] = defaultdict(list)
+    for ids in sources.values():
+        for feature in features([change for change in ids if change in lesser]):
+            names = [ids[change] for change in feature]
+            current |= dict.fromkeys(names, feature_id(names))
+        for related in features([change for change in ids if change not in weighty]):
+            for name, covered in former_feature_ids([ids[change] for change in related]):
+                for change_name in covered:
+                    former[change_name].append(name)
+    return current, former
 
 
 def _read(member: Member, context: Context) -> MemberDiff | None:
@@ -111,10 +134,13 @@ def _read(member: Member, context: Context) -> MemberDiff | None:
 
 def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Asked]:
     identities = {change: change_id(group, change) for change in changes.all}
-    for siblings, verdicts in zip(others, judge(changes, others), strict=True):
-        for change, judgements in verdicts.items():
-            wanted = [judgement for judgement in judgements if _is_wanted(judgement, group, siblings)]
-            yield Asked(change, identities[change], changes, siblings, wanted)
+    family: list[Answers] = []
+    for siblings in others:
+        verdicts = {change: judge_change(change, changes, siblings) for change in changes.all}
+        family.append(answers := Answers(siblings, [judgement for whole in verdicts.values() for judgement in whole]))
+        for change, whole in verdicts.items():
+            wanted = [judgement for judgement in whole if _is_wanted(judgement, group, siblings)]
+            yield Asked(change, identities[change], changes, answers, family, whole, wanted)
 
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:
@@ -140,10 +166,10 @@ def _subjects(judgement: Judgement) -> list[object]:
     if case is None:
         return [(judgement.target, edit.diff.new.name)]
     if judgement.verdict is Verdict.CONFLICT:
-        return [case.theirs or edit]
+        return [judgement.version or edit]
     if edit.action is Action.ADD:
         return [(case.target, case.pairing.from_new.key(edit.statement), len(edit.statement.words) or edit)]
-    return [(case.theirs, case.pairing.delta(edit)), (case.theirs, frozenset(case.fresh_names))]
+    return [(case.theirs, frozenset(case.pairing.names(edit.gained_words)))]
 
 
 def _is_wanted(judgement: Judgement, group: Group, siblings: Siblings) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from consistency.match.case import Judgement
-from consistency.match.vocabulary import name_parts
+from consistency.match.names import name_parts
 from consistency.outline.module import Scope
 from consistency.outline.statements import INERT
 
@@ -16,8 +16,8 @@ def expected_line(judgement: Judgement) -> int:
     case, target = judgement.case, judgement.target
     if case is None:
         return target.line
-    if case.theirs:
-        return case.theirs.line
+    if theirs := judgement.version or case.theirs:
+        return theirs.line
     if case.edit.in_signature or not case.edit.news:
         return target.line
     if not case.is_at_entry:

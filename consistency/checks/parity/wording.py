@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 
 from consistency.checks.excerpts import place_excerpt
+from consistency.checks.parity.ids import finding_id, former_finding_ids, scope_name
+from consistency.checks.parity.whereabouts import expected_line, likely_transitions
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
 from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
 from consistency.match.diff import Action, Edit
-from consistency.match.equivalents import conflicting_version
 from consistency.outline.guards import flag_written
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.port.places import expected_line, likely_transitions
 from consistency.rules.groups import Group, Member
 
 _CHECK_ORDER = ("guard", "flag", "signature", "code")
 _PARTICIPLES = {Action.ADD: "added", Action.REMOVE: "removed", Action.CHANGE: "changed", Action.NEST: "moved"}
-
-
-def change_id(group: Group, change: Change) -> str:
-    return stable_id(group.rule.name, change.edits[0].diff.new.module.path, *sorted(map(_content, change.edits)))
 
 
 def finding_for(
@@ -32,9 +28,8 @@ def finding_for(
     lines = [number for judgement in alike for number in _head_lines(judgement.edit)]
     is_foreign = first.verdict is Verdict.FOREIGN
     return Finding(
-        id=stable_id(
-            identity, _name(first.edit.diff.new), target.module.path, _name(target), first.check, first.verdict, *apart
-        ),
+        id=finding_id(identity, first, apart),
+        former_ids=former_finding_ids(identity, first, apart),
         change=identity,
         check=first.check,
         severity=Severity.NOTE if is_foreign else group.rule.severity(first.check),
@@ -74,15 +69,15 @@ def deleted_member(group: Group, member: Member, remaining: list[Member]) -> Fin
 def waivable_at(judgement: Judgement) -> tuple[tuple[str, int], ...]:
     """The edited statement, and the sibling's version of it or else the sibling's `def`."""
     edit, case, target = judgement.edit, judgement.case, judgement.target
-    version = case.theirs if case and (edit.olds or judgement.verdict is Verdict.CONFLICT) else None
+    version = judgement.version or (case.theirs if case and edit.olds else None)
     theirs = (version or target).line
     return (edit.holder.module.path, _head_lines(edit)[0]), (target.module.path, theirs)
 
 
 def deleted_function(group: Group, gone: Scope, twin: Scope) -> Finding:
-    identity = stable_id(group.rule.name, gone.module.path, _name(gone), "deleted")
+    identity = stable_id(group.rule.name, gone.module.path, scope_name(gone), "deleted")
     return Finding(
-        id=stable_id(identity, twin.module.path, _name(twin)),
+        id=stable_id(identity, twin.module.path, scope_name(twin)),
         change=identity,
         check="code",
         severity=Severity.NOTE,
@@ -100,18 +95,7 @@ def reorders_parameters(judgement: Judgement) -> bool:
     return judgement.edit.action is Action.NEST and judgement.edit.in_signature
 
 
-def _content(edit: Edit) -> str:
-    keys = ("\n".join(statement.written.key for statement in side) for side in (edit.olds, edit.news))
-    branches = (s.written.key for s in edit.statement.ancestors() if s.kind not in ("def", "class", "module"))
-    return "\0".join((_name(edit.diff.new), edit.action, *keys, *branches))
-
-
-def _name(scope: Scope) -> str:
-    """Tells a property's setter from its getter."""
-    return (scope.symbol or "") + scope.key.removeprefix(scope.name)
-
-
-def _telling(edit: Edit, check: str) -> Statement:
+def _naming(edit: Edit, check: str) -> Statement:
     """The statement that best names an edit: not a bare `try` or `else`."""
     statements = edit.news or edit.olds
     flags = (statement for statement in statements if check == "flag" and flag_written(statement))
@@ -130,14 +114,13 @@ def _title(change: Change, changes: Changes) -> str:
     lead = min(change.edits, key=lambda edit: (_CHECK_ORDER.index(changes.check(edit)), not edit.news))
     check = changes.check(lead)
     more = f", with {len(change.edits) - 1} related edit{'s' * (len(change.edits) > 2)}" * (len(change.edits) > 1)
-    return f"{_noun(lead, check).capitalize()} `{_telling(lead, check).brief}` {_PARTICIPLES[lead.action]}{more}"
+    return f"{_noun(lead, check).capitalize()} `{_naming(lead, check).brief}` {_PARTICIPLES[lead.action]}{more}"
 
 
 def _message(alike: list[Judgement]) -> str:
     first = next((judgement for judgement in alike if judgement.edit.news), alike[0])
     edit, target = first.edit, first.target
-    conflict = first.case and first.verdict is Verdict.CONFLICT and conflicting_version(first.case)
-    named = conflict[0] if conflict and first.check != "guard" else _telling(edit, first.check)
+    named = _naming(edit, first.check)
     ours, theirs = (f"`{scope.symbol or scope.module.path}`" for scope in (edit.holder, target))
     if ours == theirs:
         ours = f"`{edit.holder.module.path}`"
@@ -148,10 +131,12 @@ def _message(alike: list[Judgement]) -> str:
     if first.verdict is Verdict.CONFLICT:
         return f"{theirs} has a different version of {what}, which was {_PARTICIPLES[edit.action]} in {ours}.{more}"
     if first.case is None:
-        flags = sorted(name for statement in edit.news for name in statement.writes if name.startswith("self."))
+        flags = sorted(name for statement in edit.news for name in statement.writes if name.is_own_attribute)
         return f"{theirs} has no place that sets `{flags[0]}` as {ours} now does."
     if edit.action is Action.REMOVE:
         return f"{theirs} still has {what}, which was removed from {ours}.{more}"
+    if edit.crossed:
+        return f"{theirs} lacks the new order of `{named.brief}` and `{edit.crossed[0].brief}` in {ours}.{more}"
     if edit.action is Action.ADD:
         return f"{theirs} lacks {what}, which was added to {ours}.{more}"
     return f"{theirs} lacks the change to {what} in {ours}.{more}"

@@ -1,0 +1,93 @@
+"""What a statement acts on, and so whether its order among others matters."""
+
+import ast
+import builtins
+from functools import lru_cache
+from typing import NamedTuple
+
+from consistency.outline.guards import is_guard, is_log
+from consistency.outline.statements import EXITS, Statement
+from consistency.outline.tokens import dotted, is_log_call
+
+# Functions and methods that look at values and change nothing.
+_LOOKING = frozenset(
+    """abs all any bool callable cast dict enumerate float frozenset getattr hasattr id int isinstance issubclass len
+    list max min range repr round set sorted str sum super tuple type zip copy count decode encode endswith format get
+    items join keys lower replace split startswith strip upper values""".split()  # noqa: SIM905
+)
+
+
+class Effects(NamedTuple):
+    """Variables and attributes of `self`, by their dotted names."""
+
+    reads: frozenset[str]
+    writes: frozenset[str]
+    changes: frozenset[str]  # objects that it may alter
+    acts: bool  # it makes a call for the effect alone
+
+
+def only_looks(call: ast.Call) -> bool:
+    return dotted(call.func).rpartition(".")[2] in _LOOKING or is_log_call(call)
+
+
+def is_pure(statement: Statement) -> bool:
+    """Of its header."""
+    return all(only_looks(node) for node in statement.nodes if isinstance(node, ast.Call))
+
+
+def awaits_in(statement: Statement) -> int:
+    if statement.kind == "def" or "await" not in statement.source.between(statement.line, statement.end_line):
+        return 0
+    return sum(isinstance(node, ast.Await) for node in statement.nodes)
+
+
+def order_matters(one: Statement, other: Statement) -> bool:
+    """For two statements of one block, two clauses of one statement, or two decorators."""
+    if one.kind == "decorator":
+        return True
+    if one.block and other in one.clauses():
+        return _may_overlap(one, other) if one.kind == other.kind == "except" else not is_guard(one)
+    if is_log(one) or is_log(other) or "def" in (one.kind, other.kind) or (is_guard(one) and is_guard(other)):
+        return False
+    a, b = effects_of(one), effects_of(other)
+    if (a.writes | a.changes) & (b.reads | b.writes) or (b.writes | b.changes) & a.reads:
+        return True
+    if is_guard(one) or is_guard(other) or {one.kind, other.kind} & EXITS:
+        return any(side.acts or any("." in name for name in side.writes) for side in (a, b))
+    return a.acts and b.acts
+
+
+@lru_cache(maxsize=2048)
+def effects_of(statement: Statement) -> Effects:
+    """With its block."""
+    inside = [s for s in statement.walk() if not is_log(s) and s.kind != "raise"]
+    reads = {word for s in inside for word in s.words if word.is_variable or word.is_own_attribute}
+    changes: set[str] = set()
+    for inner in inside:
+        for node in inner.nodes:
+            if isinstance(node, ast.Call) and not only_looks(node):
+                changes.add(_holder(node.func, itself=False))
+                if inner.kind == "call":
+                    changes.update(_holder(argument, itself=True) for argument in node.args)
+            elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+                changes.add(_holder(node, itself=False))
+    writes = frozenset().union(*(s.assigned for s in inside))
+    changes -= {"", "self", "super()"}
+    acts = any(s.kind == "call" and not is_pure(s) for s in inside)
+    return Effects(frozenset(reads), writes, frozenset(changes), acts)
+
+
+def _holder(node: ast.expr, itself: bool) -> str:
+    """`self.db` for `self.db.rows.append`, and `rows` for `rows[0]`."""
+    steps = dotted(node).replace("[]", ".[]").split(".")
+    steps = steps if itself else steps[:-1]
+    return ".".join(steps[: 2 if steps[:1] == ["self"] else 1])
+
+
+def _may_overlap(one: Statement, other: Statement) -> bool:
+    """Two handlers, unless both name built-in errors of which neither covers the other."""
+    ours, theirs = ([getattr(builtins, name, None) for name in s.words - s.writes] for s in (one, other))
+    pairs = [(a, b) for a in ours for b in theirs]
+    return not pairs or any(
+        not (isinstance(a, type) and isinstance(b, type)) or issubclass(a, b) or issubclass(b, a) for a, b in pairs
+    )

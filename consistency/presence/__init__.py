@@ -1,0 +1,1 @@
+"""The one answer to "does the sibling have this, and could it?"."""

@@ -1,0 +1,191 @@
+"""Where a statement runs: under which conditions, in which blocks, and in which order among the shared statements."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from consistency.match.align import Alignment, is_generic
+from consistency.outline.effects import effects_of, order_matters
+from consistency.outline.guards import is_guard
+from consistency.outline.statements import EXITS, Statement
+from consistency.presence.conditions import Test, conjuncts, negated
+from consistency.presence.reach import Step
+
+NEIGHBOURS = 30  # on each side, among which the order is compared
+
+
+class Flaw(NamedTuple):
+    """Why a copy is not the statement that was asked for."""
+
+    clause: str
+    is_apart: bool = False  # it stands on a path of its own, so both may be needed
+
+
+class Place:
+    def __init__(self, step: Step) -> None:
+        self.step = step
+
+    @cached_property
+    def blocks(self) -> list[Step]:
+        """The headers around it, innermost first, through the calls that lead to it."""
+        return [link.beside(holder) for link in self.step.chain() for holder in _holders(link)]
+
+    @cached_property
+    def known(self) -> frozenset[Test]:
+        """What is true there: by the branches around it, and by the exits and guards before it."""
+        found: set[Test] = set()
+        for link in self.step.chain():
+            for level in (link.statement, *_holders(link)):
+                found |= _passed(link.beside(level))
+        return frozenset(found).union(*map(branch_tests, self.blocks))
+
+    @cached_property
+    def is_dead(self) -> bool:
+        levels = (level for link in self.step.chain() for level in (link.statement, *_holders(link)))
+        return any(level.parent and level.position > _first_exit(level.parent) for level in levels)
+
+    @property
+    def always_runs(self) -> bool:
+        """Unless a guard stops the function first."""
+        return not self.is_dead and all(block.statement.kind in ("with", "try", "finally") for block in self.blocks)
+
+    def swallows(self, errors: set[str]) -> bool:
+        """Whether a handler around it ends one of these errors."""
+        caught = errors | {"Exception", "BaseException"}
+        handlers = (c for block in self.blocks if block.statement.kind == "try" for c in block.statement.clauses())
+        return any(
+            handler.kind == "except"
+            and (not handler.words or caught & {word.name for word in handler.words})
+            and all(inner.kind != "raise" for inner in handler.walk())
+            for handler in handlers
+        )
+
+    def is_under(self, block: Step) -> bool:
+        """Whether it runs under the other sibling's block, however that is written here."""
+        if tests := branch_tests(block):
+            return tests <= self.known
+        return any(block.meaning == own.meaning for own in self.blocks)
+
+
+def branch_tests(step: Step) -> frozenset[Test]:
+    """What a clause adds to all that is known: its own condition, or for an `else` that no other held."""
+    statement = step.statement
+    if statement.kind in ("if", "elif"):
+        return conjuncts(step.test)
+    if statement.kind == "else" and (clauses := statement.clauses())[0].kind == "if":
+        return conjuncts(negated(step.beside(clauses[-2]).test))
+    return frozenset()
+
+
+def misplacement(ours: Place, theirs: Place, alignment: Alignment) -> Flaw | None:
+    """How the sibling's copy stands elsewhere than our statement."""
+    if theirs.is_dead and not ours.is_dead:
+        return Flaw("it never runs")
+    explicit = frozenset().union(*map(branch_tests, (*ours.blocks, *theirs.blocks)))
+    ours_only, theirs_only = ours.known - theirs.known, theirs.known - ours.known
+    if any(negated(test) in theirs_only and {test, negated(test)} & explicit for test in ours_only):
+        return Flaw("it is in another branch", is_apart=True)
+    our_headers, their_headers = ({block.statement for block in place.blocks} for place in (ours, theirs))
+    for block in theirs.blocks:
+        header, partner = block.statement, alignment.backward.get(block.statement)
+        if partner in our_headers or ours.is_under(block) or header.kind in ("try", "finally"):
+            continue
+        if (header.kind == "with" and partner is None) or _holds_neighbour(header, ours.step.entry, alignment):
+            continue
+        is_apart = header.kind in ("except", "def") or any(alignment.forward.get(h) for h in our_headers)
+        return Flaw(f"it is under `{header.brief}`", is_apart)
+    for block in ours.blocks:
+        partner = alignment.forward.get(block.statement)
+        if partner and partner not in their_headers and not theirs.is_under(block) and partner.kind != "try":
+            if not _covers(theirs, partner, ours.step.statement):
+                return Flaw(
+                    f"it is outside `{partner.brief}`", is_apart=bool(theirs.blocks) or partner.kind == "except"
+                )
+    return _misorder(ours.step.entry, theirs.step.entry, alignment)
+
+
+def _covers(theirs: Place, branch: Statement, ours: Statement) -> bool:
+    """A guard or plain assignment that runs earlier for every branch, and that nothing disturbs on the way."""
+    copy = theirs.step.entry
+    if not (is_guard(ours) or (ours.kind == "assign" and "<Call" not in ours.tokens)) or branch.kind in (
+        "for",
+        "while",
+    ):
+        return False
+    if not theirs.always_runs or copy.line > branch.line or copy.parent is None:
+        return False
+    skipped = {inner for clause in branch.clauses() if clause is not branch for inner in clause.walk()}
+    between = (s for s in theirs.step.reach.function.statements if copy.last_line < s.line <= branch.last_line)
+    return not any(_disturbs(s, copy) for s in between if not s.block and s not in skipped)
+
+
+def _disturbs(statement: Statement, earlier: Statement) -> bool:
+    effects = effects_of(statement)
+    return bool((effects.writes | effects.changes) & effects_of(earlier).reads)
+
+
+def _misorder(ours: Statement, theirs: Statement, alignment: Alignment) -> Flaw | None:
+    """Only where the siblings agree on the order of the rest, so that there is a right place."""
+    if ours.kind == "decorator":
+        fellows = alignment.left.decorators
+    else:
+        block = ours.parent.children if ours.parent else []
+        fellows = block[max(ours.position - NEIGHBOURS, 0) : ours.position + NEIGHBOURS]
+    if (ours.kind == "decorator") != (theirs.kind == "decorator"):
+        return None
+    shared = [(s, alignment.forward[s]) for s in fellows if s is not ours and alignment.is_exact(s)]
+    shared = [(s, twin) for s, twin in shared if twin not in theirs.ancestors() and theirs not in twin.ancestors()]
+    crossed = [
+        (s, twin) for s, twin in shared if _is_before(s, ours) != _is_before(twin, theirs) and twin is not theirs
+    ]
+    if not any(order_matters(s, ours) for s, _ in crossed):
+        return None
+    bounds = [(s, twin) for s, twin in shared if order_matters(s, ours) and (s.kind == "except" or not is_generic(s))]
+    last_before = max((twin.line for s, twin in bounds if _is_before(s, ours)), default=0)
+    if any(twin.line < last_before for s, twin in bounds if _is_before(ours, s)):
+        return None
+    for s, twin in bounds:
+        if (s, twin) in crossed:
+            purpose = ", which it should protect" if is_guard(ours) and _is_before(ours, s) else ""
+            return Flaw(f"it comes {'after' if _is_before(ours, s) else 'before'} `{twin.brief}`{purpose}")
+    return None
+
+
+def _is_before(one: Statement, other: Statement) -> bool:
+    return (one.line, one.position) < (other.line, other.position)
+
+
+def _holds_neighbour(header: Statement, ours: Statement, alignment: Alignment) -> bool:
+    """The sibling keeps this whole passage under a block of its own."""
+    block = ours.parent.children if ours.parent else []
+    sides = block[ours.position + 1 : ours.position + NEIGHBOURS], block[: ours.position][:-NEIGHBOURS:-1]
+    nearest = (next((alignment.forward[s] for s in side if s in alignment.forward), None) for side in sides)
+    twins = [twin for twin in nearest if twin]
+    return any(header in twin.ancestors() for twin in twins[: 1 if is_guard(ours) else 2])
+
+
+def _holders(step: Step) -> Iterator[Statement]:
+    """A decorator's wrapper counts as the function."""
+    is_wrapper = step.caller is not None and step.caller.statement.kind == "decorator"
+    for holder in step.statement.ancestors():
+        if holder is step.scope.statement or (is_wrapper and holder.kind == "def"):
+            return
+        yield holder
+
+
+def _passed(step: Step) -> set[Test]:
+    """What the earlier clauses of its statement, and the early exits before it, rule out."""
+    statement, found = step.statement, set[Test]()
+    block = statement.parent.children[: statement.position] if statement.parent else []
+    chain = statement.clauses() if statement.block else []
+    for earlier in block[-NEIGHBOURS:]:
+        leaves = earlier.kind in ("if", "elif") and (earlier in chain or earlier.children[-1].kind in EXITS)
+        if leaves or earlier.kind == "assert":
+            test = step.beside(earlier).test
+            found |= conjuncts(negated(test) if leaves else test)
+    return found
+
+
+@lru_cache(maxsize=256)
+def _first_exit(holder: Statement) -> int:
+    return next((child.position for child in holder.children if child.kind in EXITS), len(holder.children))

@@ -1,0 +1,1 @@
+"""Was it forgotten? Independent signals, combined once."""

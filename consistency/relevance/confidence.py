@@ -1,0 +1,63 @@
+"""Combines the signals into a confidence, with its reason."""
+
+from math import exp
+from typing import NamedTuple
+
+from consistency.findings import Confidence
+from consistency.relevance import weights
+from consistency.relevance.gap import Gap
+from consistency.relevance.signals import SIGNALS
+
+REASONS = 2  # signals that a report names
+
+
+class Rating(NamedTuple):
+    confidence: Confidence
+    score: float
+    reason: str
+
+
+def measure(gap: Gap) -> dict[str, float]:
+    return {name: float(signal.measure(gap)) for name, signal in SIGNALS.items()}
+
+
+def certainty(gap: Gap) -> tuple[Confidence, str] | None:
+    """The least confidence that a gap gets, whatever the weights say."""
+    is_weighty = gap.check in ("guard", "flag")
+    if gap.pairing and gap.pairing.likeness == 1 and not gap.edits[0].in_new_scope:
+        return Confidence.HIGH if is_weighty else Confidence.MEDIUM, "the two were the same before this change"
+    change = next((j.case.change for j in gap.whole if j.case), None)
+    if is_weighty and change and (flags := change.guarded_flags & gap.gained):
+        return Confidence.HIGH, f"a guard on the new state `{min(flags)}` holds for any implementation"
+    return None
+
+
+def rate(gap: Gap) -> Rating:
+    values = measure(gap)
+    pulls = {name: weight * values[name] for name, weight in weights.WEIGHTS.items()}
+    score = 1 / (1 + exp(-weights.BIAS - sum(pulls.values())))
+    level = (
+        Confidence.HIGH if score >= weights.HIGH else Confidence.MEDIUM if score >= weights.MEDIUM else Confidence.LOW
+    )
+    least = certainty(gap)
+    if least and least[0].rank >= level.rank:
+        floor = weights.HIGH if least[0] is Confidence.HIGH else weights.MEDIUM
+        return Rating(least[0], max(score, floor), _sentence([least[1]]))
+    return Rating(level, score, _sentence(_clauses(values, in_favour=level is not Confidence.LOW)))
+
+
+def _clauses(values: dict[str, float], in_favour: bool) -> list[str]:
+    """Of the signals that pull hardest that way, from the middle of their range."""
+    pulls = []
+    for name, weight in weights.WEIGHTS.items():
+        signal, offset = SIGNALS[name], values[name] - 0.5
+        clause = signal.when_high if offset >= 0 else signal.when_low
+        if clause and (weight * offset > 0) == in_favour:
+            pulls.append((abs(weight * offset), clause))
+    fallback = "it fits the sibling" if in_favour else "little suggests that it was forgotten"
+    return [clause for _, clause in sorted(pulls, reverse=True)[:REASONS]] or [fallback]
+
+
+def _sentence(clauses: list[str]) -> str:
+    text = ", and ".join(clauses)
+    return f"{text[0].upper()}{text[1:]}."

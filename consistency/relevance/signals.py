@@ -1,0 +1,207 @@
+"""The signals. Each gives a value from 0 to 1, and knows nothing of the others."""
+
+import sys
+from collections.abc import Callable
+from math import log
+from typing import NamedTuple
+
+from consistency.findings import Verdict
+from consistency.match.diff import Action, Edit
+from consistency.match.names import name_parts
+from consistency.outline.guards import can_raise, is_log
+from consistency.outline.statements import Statement
+from consistency.presence.search import search_in
+from consistency.relevance.gap import Gap, Sizes, size_of, sizes
+
+LARGE = 60  # statements
+
+Measure = Callable[[Gap], float]
+
+
+class Signal(NamedTuple):
+    measure: Measure
+    when_high: str
+    when_low: str = ""
+
+
+SIGNALS: dict[str, Signal] = {}
+
+
+def signal(when_high: str, when_low: str = "") -> Callable[[Measure], Measure]:
+    """The clauses are what a report says of a high value and of a low one."""
+
+    def register(measure: Measure) -> Measure:
+        SIGNALS[measure.__name__] = Signal(measure, when_high, when_low)
+        return measure
+
+    return register
+
+
+@signal("the two functions were much alike", "the two functions had little in common")
+def alike_before(gap: Gap) -> float:
+    return gap.pairing.likeness if gap.pairing else gap.siblings.resemblance
+
+
+@signal("this change drove the two functions apart")
+def likeness_lost(gap: Gap) -> float:
+    return min(max(gap.pairing.likeness - gap.pairing.likeness_now, 0) * 4, 1) if gap.pairing else 0
+
+
+@signal("the two siblings share most of their code", "the two siblings share little code")
+def alike_siblings(gap: Gap) -> float:
+    return gap.siblings.resemblance
+
+
+@signal("the two are sync and async twins")
+def twins(gap: Gap) -> float:
+    return bool(gap.pairing and gap.pairing.dialect.across_flavours)
+
+
+@signal("the sibling has the very code that was edited", "the code around it differs in the sibling")
+def shared_passage(gap: Gap) -> float:
+    found = []
+    for case in gap.cases:
+        if case.edit.olds:
+            found.append(float(case.still_stands))
+        elif case.edit.in_signature:
+            ours = [p for p in gap.diff.old.parameters if p.name not in ("self", "cls")]
+            found.append(sum(p in case.pairing.from_old.forward for p in ours) / len(ours) if ours else 1.0)
+        else:
+            around = [s for s in (*case.neighbours(), *case.wrapped[:1], case.block) if s and s.kind != "def"]
+            found.append(sum(bool(case.shared(s)) for s in around) / len(around) if around else 1.0)
+    return sum(found) / len(found) if found else 0
+
+
+@signal("the sibling's function was edited too, perhaps to the same end")
+def sibling_edited(gap: Gap) -> float:
+    return bool(gap.pairing and gap.pairing.their_edits)
+
+
+@signal("the sibling's function already uses the names that this brings")
+def names_known(gap: Gap) -> float:
+    if not (gap.pairing and gap.new_names):
+        return 0
+    scopes = {gap.pairing.target, *(step.scope for step in search_in(gap.pairing).theirs.in_helpers)}
+    known = {word.name for scope in scopes for word in scope.words}
+    return len(gap.new_names & known) / len(gap.new_names)
+
+
+@signal("the sibling got the rest of this commit's edits")
+def rest_mirrored(gap: Gap) -> float:
+    return gap.answers.mirrored.total() / max(gap.answers.in_file.total(), 1)
+
+
+@signal("the sibling had part of this change already")
+def partly_there(gap: Gap) -> float:
+    return _share(sizes(j for j in gap.whole if j.edit.news), Verdict.PRESENT)
+
+
+@signal("much of this change rests on things that the sibling lacks", "the whole change fits the sibling")
+def change_is_foreign(gap: Gap) -> float:
+    return _share(sizes(gap.whole), Verdict.FOREIGN)
+
+
+@signal("most edits to this file do not fit the sibling")
+def file_is_foreign(gap: Gap) -> float:
+    return _share(gap.answers.in_file, Verdict.FOREIGN)
+
+
+@signal("it is part of a large rewrite", "it is a small edit")
+def large_rewrite(gap: Gap) -> float:
+    return min(log(max(gap.answers.in_function[gap.diff].total(), 1)) / log(LARGE), 1)
+
+
+@signal("it uses a library, setting or label that only its own sibling has")
+def own_things(gap: Gap) -> float:
+    before, theirs = gap.diff.old.module.top, gap.siblings.target.new
+    unknown = {name for name in gap.new_names & before.identifiers if not theirs.mentions(name)}
+    imports = (gap.diff.new.module.top.imports.get(word) for word in gap.gained)
+    origins = [imported.module for imported in imports if imported]
+    packages = {origin.partition(".")[0] for origin in origins} - sys.stdlib_module_names - {""}
+    labels = set(gap.pairing.dialect.own_words[0] if gap.pairing else ())
+    is_labelled = any(labels.intersection(name_parts(name)) for name in (*gap.new_names, *origins))
+    return bool(unknown or is_labelled or any(not theirs.mentions(package) for package in packages))
+
+
+@signal("it changes no behaviour: it only logs, moves or renames code")
+def only_tidies(gap: Gap) -> float:
+    tidy = sum(size_of(edit) for edit in gap.edits if _only_tidies(edit, gap))
+    return tidy / sum(map(size_of, gap.edits))
+
+
+@signal("it only takes code away")
+def only_removes(gap: Gap) -> float:
+    return not any(judgement.edit.gained_words for judgement in gap.whole)
+
+
+@signal("the sibling has a version of its own")
+def own_version(gap: Gap) -> float:
+    return gap.judgements[0].verdict is Verdict.CONFLICT
+
+
+@signal("the sibling refuses this feature outright")
+def refused(gap: Gap) -> float:
+    target = gap.judgements[0].target
+    refusals = (s.parent for s in target.statements if s.kind == "raise" and "NotImplementedError" in s.words)
+    return target.is_stub or any(holder and gap.new_names & {w.name for w in holder.words} for holder in refusals)
+
+
+@signal("it guards what callers pass to both")
+def guards_entry(gap: Gap) -> float:
+    return gap.check == "guard" and any(case.is_at_entry and case.edit.news for case in gap.cases)
+
+
+@signal("it is a guard")
+def is_a_guard(gap: Gap) -> float:
+    return gap.check == "guard"
+
+
+@signal("it changes the signature")
+def in_signature(gap: Gap) -> float:
+    return gap.check == "signature"
+
+
+@signal("it brings a new option or name")
+def brings_names(gap: Gap) -> float:
+    return any(case.change.introduced for case in gap.cases)
+
+
+@signal("other siblings got it too", "")
+def others_got_it(gap: Gap) -> float:
+    others = [answers.by_edit.get(gap.edits[0]) for answers in gap.family if answers is not gap.answers]
+    return any(j and j.verdict is Verdict.PRESENT and j.case and j.case.pairing.their_edits for j in others)
+
+
+@signal("few members of the family share this code")
+def few_share_it(gap: Gap) -> float:
+    others = [answers.by_edit.get(gap.edits[0]) for answers in gap.family if answers is not gap.answers]
+    return sum(not j or j.verdict is Verdict.FOREIGN for j in others) / len(others) if len(others) > 1 else 0
+
+
+def _share(counts: Sizes, verdict: Verdict) -> float:
+    return counts[verdict] / max(counts.total(), 1)
+
+
+def _only_tidies(edit: Edit, gap: Gap) -> bool:
+    statements = [s for s in (*edit.olds, *edit.news) if not s.block] or [*edit.olds, *edit.news]
+    if all(map(_only_logs, statements)):
+        return True
+    if edit.action is Action.REMOVE and not edit.in_signature:
+        distinct = [statement for statement in edit.olds if len(statement.words) > 1]
+        return bool(distinct) and all(gap.siblings.source.appears_elsewhere(s, edit.diff) for s in distinct)
+    if edit.action is Action.ADD and edit.statement.kind == "parameter":
+        return not any(edit.statement.writes & s.words for s in edit.diff.new.statements) and not edit.diff.new.is_stub
+    swapped = edit.gained_words | edit.lost_words
+    is_rename = edit.action is Action.CHANGE and edit.gained.total() == edit.lost.total() == len(swapped) / 2
+    return (
+        is_rename
+        and all(word.is_name for word in swapped)
+        and not can_raise(edit.statement)
+        and edit.gained_words.isdisjoint(edit.diff.old.words)
+    )
+
+
+def _only_logs(statement: Statement) -> bool:
+    return is_log(statement) or (
+        statement.kind == "call" and any("log" in name_parts(w.name) for w in statement.words if w.is_name)
+    )
