@@ -7,7 +7,6 @@ from math import sqrt
 from typing import NamedTuple
 
 from consistency.discover.links import Link
-from consistency.discover.names import is_about_concurrency
 
 MAX_MEMBERS = 8
 CLOSE_ENOUGH = 0.4  # a newcomer's weakest link, as a share of the founding pair's
@@ -28,7 +27,7 @@ def ends(link: Link) -> frozenset[str]:
 
 
 def gather(links: Iterable[Link]) -> list[Family]:
-    """Only a file's best link founds a family, so that a crowd of look-alikes gives a few and not one for each pair."""
+    """Twins aside, only a file's best link founds a family, so that a crowd of look-alikes gives just a few."""
     ranked = sorted(links, key=lambda link: (-link.score, sorted(ends(link))))
     partners: dict[str, dict[str, Link]] = defaultdict(dict)
     for link in ranked:
@@ -36,7 +35,8 @@ def gather(links: Iterable[Link]) -> list[Family]:
     families = []
     placed: set[str] = set()
     for link in ranked:
-        if not ends(link) <= placed:
+        is_free = link.second.name in partners[link.first.name]
+        if is_free and (link.is_twin or not ends(link) <= placed):
             families.append(_grow(link, partners))
             placed.update(families[-1].members)
             for first, second in permutations(families[-1].members, 2):
@@ -56,7 +56,7 @@ def _grow(founders: Link, partners: dict[str, dict[str, Link]]) -> Family:
 
 
 def _fits(tie: Link, founders: Link) -> bool:
-    if is_about_concurrency(founders.variants) and not tie.variants:
+    if founders.is_twin != tie.is_twin and not (founders.variants and tie.variants):
         return False  # sync and async twins owe each other far more than they owe a cousin
     return tie.score >= CLOSE_ENOUGH * founders.score
 

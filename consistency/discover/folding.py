@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from consistency.discover.families import Family, pairs_in
-from consistency.discover.names import common_start
+from consistency.discover.names import common_end, common_start
 from consistency.discover.sources import is_nameable
 from consistency.rules import patterns
 
@@ -97,7 +97,7 @@ def _schemes(members: Sequence[str]) -> Iterator[tuple[Scheme, str]]:
     if any("::" in member for member in members):
         return
     parts = [re.findall(r"[^/_]*[/_]|[^/_]+", member.removesuffix(".py")) for member in members]
-    if name := "".join(reversed(common_start([part[::-1] for part in parts]))):
+    if name := "".join(common_end(parts)):
         yield tuple(sorted((member.removesuffix(f"{name}.py"), ".py") for member in members)), name
     places = [re.fullmatch(r"(.*/|)(.*)\.py", member) for member in members]
     split = [(place[1], re.findall(r"_*[^_]+|_+", place[2])) for place in places if place]

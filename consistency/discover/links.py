@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import sqrt
 from typing import NamedTuple
 
@@ -38,6 +38,10 @@ class Link(NamedTuple):
         return (self.likeness + interface + self.together / (self.commits + 3)) / 3  # 1 commit of 1 proves little
 
     @property
+    def is_twin(self) -> bool:
+        return names.is_about_concurrency(self.variants)
+
+    @property
     def is_aside(self) -> bool:
         return sources.is_aside(self.first.path) or sources.is_aside(self.second.path)
 
@@ -65,6 +69,8 @@ class Link(NamedTuple):
     def _maintained_together(self) -> bool:
         if self.together < 5 or self.together < 0.3 * self.commits or self.statements < 25:
             return False
+        if names.are_opposites(self.first.name, self.second.name):
+            return False  # they change together because they talk to each other
         smaller = min(len(self.first.functions), len(self.second.functions))
         # A caller and its callee share names and commits too, but next to no statements.
         one_interface = self.functions >= max(8, smaller / 3) and self.containment >= 0.06
@@ -73,9 +79,17 @@ class Link(NamedTuple):
 
 def find_links(profiles: Sequence[Profile], edits: Mapping[str, Set[int]]) -> list[Link]:
     """The plausible ones. `edits` has the commits that edited each member, by its name."""
-    pairs = {*_sharing_statements(profiles), *_sharing_a_name(profiles)}
+    pairs = {*_sharing_statements(profiles), *sharing_a_name(profiles)}
     links = (weigh(profiles[first], profiles[second], edits) for first, second in sorted(pairs))
     return [link for link in links if link.is_plausible and not _is_interface_and_implementation(link)]
+
+
+def closest_links(profiles: Sequence[Profile], edits: Mapping[str, Set[int]]) -> dict[str, Link]:
+    """For each one that shares a statement with another, however few."""
+    pairs = {*_sharing_statements(profiles), *pairwise(range(len(profiles)))}  # neighbours stand in for a large crowd
+    links = (weigh(profiles[first], profiles[second], edits) for first, second in sorted(pairs))
+    ranked = sorted((link for link in links if link.statements), key=lambda link: link.likeness)
+    return {end.name: link for link in ranked for end in (link.first, link.second)}
 
 
 def weigh(first: Profile, second: Profile, edits: Mapping[str, Set[int]]) -> Link:
@@ -109,7 +123,7 @@ def _sharing_statements(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]
             yield min(number, other), max(number, other)
 
 
-def _sharing_a_name(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
+def sharing_a_name(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
     namesakes: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for number, profile in enumerate(profiles):
         namesakes[names.plain(profile.selector or profile.path)].append(number)
@@ -119,7 +133,7 @@ def _sharing_a_name(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
 
 def _is_interface_and_implementation(link: Link) -> bool:
     """An override is no sibling of what it overrides, unless it is a copy or the asynchronous version."""
-    if names.is_about_concurrency(link.variants) or (link.containment >= 0.5 and not link.first.selector):
+    if link.is_twin or (link.containment >= 0.5 and not link.first.selector):
         return False
     return _extends(link.first, link.second) or _extends(link.second, link.first)
 

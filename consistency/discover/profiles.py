@@ -1,24 +1,26 @@
 """What is kept of a file or a class once it has been parsed: enough to measure likeness, and no syntax tree."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from consistency.discover.names import function_key
+from consistency.discover.names import without_flavour
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project, base_names
 
 MIN_WORDS = 2  # `else`, `try` and `return result` are everywhere
 FIELDS = "__fields__"  # stands for the statements directly in class bodies
 
+Bodies = Mapping[Scope, frozenset[int]]  # hashed statements
+
 
 class Profile(NamedTuple):
     path: str
-    selector: str | None  # a class, for twins in one file
+    selector: str | None  # a class or functions, for a part of a file
     functions: dict[str, frozenset[int]]  # the hashed statements of each function; stubs are left out
     size: int  # their number
     classes: dict[str, int]  # the size of each
     bases: frozenset[str]
+    declared: frozenset[str] = frozenset()  # a class's methods, stubs included
     imports: frozenset[str] = frozenset()  # files of the repository
 
     @property
@@ -31,39 +33,47 @@ class Profile(NamedTuple):
         return frozenset().union(*self.functions.values())
 
 
-def profiles_of(module: Module, project: Project) -> tuple[Profile, list[Profile]]:
-    """Of the file, and of each of its top-level classes if it has several."""
-    bodies = {scope: _statements(scope) for scope in (*module.classes, *module.functions) if not scope.is_stub}
-    classes = [scope for scope in module.top.members.values() if scope.is_class]
-    whole = _profile(module.top, bodies)._replace(imports=frozenset(_imports(module, project)))
-    return whole, [
-        _profile(scope, bodies) for scope in classes if module.find(scope.name) is scope and len(classes) > 1
+def bodies_of(module: Module) -> Bodies:
+    return {
+        scope: frozenset(hash(without_flavour(s.key)) for s in scope.statements if len(s.words) >= MIN_WORDS)
+        for scope in (*module.classes, *module.functions)
+        if not scope.is_stub
+    }
+
+
+def profiles_of(module: Module, bodies: Bodies, project: Project) -> tuple[Profile, list[Profile]]:
+    """Of the file, and of each of its top-level classes."""
+    imports = frozenset(_imports(module, project))
+    classes = [
+        profile_of(module, name, scope.walk(), bodies)._replace(
+            declared=frozenset(map(_function_key, scope.members.values())), imports=imports
+        )
+        for name, scope in module.top.members.items()
+        if scope.is_class and name == scope.name
     ]
+    return profile_of(module, None, module.top.walk(), bodies)._replace(imports=imports), classes
 
 
-def _statements(scope: Scope) -> frozenset[int]:
-    return frozenset(hash(s.key) for s in scope.statements if len(s.words) >= MIN_WORDS)
+def _function_key(scope: Scope) -> str:
+    return without_flavour(f" {scope.name}").strip()
 
 
-def _profile(holder: Scope, bodies: dict[Scope, frozenset[int]]) -> Profile:
-    functions: dict[str, frozenset[int]] = defaultdict(frozenset)
-    module = holder.module
+def profile_of(module: Module, selector: str | None, scopes: Iterable[Scope], bodies: Bodies) -> Profile:
+    functions: dict[str, frozenset[int]] = {}
     classes = []
-    for scope in holder.walk():
+    for scope in scopes:
         if scope.is_class:
             classes.append(scope)
-            if bodies[scope]:
-                functions[FIELDS] |= bodies[scope]
-        elif scope in bodies:
-            neighbours = (scope.owner or module.top).members
-            functions[function_key(scope.name, scope.is_async, neighbours)] |= bodies[scope]
+        if scope in bodies and (bodies[scope] or scope.is_function):
+            key = FIELDS if scope.is_class else _function_key(scope)
+            functions[key] = functions[key] | bodies[scope] if key in functions else bodies[scope]
     # A file's own classes may share their names with a sibling's, and are not that sibling's.
     own = {scope.name for scope in classes}
     bases = {name for scope in classes for name in base_names(scope) if name not in own or name in module.top.imports}
     return Profile(
         module.path,
-        holder.symbol,
-        dict(functions),
+        selector,
+        functions,
         sum(map(len, functions.values())),
         {scope.name: sum(len(bodies.get(member, ())) for member in scope.walk()) for scope in classes},
         frozenset(_original_name(name, module) for name in bases),

@@ -7,7 +7,8 @@ from textwrap import wrap
 
 from consistency.discover.links import Link
 from consistency.discover.names import common_start
-from consistency.discover.search import Discovery, Proposal
+from consistency.discover.proposal import Proposal
+from consistency.discover.search import Discovery
 from consistency.report.text import count, series
 
 MAX_WEAK = 8
@@ -19,14 +20,13 @@ _HEADER = """\
 # `consistency replay` shows what these rules would have said, and `consistency rules` what they mean.
 # The figures say what the members share: functions, the smaller one's statements, the quieter one's commits.
 # A group can also take:
-#     title: Policy Worker          # heads the warning
 #     why: Callers expect the same errors from every back end.
 #     checks: {code: note}          # guard, flag, signature, code: error, warning, note or off
 #     ignore: ["*.__repr__"]        # functions
 #     aliases: [[close, shutdown]]  # names that mean the same
 version: 1
 groups:"""
-_PLAIN = re.compile(r"[A-Za-z_][\w./-]*", re.ASCII)
+_PLAIN = re.compile(r"[A-Za-z_](?:[\w./ -]*[\w./-])?", re.ASCII)
 _YAML_WORDS = frozenset(("null", "true", "false", "yes", "no", "on", "off", "y", "n"))
 
 
@@ -67,22 +67,36 @@ def _in_brief(members: Sequence[str]) -> str:
 
 def _entry(group: Proposal) -> Iterator[str]:
     yield f"  - name: {_scalar(group.name)}"
+    yield f"    title: {_scalar(group.title)}"
+    if group.base:
+        yield f"    why: {_scalar(f'Callers expect the same behaviour from every {group.base}.')}"
     yield "    files:"
-    for position, member in enumerate(group.members):
-        if group.companions and (companions := group.companions[position]):
+    companions = dict(group.companions)
+    # A member with companions stands before the glob that would take it without them.
+    for member in (*(path for path in companions if path not in group.members), *group.members):
+        if member in companions:
             yield f"      - path: {_scalar(member)}"
             yield "        with:  # only this member imports these, and they hold code that its siblings have"
-            yield from (f"          - {_scalar(path)}" for path in companions)
+            yield from (f"          - {_scalar(path)}" for path in companions[member])
         else:
             yield f"      - {_scalar(member)}"
     if group.exclude:
-        yield "    exclude:  # these fit the pattern, but share little or are grouped elsewhere"
+        reason = "implement little or none of it" if group.base else "share little or are grouped elsewhere"
+        yield f"    exclude:  # these fit the pattern, but {reason}"
         yield from (f"      - {_scalar(glob)}" for glob in group.exclude)
+    if group.ignore:
+        yield "    ignore:  # these are named as twins, but share little: one may only call the other"
+        yield from (f"      - {_scalar(symbol)}" for symbol in group.ignore)
+    if group.is_loose:
+        yield "    checks: {code: note}  # they share an interface more than code: guards, flags and signatures count"
 
 
 def _evidence(group: Proposal) -> Iterator[str]:
     strongest, weakest = group.links[0], group.links[-1]
-    if group.instances:
+    if group.base:
+        yield f"{len(group.sets[0]):,} files implement `{group.base}` today."
+        yield f"Each with its closest sibling: {_shared(group.links)}"
+    elif group.instances:
         names = [files[0].rpartition("/")[2] for files in group.instances]
         listed = ", ".join(names[:MAX_NAMED]) + ", ..." * (len(names) > MAX_NAMED)
         yield f"{len(names):,} {'pairs' if len(group.members) == 2 else 'sets'} today: {listed}"

@@ -9,6 +9,7 @@ from itertools import takewhile
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)(\*\*)?\}")
 _SPECIAL = re.compile(rf"{_PLACEHOLDER.pattern}|\*\*/|\*\*|[*?]")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_ASYNC_TWIN = re.compile(r"(?:^|\.)a\{\w+\}$")
 MAX_WILDCARDS = 8  # matching time grows with their number
 
 
@@ -29,12 +30,19 @@ def is_literal(pattern: str) -> bool:
     return not _SPECIAL.search(pattern)
 
 
+def names_async_twins(pattern: str) -> bool:
+    """Whether it is a selector such as `Store.a{name}`."""
+    return bool(_ASYNC_TWIN.search(pattern))
+
+
 def fill(pattern: str, values: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), pattern)
 
 
 def match(pattern: str, text: str) -> dict[str, str] | None:
     """The placeholders' values, if the whole text matches."""
+    if "_a" in text and names_async_twins(pattern):  # the twin of `_get` is `_aget`
+        text = re.sub(r"(?<![^.])(_+)a(?=\w+$)", r"a\1", text)
     found = _compile(pattern).fullmatch(text)
     return found.groupdict() if found else None
 

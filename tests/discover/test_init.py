@@ -3,44 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from discover.projects import loaded, proposed, service
 from scratch import cli
 
 from consistency.discover import links
-from consistency.git.comparison import open_tree
-from consistency.git.repository import Repository
-from consistency.rules.groups import groups_in_tree
-from consistency.rules.load import parse_rules
-
-METHODS = ("start", "stop", "load", "save", "send", "receive", "flush", "reset", "pause", "resume")
-
-
-def service(topic, name="Service", *, is_async=False, methods=6, shared=10, own=0, bases=""):
-    """A class whose methods have `shared` statements about the topic, and `own` that no other class has."""
-    lines = [f"class {name}{bases and f'({bases})'}:"]
-    for method in METHODS[:methods]:
-        lines.append(f"    {'async ' * is_async}def {method}(self, value):")
-        wait = "await " * is_async
-        lines += [f"        self.{topic}_{method}_{n} = {wait}convert(value)" for n in range(shared)]
-        lines += [f"        self.{name}_{method}_{n} = other(value)" for n in range(own)]
-    return "\n".join(lines) + "\n"
-
-
-def loaded(repo, text):
-    with Repository(str(repo.root)) as repository:
-        tree = open_tree(repository)
-        rules = parse_rules(text.encode(), "rules.yaml", [tree])
-        return rules, groups_in_tree(rules, tree)
-
-
-def proposed(repo):
-    """The members of each group that is switched on, with patterns applied."""
-    result = repo.run("init", "--print")
-    if result.code == 1:
-        return []
-    names = (
-        [m.path + (f"::{m.selector}" if m.selector else "") for m in g.members] for g in loaded(repo, result.out)[1]
-    )
-    return sorted(map(sorted, names))
 
 
 def change_together(repo, paths, times):
@@ -61,7 +27,8 @@ def test_writes_rules_with_their_evidence(twins):
     assert twins.read("rules.yaml").endswith(
         "version: 1\ngroups:\n"
         "  # In common: 6 functions, 60 of 60 statements. The names differ only by `async`.\n"
-        "  - name: sync-async-client\n    files:\n      - async_client.py\n      - client.py\n"
+        "  - name: sync-async-service\n    title: Sync and Async Service\n"
+        "    files:\n      - async_client.py\n      - client.py\n"
     )
 
 
@@ -310,3 +277,11 @@ def test_progress_shows_on_a_terminal_only(twins):
     os.close(terminal)
     assert b"Reading files" in text and b"Reading files" not in piped.stderr
     assert shown.stdout == piped.stdout
+
+
+@pytest.mark.parametrize(("names", "groups"), [(("client", "server"), 0), (("client", "agent"), 1)])
+def test_the_two_ends_of_an_exchange_change_together_and_are_no_siblings(repo, names, groups):
+    files = {f"{name}.py": service("job", name, methods=10, shared=3, own=20) for name in names}
+    repo.commit(files)
+    change_together(repo, files, 5)
+    assert len(proposed(repo)) == groups
