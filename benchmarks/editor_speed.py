@@ -74,7 +74,8 @@ async def compare(label: str, editor: Editor, text: str, expected: str, floor: l
         assert any(expected in diagnostic.message for diagnostic in found), found
     processor = (editor.processor_seconds() - before) / runs, mean(cost for cost, _ in floors)
     waited = median(elapsed), median(wait for _, wait in floors)
-    for kind, (ours, theirs) in (("mean processor time", processor), ("median elapsed time", waited)):
+    slowest = max(elapsed), waited[1]
+    for kind, (ours, theirs) in {"mean processor": processor, "median wait": waited, "longest wait": slowest}.items():
         print(f"{label:22}{kind:22}{ours / theirs:5.2f} times ({ours:.3f} s against {theirs:.3f} s)")
 
 
@@ -86,7 +87,7 @@ async def measure(root: Path, runs: int, edits: int) -> None:
     await editor.start(root.parent / "pid")
     await editor.edit(text)
     await compare("pull request 1333", editor, text, "Missing from", floor, runs)
-    await compare("half-typed code", editor, f"{text}def half(\n", "was not checked", floor, runs)
+    await compare("half-typed code", editor, f"{text}def half(self)\n", "was not checked", floor, runs)
     sizes = []
     for number in range(edits):
         assert await editor.edit(text.replace("is_prepared", f"is_prepared_{number}"))
@@ -111,6 +112,8 @@ def main() -> None:
         subprocess.run(["git", "-C", root, "checkout", "-q", "-B", "benchmark", BASE], check=True)
         subprocess.run(["git", "-C", root, "update-ref", "--no-deref", "refs/remotes/origin/HEAD", BASE], check=True)
         (root / "rules.yaml").write_text(rules_text([WORKERS]))
+        time.sleep(1)  # git reads every file that is as new as the index, which it need not in a clone in use
+        subprocess.run(["git", "-C", root, "update-index", "--refresh"], check=True)
         asyncio.run(measure(root, options.runs, options.edits))
 
 

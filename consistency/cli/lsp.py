@@ -1,6 +1,5 @@
 """`consistency lsp`."""
 
-import gc
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib.util import find_spec
@@ -11,7 +10,6 @@ from consistency.errors import InputError
 EXAMPLE = """\
   consistency lsp
   consistency lsp --base origin/develop"""
-COLLECT_AFTER = 100_000, 1, 1  # allocations, then collections; each edit leaves a syntax tree behind
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +27,6 @@ def run(options: Namespace) -> int:
     from consistency.lsp.features import make_server
 
     server = make_server(options.rules, options.base)
-    gc.set_threshold(*COLLECT_AFTER)
     with open(sys.stdout.fileno(), "wb", closefd=False) as replies:  # pygls closes what it is given
         server.start_io(sys.stdin.buffer, replies)
     return 0 if server.was_shut_down else 1  # as the protocol asks

@@ -11,6 +11,7 @@ from consistency.explain.siblings import Sibling, find_siblings
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
 from consistency.outline.module import Module, Scope
+from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Project
 from consistency.report.siblings import render_siblings_json, sibling_lines
 from consistency.rules.groups import groups_in_tree
@@ -32,6 +33,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    try:
+        return _show(options)
+    except RecursionError:
+        raise InputError(f"`{options.place}` or a sibling {TOO_DEEP}.") from None
+
+
+def _show(options: Namespace) -> int:
     name, line, symbol, _ = re.split(r"(?::(\d{1,9})|::([^:]+))?\Z", options.place, maxsplit=1)
     with Repository(options.directory) as repository:
         project = Project(open_tree(repository, options.head, options.staged))

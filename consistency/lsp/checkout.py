@@ -11,6 +11,7 @@ from consistency.git.comparison import Comparison, compare
 from consistency.git.repository import Repository
 from consistency.git.trees import EditedTree
 from consistency.lsp.buffers import Buffers
+from consistency.outline.module import Module
 from consistency.outline.project import Outlines, Project
 from consistency.patch import FileEdit
 from consistency.review import Review, review
@@ -40,6 +41,10 @@ class Snapshot:
     @cached_property
     def review(self) -> Review:
         return review(self.comparison, self.rules, outlines=self.project.outlines, plan_ports=False)
+
+    def member(self, path: str) -> Module | None:
+        """The file, if it is in a group and parses."""
+        return self.project.find_module(path) if path in self.grouped and path.endswith((".py", ".pyi")) else None
 
     def after(self, edit: FileEdit) -> "Snapshot":
         old = self.comparison
@@ -82,8 +87,8 @@ class Checkout:
             self._watched = files | set(map(os.path.dirname, files))  # a folder changes when it gains a member
             yield snapshot
 
-    def forget_old_versions(self) -> None:
-        self._outlines.forget_replaced()
+    def forget_parsed(self) -> None:
+        self._outlines = Outlines()
 
     def state(self) -> dict[str, object]:
         """Changes with what editors do not report: a commit, another branch, a file that another program wrote."""

@@ -11,6 +11,7 @@ from consistency.lsp.buffers import Buffers
 from consistency.lsp.checkout import Snapshot
 from consistency.report.items import short_names
 from consistency.report.text import series
+from consistency.waivers import inline_waivers
 
 SOURCE = "consistency"
 _SEVERITIES = {
@@ -47,6 +48,10 @@ def diagnostics(snapshot: Snapshot) -> Iterator[tuple[str, types.Diagnostic]]:
         siblings = {sibling for group in groups if path in group for sibling in group if sibling in buffers.open}
         for shown_in in {path} | siblings:  # their silence must not pass for "in sync"
             yield on_line(buffers, shown_in, 1, f"`{path}` was not checked: {reason}.", is_error=False)
+    for path in buffers.open:
+        for waiver in inline_waivers(snapshot.member(path)):
+            if waiver.problem:
+                yield on_line(buffers, path, waiver.line, f"This waiver {waiver.problem}", is_error=False)
 
 
 def diagnostic(passage: Passage, buffers: Buffers) -> types.Diagnostic:

@@ -11,7 +11,7 @@ from consistency.lsp.buffers import Buffers
 from consistency.lsp.checkout import Snapshot
 from consistency.lsp.diagnostics import diagnostic, passages
 from consistency.lsp.server import Server
-from consistency.outline.module import Module, Scope
+from consistency.outline.module import Scope
 from consistency.report.items import short_names
 from consistency.report.siblings import sibling_lines
 from consistency.report.text import count, series
@@ -72,7 +72,7 @@ def _workspace_edit(action: Action, buffers: Buffers, has_versions: bool) -> typ
 
 def _lenses(server: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
     def lenses(snapshot: Snapshot, path: str) -> Iterator[types.CodeLens]:
-        module = _module(snapshot, path)
+        module = snapshot.member(path)
         for scope, twins in _twins(_siblings(snapshot, module.top if module else None)).items():
             if scope.is_function:
                 title = f"{count(len(twins), 'sibling')}: {series(_names(scope, twins))}"
@@ -121,12 +121,8 @@ def _places(server: Server, uri: str, line: int) -> dict[str, types.Location]:
     return dict(server.ask(uri, places))
 
 
-def _module(snapshot: Snapshot, path: str) -> Module | None:
-    return snapshot.project.find_module(path) if path.endswith((".py", ".pyi")) and path in snapshot.grouped else None
-
-
 def _function_at(snapshot: Snapshot, path: str, line: int) -> Scope | None:
-    module = _module(snapshot, path)
+    module = snapshot.member(path)
     return scope if module and (scope := module.scope_at(line)).is_function else None
 
 

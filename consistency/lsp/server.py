@@ -1,6 +1,8 @@
 """Keeps the editor's diagnostics true: after each edit, and after each change on disk."""
 
 import asyncio
+import gc
+import sys
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -20,6 +22,7 @@ from consistency.rules.model import RulesError
 
 SETTLE_SECONDS = 0.003  # to read the edits that queued up during a review, and check only the last
 POLL_SECONDS = 1.0
+REVIEWS_KEPT = 20  # each leaves a parsed file behind
 
 T = TypeVar("T")
 
@@ -33,7 +36,9 @@ class Server(LanguageServer):
         self._checkouts: dict[Path, Checkout] = {}
         self._states: object = None
         self._marked: set[str] = set()  # the addresses that have diagnostics
-        self._told: set[str] = set()
+        self._troubles: set[str] = set()
+        self._former_troubles: set[str] = set()
+        self._reviews = 0
         self._pending: asyncio.TimerHandle | None = None
 
     def ask(self, uri: str, question: Callable[[Snapshot, str], Iterable[T]]) -> list[T]:
@@ -73,6 +78,7 @@ class Server(LanguageServer):
 
     def _refresh(self) -> None:
         self._pending = None
+        self._former_troubles, self._troubles = self._troubles, set()
         versions = {document.uri: document.version for document in self.workspace.text_documents.values()}
         found: dict[str, list[types.Diagnostic]] = {uri: [] for uri in (*self._marked, *versions)}
         for checkout, buffers in self._open():
@@ -81,6 +87,20 @@ class Server(LanguageServer):
         self._marked = {uri for uri in found if found[uri]}
         for uri, items in found.items():
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, items, versions.get(uri)))
+        self._reviews += 1
+        if self._reviews % REVIEWS_KEPT == 0:
+            self._free_memory()
+
+    def _free_memory(self) -> None:
+        """The checks cache for a process that soon ends. This runs between edits, and so does parsing again."""
+        for checkout in self._checkouts.values():
+            checkout.forget_parsed()
+        modules = [module for name, module in sys.modules.items() if name.startswith("consistency.")]
+        for function in (value for module in modules for value in vars(module).values()):
+            if hasattr(function, "cache_clear"):
+                function.cache_clear()
+        gc.collect()
+        self.refresh_soon()
 
     def _diagnose(self, checkout: Checkout, buffers: Buffers) -> list[tuple[str, types.Diagnostic]]:
         if not (rules_file := checkout.rules_file):
@@ -90,15 +110,14 @@ class Server(LanguageServer):
                 return list(diagnostics(snapshot))
         except RulesError as error:
             path = buffers.path_of(str(rules_file))
-            self._tell(f"Nothing is checked until the mistakes in {path} are corrected.", unless=path in buffers.open)
+            if path not in buffers.open:
+                self._tell(f"Nothing is checked until the mistakes in {path} are corrected.")
             return [on_line(buffers, path, line, text, is_error=True) for line, text in error.mistakes]
         except InputError as error:
             self._tell(f"Nothing is checked. {error}")
         except Exception:  # the old diagnostics must go all the same
             self.window_log_message(types.LogMessageParams(types.MessageType.Error, traceback.format_exc()))
             self._tell(f"The check failed on a bug in version {__version__}. Please report it, with the server's log.")
-        finally:
-            checkout.forget_old_versions()
         return []
 
     def _open(self) -> list[tuple[Checkout, Buffers]]:
@@ -110,8 +129,8 @@ class Server(LanguageServer):
         codec = self.workspace.position_codec
         return [(checkout, Buffers(root, documents[root], codec)) for root, checkout in self._checkouts.items()]
 
-    def _tell(self, message: str, unless: bool = False) -> None:
-        """Once, and not on every keystroke."""
-        if not unless and message not in self._told:
-            self._told.add(message)
+    def _tell(self, message: str) -> None:
+        """When a trouble starts, and not on every keystroke."""
+        if message not in self._troubles | self._former_troubles:
             self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"consistency: {message}"))
+        self._troubles.add(message)

@@ -145,3 +145,11 @@ def test_a_wrong_place_is_a_clear_error(twins, place, message):
     result = twins.run("siblings", place)
     assert result.code == 2
     assert message in result.err
+
+
+def test_code_too_deep_to_compare_is_a_clear_error(repo):
+    deep = "def run(x):\n    return x" + " + x" * 12_000 + "\n"
+    repo.commit({"a.py": deep, "b.py": deep, "rules.yaml": rules_for("a.py", "b.py")})
+    result = repo.run("siblings", "a.py")
+    assert result.code == 2
+    assert "nests deeper" in result.err

@@ -118,6 +118,9 @@ def test_a_waiver_clears_the_diagnostic(editor):
     waiver = "        # consistency: ignore[guard] Meant for this sibling alone.\n"
     assert editor.texts["a.py"] == GUARDED.replace(GUARD, waiver + GUARD)
     assert editor.diagnostics("a.py") == []
+    guard, idle = editor.type("a.py", editor.texts["a.py"].replace("Meant for this sibling alone.", ""))
+    assert (guard.code, idle.range.start.line) == ("guard", 2)
+    assert idle.message.startswith("This waiver gives no reason")
 
 
 def test_a_waiver_never_lands_in_a_string(repo, start):
@@ -181,7 +184,7 @@ def test_half_typed_code_is_said_to_be_unchecked(editor):
     assert unchecked.severity == Severity.Information
     assert unchecked.message.startswith("`b.py` was not checked: does not parse at line 8")
     editor.type("b.py", PLAIN)
-    for end in range(0, len(GUARDED), 9):
+    for end in range(0, len(GUARDED), 7):
         editor.type("a.py", GUARDED[:end])
     (unchecked,) = editor.type("a.py", GUARDED + "    def half(")
     assert "`a.py` was not checked" in unchecked.message
