@@ -19,13 +19,11 @@ from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
 from consistency.match.diff import Action
 from consistency.match.features import features
-from consistency.match.member_diff import MemberDiff
-from consistency.match.members import MemberCode
 from consistency.match.pairing import Siblings
 from consistency.presence.changes import judge_change
 from consistency.relevance.confidence import rate
 from consistency.relevance.gap import Answers, Gap
-from consistency.rules.groups import Group, Member, is_modified
+from consistency.rules.groups import Group, is_modified
 from consistency.waivers import inline_waivers
 
 PARITY_CHECKS = ("guard", "flag", "signature", "code")
@@ -61,12 +59,12 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
             yield deleted_member(group, member, remaining)
     if len(remaining) < 2:
         return
-    diffs = {member: diff for member in remaining if (diff := _read(member, context))}
+    diffs = {member: diff for member in remaining if (diff := context.diff(member))}
     asked: list[Asked] = []
     for member, diff in diffs.items():
         if member.old_path and group.binds(member) and is_modified(member, context.comparison):
             with context.skipping_unreadable(member.path):
-                others = [Siblings(diff, other, group.rule.aliases) for other in diffs.values() if other is not diff]
+                others = [context.siblings(group, diff, other) for other in diffs.values() if other is not diff]
                 asked += _ask(group, Changes(diff), others)
                 for gone, siblings in product(diff.deleted_functions, others):
                     if (twin := siblings.by_old_name.of(gone)) and not group.rule.ignores(gone.symbol):
@@ -118,18 +116,6 @@ def _feature_ids(asked: list[Asked]) -> tuple[dict[str, str], dict[str, list[str
                 for change_name in covered:
                     former[change_name].append(name)
     return current, former
-
-
-def _read(member: Member, context: Context) -> MemberDiff | None:
-    comparison = context.comparison
-    with context.skipping_unreadable(member.path):
-        new = MemberCode(context.new, member.path, member.selector, member.companions)
-        new.require_selection()
-        old = MemberCode(context.old, member.old_path, member.selector, member.companions) if member.old_path else new
-        old.module  # noqa: B018 - a base that cannot be read is this member's failure, not its sibling's
-        followed = (comparison.follow(path) for path in new.companion_paths if path in comparison.touched)
-        return MemberDiff(old, new, [(a, b) for a, b in followed if a and b and comparison.differs(a, b)])
-    return None
 
 
 def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Asked]:
