@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import takewhile
 
 WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[^\W_A-Z]+")
@@ -16,6 +17,7 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in WORD.findall(name.replace("AsyncIO", "Asyncio"))]
 
 
+@cache
 def plain(name: str) -> tuple[str, ...]:
     """Its words without those that mark a variant: `AsyncLock` and `lock_v2` both give `lock`."""
     return tuple(word for word in words(name) if word not in _CONCURRENCY and not _VERSION.fullmatch(word))
