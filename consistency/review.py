@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from consistency.checks.reach import groups_reached
-from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Waiver
+from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Verdict, Waiver
 from consistency.git.comparison import Comparison
+from consistency.git.trees import EditedTree
 from consistency.rules.groups import Group, groups_in_change, is_modified
 from consistency.rules.model import Rules
 
 if TYPE_CHECKING:
     from consistency.checks.context import Context
     from consistency.outline.project import Outlines
+    from consistency.port.ports import Plan, PortKey
+
+_ONLY_EXACT = "the functions differ, and `--exact` writes no adapted port"
+_UNSETTLED = "the result would still differ from the source"
 
 
 class Review(NamedTuple):
@@ -48,14 +53,56 @@ def review(
     found = {f.id: f for check in CHECKS for f in check(context) if f.severity is not Severity.OFF}
     waived = waive(sorted(found.values(), key=_order), context, granted, trust_new_waivers)
     report = report._replace(
-        findings=tuple(context.ports.plan(waived.findings, to_write=False).findings if plan_ports else waived.findings),
+        findings=tuple(waived.findings),
         skipped=tuple(sorted(context.skipped.values())),
         groups=tuple(_summary(group, comparison) for group in groups),
         unmatched=len(context.unmatched),
         new_waivers=waived.new_waivers,
         notices=waived.notices,
     )
+    if plan_ports:
+        wanted = {(finding.change, finding.path) for finding in report.findings if finding.is_open}
+        report = report._replace(findings=tuple(settled_ports(Review(report, context), wanted)[0].findings))
     return Review(report, context)
+
+
+def settled_ports(result: Review, wanted: Collection[PortKey], exact: bool = False) -> tuple[Plan, Review | None]:
+    """The proved ports after which a second run has nothing to write, and that second run. `exact` takes no others."""
+    context = result.context
+    assert context
+    findings = [finding._replace(fixable=False, port=None) for finding in result.report.findings]
+    refused: dict[PortKey, str] = {}
+    while True:
+        plan = context.ports.plan(findings, wanted, refused)
+        if not plan.edits:
+            return plan, None
+        ported = [finding for finding in plan.findings if finding.fixable]
+        failures = {(f.change, f.path): _ONLY_EXACT for f in ported if exact and f.port != "exact"}
+        if not failures:
+            old = context.comparison
+            edited = Comparison(old.base, EditedTree(old.head, {e.path: e.after for e in plan.edits}), old.tip)
+            again = review(edited, context.rules, outlines=context.new.outlines, plan_ports=False)
+            failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(ported, findings, again.report.findings)}
+            if not failures:
+                return plan, again
+        refused |= failures
+
+
+def _unsettled(ported: list[Finding], before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Finding]:
+    """Those that still stand, or whose port would be asked of its own source in turn."""
+
+    def subject(finding: Finding) -> object:
+        return finding.change, finding.path, finding.symbol, finding.check, finding.source and finding.source.symbol
+
+    standing = {subject(finding) for finding in after if finding.verdict is not Verdict.FOREIGN and not finding.waiver}
+    earlier = {(f.source[:2], (f.path, f.symbol)) for f in before if f.source and f.is_open}
+    echoes = {
+        (f.source[:2], (f.path, f.symbol)) for f in after if f.source and f.is_open and f.verdict is Verdict.MISSING
+    }
+    for finding in ported:
+        echo = (finding.path, finding.symbol), finding.source and finding.source[:2]
+        if subject(finding) in standing or echo in echoes - earlier:
+            yield finding
 
 
 def _concerns_file_rules(comparison: Comparison, rules: Rules) -> bool:

@@ -10,10 +10,10 @@ from pathlib import Path
 from demo import build_repository
 from markdown_it import MarkdownIt
 
+from consistency.fixing import build_patch
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree
-from consistency.port.build import build_patch
 from consistency.report.markdown import Setting, render_markdown
 from consistency.review import review
 from consistency.rules.load import parse_rules

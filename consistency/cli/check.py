@@ -56,7 +56,7 @@ def _show(result: Review, options: Namespace) -> None:
 
 
 def _patch(result: Review, *only: str) -> Patch:
-    from consistency.port.build import build_patch
+    from consistency.fixing import build_patch
 
     return build_patch(result, only)
 

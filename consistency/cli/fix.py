@@ -1,5 +1,6 @@
 """`consistency fix`."""
 
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -7,9 +8,9 @@ from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import emit
 from consistency.errors import InputError
 from consistency.findings import Report
+from consistency.fixing import build_patch
 from consistency.git.repository import Repository
 from consistency.patch import Patch
-from consistency.port.build import build_patch
 from consistency.port.write import write_edits
 from consistency.review import review
 
@@ -28,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="IDS",
         help="port just these findings, changes or features; join several by commas",
     )
+    parser.add_argument("--exact", action="store_true", help="port only between functions that were the same")
     parser.add_argument("--format", choices=("terminal", "json"), default="terminal", help="of the summary")
     add_fail_on(parser, default="warning")
 
@@ -40,10 +42,11 @@ def run(options: Namespace) -> int:
         if not (options.diff or repository.has_work_tree):
             raise InputError("This repository has no work tree to write to. Print the patch with `--diff`.")
         result = review(*open_change(repository, options), plan_ports=False)
-        patch = build_patch(result, only)
+        patch = build_patch(result, only, exact=options.exact)
         if options.diff:
             emit(patch.diff)
         else:
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that nothing is left behind
             write_edits(repository.root, patch.edits)
     _summarise(result.report, patch, options)
     refused_a_note = options.fail_on != "never" and not all(finding.is_open for finding in patch.left)

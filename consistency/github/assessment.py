@@ -61,7 +61,7 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
         result = review(comparison, chosen.rules, granted=grants.waivers, trust_new_waivers=target.trusted)
         patch = Patch()
         if any(finding.is_open for finding in result.report.findings):
-            from consistency.port.build import build_patch  # LibCST is slow to load, and most changes need no patch
+            from consistency.fixing import build_patch  # LibCST is slow to load, and most changes need no patch
 
             patch = build_patch(result)
     except InputError as error:

@@ -85,7 +85,7 @@ def _renames(comparison: Comparison, task: Task) -> dict[str, str]:
 
 def _review(comparison: Comparison, rules: Rules, outlines: Outlines) -> Review:
     try:
-        return review(comparison, rules, outlines=outlines, plan_ports=False)
+        return review(comparison, rules, outlines=outlines)
     except RulesError as error:  # a `require` entry names a function that was yet to be written
         lines = {line for line, _ in error.mistakes}
         groups = tuple(g._replace(require=tuple(r for r in g.require if r.line not in lines)) for g in rules.groups)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency.findings import Finding, Verdict
+from consistency.fixing import build_patch
 from consistency.lsp.checkout import Snapshot
 from consistency.lsp.diagnostics import Passage, passages
 from consistency.patch import FileEdit
-from consistency.port.build import build_patch
 from consistency.report.items import short_names
 from consistency.report.text import series
 

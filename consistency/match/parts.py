@@ -21,6 +21,7 @@ class Replace(NamedTuple):
     theirs: ast.AST
     new: ast.AST
     kept: ast.AST | None = None
+    old: ast.AST | None = None
 
 
 class Unwrap(NamedTuple):
@@ -89,13 +90,13 @@ class Merger:
             return [Outcome.DONE]
         if old is None or new is None or theirs is None:
             return [Outcome.DIFFERS]
-        plain_old, plain_new, plain_theirs = map(_without_await, (old, new, theirs))
+        plain_old, plain_new, plain_theirs = map(plain, (old, new, theirs))
         inner = self._fields(plain_old, plain_new, plain_theirs)
         if inner and (before != current or not any(isinstance(part, Outcome) for part in inner)):
             if Outcome.DIFFERS not in inner:
                 return inner
         if before == current:
-            return [Replace(theirs, new)]
+            return [Replace(theirs, new, None, old)]
         return self._rewrapped(plain_old, new, theirs) or [Outcome.DIFFERS]
 
     def _rewrapped(self, old: ast.AST, new: ast.AST, theirs: ast.AST) -> list[Part]:
@@ -106,14 +107,14 @@ class Merger:
         if _likeness(before, tokens_of(theirs)) >= 0.5 or inside_theirs:
             kept = next((node for node in _inner(new) if self._new(node) == before), None)
             if kept and (not inside_theirs or isinstance(new, ast.BoolOp)):
-                return [Replace(theirs, new, kept)]
+                return [Replace(theirs, new, kept, old)]
         if len(inside_theirs) == 1:
             return self._merge(old, new, inside_theirs[0])
-        plain = _without_await(theirs)
-        if type(plain) is type(old):
-            children = list(zip(ast.iter_child_nodes(old), ast.iter_child_nodes(plain), strict=False))
+        bare = plain(theirs)
+        if type(bare) is type(old):
+            children = list(zip(ast.iter_child_nodes(old), ast.iter_child_nodes(bare), strict=False))
             differing = [(ours, other) for ours, other in children if self._old(ours) != tokens_of(other)]
-            same_size = len(list(ast.iter_child_nodes(old))) == len(list(ast.iter_child_nodes(plain)))
+            same_size = len(list(ast.iter_child_nodes(old))) == len(list(ast.iter_child_nodes(bare)))
             if same_size and len(differing) == 1 and self._old(differing[0][0]) == after:
                 return [Unwrap(theirs, differing[0][1])]
         return []
@@ -297,20 +298,20 @@ def _operators(node: ast.AST) -> list[type]:
     return [type(operator) for operator in getattr(node, "ops", None) or [getattr(node, "op", None)]]
 
 
-def _without_await(node: ast.AST) -> ast.AST:
-    """A thread hop stands for the call that it makes."""
+def plain(node: ast.AST) -> ast.AST:
+    """Without `await`. A thread hop stands for the call that it makes."""
     return (direct_call(node) or node.value) if isinstance(node, ast.Await) else node
 
 
 def _inner(node: ast.AST) -> Iterator[ast.AST]:
     """The expressions inside one, outermost first. Those in f-strings have no dependable position."""
-    layer = [_without_await(node)]
+    layer = [plain(node)]
     while layer:
         layer = [
             child for parent in layer if not isinstance(parent, ast.JoinedStr) for child in ast.iter_child_nodes(parent)
         ]
         yield from (child for child in layer if isinstance(child, ast.expr))
-        layer = list(map(_without_await, layer))
+        layer = list(map(plain, layer))
 
 
 def _likeness(left: Tokens, right: Tokens) -> float:

@@ -1,67 +1,91 @@
-"""Whether the sibling would await a call, enter a context with `async with`, or loop with `async for`."""
+"""Whether the sibling would await a call or hand it to a thread, and use `async with` or `async for`."""
 
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from consistency.errors import UnreadableError
 from consistency.match.pairing import Pairing
+from consistency.outline.hops import direct_call
 from consistency.outline.module import Module, Scope
-from consistency.outline.token_types import Attribute, OwnAttribute, Variable
+from consistency.outline.token_types import Variable
 from consistency.outline.tokens import SYNC_TWINS, dotted
-from consistency.port.flow import is_generator
+from consistency.port.reads import token_of
+from consistency.port.text import DeclineError
+from consistency.port.values import Use, Values, bindings
 
 # `x.get()` says nothing about `y.get()`.
 _COMMON_METHODS = frozenset(name for kind in (dict, list, set, str, bytes) for name in dir(kind))
 _AWAITED_TWINS = frozenset(("asyncio.sleep", SYNC_TWINS["asyncio.sleep"]))
-
-Use = tuple[str, str]  # "call", "with" or "for", and the dotted name
+# A call under one of these is used on the spot. One that is passed on may be awaited elsewhere.
+CONSUMERS = (ast.Expr, ast.If, ast.While, ast.Assert, ast.Attribute, ast.Subscript, ast.Compare, ast.BoolOp)
+CONSUMERS += (ast.UnaryOp, ast.BinOp, ast.AugAssign, ast.FormattedValue)  # type: ignore[assignment]
 
 
 class Awaiting:
-    def __init__(self, pairing: Pairing, brought: Mapping[tuple[Scope | None, str], bool]) -> None:
+    def __init__(self, pairing: Pairing, brought: Mapping[tuple[Scope | None, str], Use | None]) -> None:
         self._pairing = pairing
-        self._brought = brought  # whether the helpers that ports bring are async
+        self._brought = brought  # how the helpers that ports bring are async, if they are
+        self._values = Values(pairing.siblings.project, pairing.target, pairing.target_class, self._source_origin)
 
-    def is_async(self, kind: str, node: ast.expr, in_source: bool | None) -> bool:
+    def is_async(self, use: Use, node: ast.expr, in_source: bool | None) -> bool:
         """`in_source` is what the source does, or None if its function cannot await at all."""
-        name = self._translated(node.func if kind == "call" and isinstance(node, ast.Call) else node)
-        if kind == "call":
-            if name in _AWAITED_TWINS:
-                return True
-            if (known := self.resolves_to_coroutine(node)) is not None:
-                return known
-        uses = _uses_by_name(self._pairing.target.module)
-        if len(seen := uses.get((kind, name), set())) == 1:
-            return True in seen
+        name = self._name(use, node)
+        if use == "call" and name in _AWAITED_TWINS:
+            return True
+        if (known := self._defined_as(use, name)) is not None:
+            return known
+        seen = self._habits.uses
+        if len(seen[use, name]) == 1:
+            return True in seen[use, name]
         if in_source is not None:
             return in_source
         owner, _, method = name.rpartition(".")
-        if owner and method not in _COMMON_METHODS and len(seen := uses.get((kind, f".{method}"), set())) == 1:
-            return True in seen
-        if kind == "call" and owner and method not in _COMMON_METHODS and len(seen := self._definitions(method)) == 1:
-            return True in seen
-        return kind == "call" and owner != "self" and uses.get(("on", owner)) == {True}
+        if owner and method not in _COMMON_METHODS:
+            for answers in (seen[use, f".{method}"], self._definitions(method) if use == "call" else set()):
+                if len(answers) == 1:
+                    return True in answers
+        if owner in ("", "self") or owner in self._pairing.target.module.top.imports:
+            answers = seen[use, name]
+        else:
+            answers = seen["on", owner] | ({True} if "async" in str(self._values.kind(owner)).lower() else set())
+        if len(answers) > 1 or (True in answers and use != "call" and isinstance(node, ast.Call)):
+            raise DeclineError(f"nothing shows whether `{name.removesuffix('()')}` is async in the sibling")
+        return use == "call" and True in answers
 
     def resolves_to_coroutine(self, node: ast.expr) -> bool | None:
-        if not isinstance(node, ast.Call):
+        return self._defined_as("call", self._name("call", node)) if isinstance(node, ast.Call) else None
+
+    def hop_for(self, call: ast.Call) -> ast.Call | None:
+        """The sibling's way of running that call, or others on the same object, in a thread."""
+        name, habits = self._name("call", call), self._habits
+        owner = name.rpartition(".")[0]
+        if not habits.hops or habits.uses["call", name] or self._defined_as("call", name):
             return None
-        pairing, name = self._pairing, self._translated(node.func)
-        if "." in name.removeprefix("self.") or not name:
-            return None
-        project, cls = pairing.siblings.project, pairing.target_class
-        is_method = name.startswith("self.")
-        if (brought := self._brought.get((cls if is_method else None, name))) is not None:
-            return brought
-        callee = (
-            cls and project.method(cls, name.removeprefix("self."))
-            if is_method
-            else project.resolve(name, pairing.target)
-        )
-        return None if callee is None else callee.is_async and not is_generator(callee)
+        is_object = owner not in ("", "self") and owner not in self._pairing.target.module.top.imports
+        if name not in habits.hops and is_object and owner in habits.hops and True in habits.uses["on", owner]:
+            raise DeclineError(f"nothing shows whether the sibling awaits `{name}` or runs it in a thread")
+        return habits.hops.get(name) or (habits.hops.get(owner) if is_object else None)
+
+    @cached_property
+    def _habits(self) -> "_Habits":
+        return _habits_of(self._pairing.target.module)
+
+    def _defined_as(self, use: Use, name: str) -> bool | None:
+        helper = self._pairing.target_class if name.startswith("self.") else None, name.removesuffix("()")
+        return self._brought[helper] == use if helper in self._brought else self._values.is_async(use, name)
+
+    def _source_origin(self, name: str) -> str | None:
+        """For a variable or attribute that comes with the port."""
+        ours = self._pairing.diff.new
+        scopes = [ours, *([init] if ours.owner and (init := ours.owner.members.get("__init__")) else [])]
+        found = {origin for scope in scopes for bound, origin in bindings(scope, self._translated) if bound == name}
+        origin = found.pop() if len(found) == 1 else ""
+        twins = {f"{plain}()": f"{twin}()" for twin, plain in SYNC_TWINS.items()}
+        return twins.get(origin, origin) if "asyncio" in self._pairing.target.module.top.imports else origin
 
     def _definitions(self, method: str) -> set[bool]:
         """Whether the methods of that name are async, in the sibling's file and the files that it imports."""
@@ -78,46 +102,54 @@ class Awaiting:
                 found.update(map(bool, definition.findall(project.tree.read(path))))
         return found
 
-    def _translated(self, node: ast.expr) -> str:
-        translate = self._pairing.translate
+    def _name(self, use: Use, node: ast.expr) -> str:
+        return self._translated(node.func if use == "call" and isinstance(node, ast.Call) else node)
+
+    def _translated(self, node: ast.AST | None) -> str:
         match node:
-            case ast.Name():
-                return translate(Variable(node.id))
-            case ast.Attribute(value=ast.Name(id="self")):
-                return translate(OwnAttribute.of(node.attr))
+            case ast.Name() | ast.Attribute(value=ast.Name(id="self")):
+                return self._pairing.translate(token_of(node) or Variable(""))
             case ast.Attribute():
-                return self._translated(node.value) + translate(Attribute.of(node.attr))
+                return self._translated(node.value) + self._pairing.translate(token_of(node) or Variable(""))
             case ast.Call():
                 return f"{self._translated(node.func)}()"
             case ast.Await():
-                return self._translated(node.value)
+                return self._translated(direct_call(node) or node.value)
         return dotted(node)
 
 
-@lru_cache(maxsize=4)
-def _uses_by_name(module: Module) -> dict[Use, set[bool]]:
-    found: dict[Use, set[bool]] = defaultdict(set)
-    for function in module.functions:
-        for kind, name, is_async in _uses_in(function) if function.is_async else ():
-            owner, _, method = name.rpartition(".")
-            for use in ((kind, name), (kind, f".{method}"), ("on" if kind == "call" else "", owner)):
-                found[use].add(is_async)
-    return found
+class _Habits:
+    """What the async functions of one file do."""
 
+    def __init__(self, module: Module) -> None:
+        self.uses: dict[tuple[str, str], set[bool]] = defaultdict(set)  # by name, by `.method`, and "on" an object
+        self.hops: dict[str, ast.Call] = {}  # by what is called, and by its object
+        for function in module.functions:
+            for node in ast.walk(function.node) if function.is_async else ():
+                self._note(node)
 
-def _uses_in(function: Scope) -> Iterator[tuple[str, str, bool]]:
-    """Only calls whose result is used on the spot: one that is passed on may be awaited elsewhere."""
-    for node in ast.walk(function.node):
+    def _note(self, node: ast.AST) -> None:
         match node:
+            case ast.Await(value=ast.Call() as hop) if call := direct_call(node):
+                self.hops |= dict.fromkeys((dotted(call.func), dotted(call.func).rpartition(".")[0]), hop)
             case ast.Await(value=ast.Call(func=callee)):
-                yield "call", dotted(callee), True
-            case ast.Expr(value=ast.Call(func=callee)) | ast.Assign(value=ast.Call(func=callee)):
-                yield "call", dotted(callee), False
-            case ast.Return(value=ast.Call(func=callee)) | ast.If(test=ast.Call(func=callee)):
-                yield "call", dotted(callee), False
+                self._add("call", callee, True)
             case ast.With() | ast.AsyncWith():
-                yield from (("with", dotted(i.context_expr), isinstance(node, ast.AsyncWith)) for i in node.items)
+                for item in node.items:
+                    self._add("with", item.context_expr, isinstance(node, ast.AsyncWith))
             case ast.For() | ast.AsyncFor():
-                yield "for", dotted(node.iter), isinstance(node, ast.AsyncFor)
+                self._add("for", node.iter, isinstance(node, ast.AsyncFor))
             case ast.comprehension():
-                yield "for", dotted(node.iter), bool(node.is_async)
+                self._add("for", node.iter, bool(node.is_async))
+            case _ if isinstance(node, (*CONSUMERS, ast.Assign, ast.AnnAssign, ast.Return)):
+                for child in ast.iter_child_nodes(node):
+                    if isinstance(child, ast.Call):
+                        self._add("call", child.func, False)
+
+    def _add(self, use: Use, node: ast.expr, is_async: bool) -> None:
+        owner, _, method = dotted(node).rpartition(".")
+        for key in ((use, dotted(node)), (use, f".{method}"), ("on" if use == "call" else "", owner)):
+            self.uses[key].add(is_async)
+
+
+_habits_of = lru_cache(maxsize=4)(_Habits)

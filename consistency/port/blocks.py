@@ -65,7 +65,7 @@ class Blocks:
             self.draft.insert(New(self.needs.local_imports.pop(0)), *self.draft.position(statement))
 
     def _moved(self, added: dict[Statement, Case]) -> set[Statement]:
-        moved = {case.edit.news[0] for case in self.cases if case.action is Action.NEST}
+        moved = {case.edit.news[0] for case in self.cases if case.action is Action.NEST and not case.edit.in_signature}
         moved.update(child for statement in added for child in statement.children if child not in added)
         for case in self.cases:
             if case.action is Action.REMOVE:
@@ -120,9 +120,6 @@ class Blocks:
             return
         run = self._moving_with(statement, node)
         position = self._place(statement, parent)
-        if self.diff.alignment.backward.get(statement) in self.diff.alignment.out_of_order:
-            for moving in run:
-                self.draft.ledger.reordered.add(moving)
         for moving in run:
             self.draft.insert(moving, parent, position)
             position = self.draft.position(moving)[1] + 1
@@ -156,6 +153,7 @@ class Blocks:
         site = case.edit.site if statement is case.edit.statement else statement
         holders = list(takewhile(lambda s: s.kind in TRANSPARENT and not self._node(s), site.ancestors()))
         parent = (outer := (holders[-1] if holders else site).parent) and self._node(outer)
+        parent = self.placement.branch_for(site) or parent
         if parent is None or self.draft.is_removed(parent):
             raise DeclineError(f"the block around `{statement.brief}` has no counterpart in the sibling")
         variables = self._variables_read(statement)
@@ -219,13 +217,13 @@ class Blocks:
             self._take_out(own[0], keep_blank=False)
 
     def _new(self, statement: Statement, parent: Node, position: int) -> New:
-        source, dialect = statement.source, self.needs.dialect
+        source, writer = statement.source, self.needs.writer
         start, end = statement.span
         rest = source.text[end : source.line_start(statement.end_line + 1) - 1]
-        text = dialect.write((start, end + len(rest) * rest.lstrip().startswith("#")), [statement.node])
+        text = writer.write((start, end + len(rest) * rest.lstrip().startswith("#")), [statement.node])
         known = _comments(self.diff.old.text)
         lines = source.lines[statement.lead_line - 1 : statement.line - 1]
-        lead = "".join(f"{dialect.prose(line.strip())}\n" for line in lines if line.strip() not in known)
+        lead = "".join(f"{writer.prose(line.strip())}\n" for line in lines if line.strip() not in known)
         block = self.draft.children(parent)
         if position and block[position - 1].kind == "doc" and self.target.is_function:
             lead = lead.lstrip("\n")

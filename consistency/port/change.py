@@ -8,16 +8,13 @@ from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement, inner_variables
 from consistency.port.blocks import Blocks
-from consistency.port.clauses import require_attached_clauses
 from consistency.port.draft import Draft
 from consistency.port.flags import require_sound_attributes, require_working_guards
 from consistency.port.imports import drop_if_unused
 from consistency.port.needs import Needs
-from consistency.port.placement import Placement
 from consistency.port.rewrite import Rewriter
 from consistency.port.signature import change_decorator, change_parameter, rename_function
 from consistency.port.text import DeclineError
-from consistency.port.variables import require_free_names
 
 
 def plan_change(cases: list[Case], draft: Draft) -> list[str]:
@@ -81,10 +78,6 @@ def _plan_function(cases: list[Case], needs: Needs) -> None:
     for statement, variables, local_imports in rewritten:
         needs.local_imports = local_imports
         blocks.introduce(statement, variables)
-    require_attached_clauses(cases, blocks.placement)
-    require_free_names(cases, needs.draft)
-    for case in cases:
-        _require_successor(case, blocks.placement)
 
 
 def _rewrite(case: Case, theirs: Statement, blocks: Blocks) -> set[str]:
@@ -98,14 +91,3 @@ def _rewrite(case: Case, theirs: Statement, blocks: Blocks) -> set[str]:
         if name.is_own_attribute:
             ledger.attributes.add((case.pairing.target_class, name.name))
     return variables - written - inner_variables(new.nodes)
-
-
-def _require_successor(case: Case, placement: Placement) -> None:
-    """A statement that was both moved and edited looks like two changes. Its removal alone would lose it."""
-    old = case.edit.statement
-    if case.action is Action.REMOVE and not case.edit.in_signature and len(old.words) > 1:
-        for edit in case.edit.diff.edits:
-            if edit.action is Action.ADD and old.words <= edit.gained_words:
-                successor = next((s for s in edit.news if s.kind == old.kind and old.words <= s.words), None)
-                if successor and not placement.node(successor) and edit not in case.change.edits:
-                    raise DeclineError(f"`{successor.brief}` takes its place, and is not ported")

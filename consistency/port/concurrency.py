@@ -10,6 +10,7 @@ from consistency.outline.tokens import dotted
 from consistency.port.awaiting import Awaiting
 from consistency.port.reads import token_of
 from consistency.port.text import DeclineError, Splice
+from consistency.port.values import Use
 
 
 class Concurrency:
@@ -59,7 +60,7 @@ class Concurrency:
                 start = source.text.rindex("async" if written else "for", 0, source.span(node.target)[0])
                 yield from self._keyword(start, written, wanted)
 
-    def _is_async(self, kind: str, subject: ast.expr, written: bool) -> bool:
+    def _is_async(self, kind: Use, subject: ast.expr, written: bool) -> bool:
         return self._awaiting.is_async(kind, subject, written if self._source_is_async else None)
 
     def _keeps_await(self, node: ast.Await, can_await: bool) -> bool:
@@ -90,7 +91,7 @@ class Concurrency:
         return any(s.kind == "return" and name in s.words for s in self._pairing.target.statements)
 
     def _without_await(self, node: ast.Await, parent: ast.AST | None) -> Iterator[Splice]:
-        if self._awaiting.resolves_to_coroutine(node.value):
+        if self._awaiting.resolves_to_coroutine(node.value) and dotted(node.value) != "asyncio.sleep()":
             raise DeclineError(f"`{dotted(node.value)}` is async in the sibling, and cannot be awaited there")
         text, (start, end) = self._source.text, self._source.span(node)
         brackets = isinstance(parent, ast.Attribute | ast.Subscript) and text[start - 1] + text[end] == "()"

@@ -1,6 +1,5 @@
 """Copies a constant, class, function or method into the sibling. Importing it would drag in the source's back end."""
 
-import ast
 import posixpath
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -9,10 +8,11 @@ from consistency.outline.guards import is_enum
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
-from consistency.port.dialect import Dialect
 from consistency.port.nodes import New, Node
 from consistency.port.reads import defines, everything_in, token_of
 from consistency.port.text import DeclineError
+from consistency.port.values import use_of
+from consistency.port.writer import Importer, Writer
 
 if TYPE_CHECKING:
     from consistency.port.needs import Needs
@@ -113,14 +113,14 @@ class Copier:
         holder, target = self._holder, self._pairing.target
         is_async = scope.is_async and (target.is_async or not holder.is_async)
         if scope.is_function and target.is_async and not holder.is_async and not scope.is_async:
-            as_async = self._dialect(scope, True).write(span, [first.node])
+            as_async = self._writer(scope, True, lambda module, name: None).write(span, [first.node])
             is_async = "await " in as_async or as_async.count("async ") > 1
-            if is_async and (scope.decorators or any(isinstance(n, ast.Yield) for n in ast.walk(first.node))):
+            if is_async and any(not dotted(d.node).endswith(("method", "contextmanager")) for d in scope.decorators):
                 raise DeclineError(f"`{called_as}` needs a twin in the sibling's concurrency model")
         if scope.is_function:
             cls = self._pairing.target_class if scope.owner else None
-            self._draft.ledger.copied_async[cls, called_as] = is_async
-        return self._dialect(scope, is_async).write(span, [first.node])
+            self._draft.ledger.copied_async[cls, called_as] = use_of(scope) if is_async else None
+        return self._writer(scope, is_async, self._needs.import_twin).write(span, [first.node])
 
     def _bring_needs(self, copied: list[Statement], scope: Scope, called_as: str) -> None:
         moves = posixpath.dirname(scope.module.path) != posixpath.dirname(self._draft.module.path)
@@ -134,10 +134,10 @@ class Copier:
                 raise DeclineError(f"the class `{called_as}` needs a twin in the sibling's concurrency model")
         self._needs.bring((node for statement in copied for node in everything_in(statement)), own - declared)
 
-    def _dialect(self, scope: Scope, is_async: bool) -> Dialect:
+    def _writer(self, scope: Scope, is_async: bool, importer: Importer) -> Writer:
         """The locals of the function that calls it mean nothing in a copy."""
         renames = {a: b for a, b in self._needs.renames.items() if a not in self._holder.bound or not a.isidentifier()}
-        return Dialect(self._pairing, self._needs.awaiting, scope.module, renames, (scope.is_async, is_async))
+        return Writer(self._pairing, self._needs.awaiting, scope.module, renames, (scope.is_async, is_async), importer)
 
 
 def _is_async(function: Scope) -> bool:

@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from consistency.presence.flag_states import guard_passes
 from consistency.match.case import Case
 from consistency.match.diff import Edit
-from consistency.outline.guards import flag_written, is_guard
+from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, Statement
 from consistency.outline.token_types import OwnAttribute
@@ -14,6 +13,7 @@ from consistency.port.draft import Draft
 from consistency.port.nodes import Node
 from consistency.port.placement import Placement
 from consistency.port.text import DeclineError
+from consistency.presence.flag_states import guard_passes
 
 
 def require_working_guards(cases: list[Case], draft: Draft) -> None:
@@ -30,7 +30,7 @@ def require_working_guards(cases: list[Case], draft: Draft) -> None:
 
 
 def require_sound_attributes(cases: list[Case]) -> None:
-    """A new attribute is initialised before it is read, as in the source, and is not the sibling's name for another."""
+    """A new attribute is initialised before it is read, as in the source."""
     news = [(case, statement) for case in cases for statement in case.edit.news]
     first_writes: dict[tuple[Scope, str], int] = {}
     for case, statement in reversed(news):
@@ -43,21 +43,9 @@ def require_sound_attributes(cases: list[Case]) -> None:
             pairing, cls = case.pairing, case.pairing.target_class
             if name not in statement.words or cls is None:
                 continue
-            if pairing.siblings.class_mentions(cls, pairing.translate(name).name):
-                if (
-                    flag_written(statement)
-                    and _holds_an_object(cls, name)
-                    and not (case.edit.diff.old.owner and case.edit.diff.old.owner.has_attribute(name.name))
-                ):
-                    raise DeclineError(f"the sibling uses `{name}` for something else")
-            elif name not in initialised and first_writes.get((case.target, name), statement.line + 1) > statement.line:
+            is_set = name in initialised or first_writes.get((case.target, name), statement.line + 1) <= statement.line
+            if not is_set and not pairing.siblings.class_mentions(cls, pairing.translate(name).name):
                 raise DeclineError(f"it reads `{name}`, and no constructor of the sibling's would initialise that")
-
-
-def _holds_an_object(cls: Scope, name: str) -> bool:
-    constructor = cls.members.get("__init__")
-    writes = (s for s in constructor.statements if name in s.writes) if constructor else ()
-    return any(isinstance(getattr(statement.node, "value", None), ast.Call) for statement in writes)
 
 
 def first_use_in_constructor(case: Case, before: Sequence[Node], placement: Placement) -> int:

@@ -8,6 +8,7 @@ from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.port.nodes import New, Node
 from consistency.port.text import DeclineError
+from consistency.port.values import Use
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -57,12 +58,11 @@ class Ledger:
         self.attributes = Marks[tuple[Scope | None, str]](journal)  # by class
         self.parameters = Marks[tuple[Scope, str]](journal)
         self.local_imports = Marks[tuple[Scope, str]](journal)
-        self.copied_async = Table[tuple[Scope | None, str], bool](journal)  # by class, and as the helper is called
+        self.copied_async = Table[tuple[Scope | None, str], Use | None](journal)  # by class and name
         self.new_imports = Table[Statement, tuple[tuple[str, str], ...]](journal)  # module and name, by block
         self.dropped_names = Marks[str](journal)
         self.dropped_imports = Marks[Statement](journal)
         self.placed = Table[tuple[Scope, Statement], New](journal)  # by function and source statement
         self.new_binders = Table[tuple[Scope, str], tuple[Node, ...]](journal)  # the statements that set a variable
         self.rewritten = Table[Node, Statement](journal)  # to the statement of the source that it now follows
-        self.reordered = Marks[Node](journal)  # as the source reordered their counterparts
         self.askers = Table[Hashable, object](journal)  # who asked for an edit first

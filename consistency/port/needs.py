@@ -13,13 +13,13 @@ from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token, Variable
 from consistency.port.awaiting import Awaiting
 from consistency.port.copies import Copier
-from consistency.port.dialect import Dialect
 from consistency.port.draft import Draft
 from consistency.port.flow import declared_names
 from consistency.port.imports import add_import, import_line, plain_imports, spelled
 from consistency.port.namesakes import require_at_run_time, require_same_meaning
 from consistency.port.reads import Read, defines, reads
 from consistency.port.text import DeclineError
+from consistency.port.writer import Writer
 
 _MODULE_NAMES = frozenset(("__file__", "__path__", "__class__", "self", "cls"))
 
@@ -34,7 +34,7 @@ class Needs:
         flavours = holder.is_async, pairing.target.is_async
         self.twins: dict[str, Token] = {}  # definitions that the comparison had no need to name, as in annotations
         self.renames = ChainMap(dict(pairing.renames), self.twins)
-        self.dialect = Dialect(pairing, self.awaiting, holder.module, self.renames, flavours)
+        self.writer = Writer(pairing, self.awaiting, holder.module, self.renames, flavours, self.import_twin)
         self.declared_global = declared_names(holder, "global")
         self.attributes: set[str] = set()  # of `self`: the change must have set them by its end
         self.local_imports: list[str] = []  # to go in front of the statement
@@ -49,7 +49,7 @@ class Needs:
         """
         holder, target = self.holder, self.pairing.target
         variables: set[str] = set()
-        for read in dict.fromkeys(reads(list(roots), self._import_twin)):
+        for read in dict.fromkeys(reads(list(roots), self.writer.stands_for)):
             name, theirs = read.name, self._translate(read.name)
             if own is not None and name in own:
                 continue
@@ -84,11 +84,8 @@ class Needs:
                 self.twins[name] = Variable(twin.name)
         return self.renames.get(name, name)
 
-    def _import_twin(self, node: ast.Attribute) -> bool:
-        if twin := self.dialect.twin(node):
-            package = twin.partition(".")[0]
-            self._import(self.draft.module.top.statement, "", package, package)
-        return bool(twin)
+    def import_twin(self, module: str, name: str) -> None:
+        self._import(self.draft.module.top.statement, module, name, name)
 
     def _global(self, read: Read) -> None:
         name, source, target = read.name, self.holder.module, self.draft.module

@@ -8,6 +8,7 @@ from consistency.match.diff import Action
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, EXITS, INERT, Statement
 from consistency.port.draft import Draft
+from consistency.port.flow import has_effect
 from consistency.port.nodes import New, Node, has_blank_above
 
 _CLAUSE_ORDER = ("elif", "except", "else", "finally")
@@ -39,6 +40,16 @@ class Placement:
         position = self.draft.position(node)[1]
         return (not before or before[0] <= position) and (not after or position <= after[0])
 
+    def branch_for(self, statement: Statement) -> Node | None:
+        """In a branch: the block that holds its neighbour, if the sibling has its branches otherwise."""
+        arm = statement.parent
+        if arm is None or arm.clauses()[0].kind != "if" or arm not in self._kept:
+            return None
+        neighbours = (s for side in (earlier, later) for s in side(statement) if s in self._kept and s.words)
+        neighbour = next(filter(None, (self.node(s) for s in neighbours if s not in self.unsettled)), None)
+        holder = neighbour and self.draft.parent(neighbour)
+        return None if self.node(arm) in [*self.draft.ancestry(holder)] else holder
+
     def innermost_block(self, statement: Statement, parent: Node) -> Node:
         """Where the sibling holds both neighbours in a block of its own, such as a `with`, it goes there too."""
         settled = ((s for s in side(statement) if s not in self.unsettled) for side in (earlier, later))
@@ -67,11 +78,23 @@ class Placement:
             while position < len(block) and self._comes_first(block[position], statement):
                 position += 1
             return position
-        position = self.after_clauses(block, position)
+        position = self.after_clauses(block, self._between_shared_work(statement, parent, position))
         last = next((i for i in reversed(range(position)) if not self.draft.is_removed(block[i])), None)
         if last is not None and case and self.draft.kind(block[last]) in EXITS and statement.kind not in EXITS:
             return last
         return position
+
+    def _between_shared_work(self, statement: Statement, parent: Node, position: int) -> int:
+        """The sibling may do the work before it, or after it, in another order."""
+        above, below = (
+            [at for s in side(statement) if has_effect(s) if (at := self._settled_at(s, parent)) is not None]
+            for side in (earlier, later)
+        )
+        low, high = max(above, default=-1) + 1, min(below, default=len(self.draft.children(parent)))
+        return min(max(position, low), high) if low <= high and not is_guard(statement) else position
+
+    def _settled_at(self, statement: Statement, parent: Node) -> int | None:
+        return None if statement in self.unsettled else self.draft.index_in(parent, self.node(statement))
 
     def after_clauses(self, block: Sequence[Node], position: int) -> int:
         """An `if` that becomes an `elif`, or the reverse, has room above it."""

@@ -1,7 +1,7 @@
-"""Collects the ports that checks offer and plans them. `check` and `fix` share the plan."""
+"""Collects the ports that checks offer, plans them and has them proved. `check` and `fix` share the plan."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from consistency.findings import Finding, Verdict
@@ -10,50 +10,51 @@ from consistency.match.changes import Change
 from consistency.match.diff import Action, ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
-from consistency.match.pairing import Siblings
+from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.guards import flag_written
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
+from consistency.patch import FileEdit
 from consistency.port.change import plan_change
 from consistency.port.draft import Draft
-from consistency.port.excused import Excused
-from consistency.port.proof import require_harmless
+from consistency.port.proof import objection
+from consistency.port.proof.result import Result
+from consistency.port.read_back import read_back
 from consistency.port.text import DeclineError
 
-Bundle = list[Finding]  # the findings of one change in one file
+PortKey = tuple[str, str]  # a change, and the file that it goes into: these are ported whole or not at all
 
 
 class Plan(NamedTuple):
-    findings: list[Finding]  # with `fixable` and `advice` filled in
-    drafts: list[Draft]
+    findings: list[Finding]  # with `fixable`, `port` and `advice` filled in
+    edits: list[FileEdit]
+
+
+def port_key(finding: Finding) -> PortKey:
+    return finding.change, finding.path
 
 
 class Ports:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._cases: dict[str, list[Case]] = {}
-        self._obstacles: dict[str, str] = {}
+        self._lacking: dict[Siblings, Sequence[Judgement]] = {}
+        self._conflicts: set[str] = set()
 
     def offer(
-        self, finding: str, judgements: Sequence[Judgement], whole: Sequence[Judgement], everything: Sequence[Judgement]
+        self, finding: str, alike: Sequence[Judgement], change: Sequence[Judgement], lacking: Sequence[Judgement]
     ) -> None:
-        """The edits behind a parity finding, and all the edits of their change, and all that the sibling lacks."""
-        excused = Excused([j for j in everything if j.verdict is Verdict.FOREIGN])
-        if obstacle := next(filter(None, map(excused.obstacle_to, judgements)), None):
-            self._obstacles[finding] = obstacle
-        diffs = {judgement.edit.diff for judgement in judgements}
-        unported = [j.edit for j in whole if j.verdict is Verdict.FOREIGN and j.edit.diff in diffs]
-        rewritten = {edit.hunk for edit in unported if edit.action is Action.ADD}
-        if any(edit.action is Action.REMOVE and edit.hunk in rewritten for edit in unported):
-            self._obstacles[finding] = "it is part of a rewrite that does not apply to the sibling as a whole"
-        if any(judgement.verdict is Verdict.CONFLICT for judgement in judgements):
-            self._obstacles[finding] = "part of this change conflicts with the sibling's version"
-        if cases := [judgement.case for judgement in judgements if judgement.case]:
+        """The edits behind a parity finding, all the edits of their change, and all that the sibling lacks."""
+        if any(judgement.verdict is Verdict.CONFLICT for judgement in alike):
+            self._conflicts.add(finding)
+        if cases := [judgement.case for judgement in alike if judgement.case]:
+            diffs = {case.edit.diff for case in cases}
+            self._lacking[cases[0].pairing.siblings] = lacking
             self._cases[finding] = cases + [
                 # A statement moves with its branch even if the sibling words it differently.
                 j.case
-                for j in whole
+                for j in change
                 if j.verdict is Verdict.FOREIGN and j.edit.action is Action.NEST and j.edit.diff in diffs
                 if j.case and j.case.theirs
             ]
@@ -78,75 +79,88 @@ class Ports:
             Case(edit, "flag" if any(map(flag_written, edit.news)) else "guard", change, pairing) for edit in edits
         ]
 
-    def plan(self, findings: Sequence[Finding], to_write: bool = True) -> Plan:
-        """For the changes that have an open finding among these.
-
-        A draft that is not `to_write` is read back only for edits that take something away or change a signature:
-        the others seldom fail, and reading back costs as much as the comparison.
-        """
-        files: dict[Module, dict[str, Bundle]] = defaultdict(lambda: defaultdict(list))
+    def plan(self, findings: Sequence[Finding], wanted: Collection[PortKey], refused: Mapping[PortKey, str]) -> Plan:
+        """Ports the `wanted` changes, but for those that are `refused` already, with a reason."""
         position = {finding: index for index, finding in enumerate(self._cases)}
-        offered = (finding for finding in findings if finding.id in self._cases and finding.waiver is None)
+        offered = [f for f in findings if f.id in self._cases and f.waiver is None and port_key(f) in wanted]
+        files: dict[Module, dict[PortKey, list[Case]]] = defaultdict(lambda: defaultdict(list))
+        reasons = dict(refused)
+        conflict = "part of this change conflicts with the sibling's version"
+        reasons |= {port_key(finding): conflict for finding in offered if finding.id in self._conflicts}
         for finding in sorted(offered, key=lambda f: (self._is_copied_guard(f), position[f.id])):
-            files[self._cases[finding.id][0].target.module][finding.change].append(finding)
-        outcomes: dict[str, Finding] = {}
-        drafts = []
-        for module, changes in files.items():
-            bundles = [bundle for bundle in changes.values() if any(finding.is_open for finding in bundle)]
-            draft = Draft(module)
-            planned = self._plan_file(draft, bundles, to_write)
-            outcomes |= {finding.id: finding for finding in planned}
-            drafts += [draft] * any(finding.fixable for finding in planned)
-        return Plan([outcomes.get(finding.id, finding) for finding in findings], drafts)
+            if port_key(finding) not in reasons:
+                cases = self._cases[finding.id]
+                files[cases[0].target.module][port_key(finding)] += cases
+        plans = [_FilePlan(module, changes, self._lacking) for module, changes in files.items()]
+        reasons |= {key: reason for plan in plans for key, reason in plan.reasons.items()}
+        done = {key: plan for plan in plans for key in plan.remarks}
+        outcomes = {
+            f.id: done[port_key(f)].ported(f) if port_key(f) in done else _declined(f, reasons[port_key(f)])
+            for f in offered
+        }
+        return Plan([outcomes.get(f.id, f) for f in findings], sorted(plan.edit for plan in plans if plan.edit))
 
     def _is_copied_guard(self, finding: Finding) -> bool:
         """These go last: the flag that they read may come with another port."""
         return finding.verdict is Verdict.FAULT and any(case.check == "guard" for case in self._cases[finding.id])
 
-    def _plan_file(self, draft: Draft, bundles: list[Bundle], to_write: bool) -> list[Finding]:
-        """A change may need what a later one brings, so those declined are tried again while others succeed."""
-        planned: list[Finding] = []
-        while True:
-            outcomes = self._plan_batch(draft, bundles, to_write)
-            planned += [finding for bundle in outcomes for finding in bundle]
-            left = [bundle for bundle, outcome in zip(bundles, outcomes, strict=True) if not outcome[0].fixable]
-            if not left or len(left) == len(bundles):
-                return planned  # a later outcome replaces an earlier one
-            bundles = left
 
-    def _plan_batch(self, draft: Draft, bundles: list[Bundle], to_write: bool) -> list[Bundle]:
-        """The check for harm parses the whole file, so it runs for many changes at once; halving finds a culprit."""
+class _FilePlan:
+    def __init__(
+        self, module: Module, changes: dict[PortKey, list[Case]], lacking: Mapping[Siblings, Sequence[Judgement]]
+    ) -> None:
+        self.remarks: dict[PortKey, list[str]] = {}  # for each change that is ported
+        self.reasons: dict[PortKey, str] = {}  # for each that is not
+        self.edit: FileEdit | None = None
+        self._exact: dict[Pairing, bool] = {}
+        self._draft, self._changes, self._lacking = Draft(module), changes, lacking
+        # A change may need what a later one brings, so those declined are tried again while others succeed.
+        pending = list(changes)
+        while pending:
+            self._try(pending)
+            pending, tried = [key for key in pending if key not in self.remarks], pending
+            if pending == tried:
+                break
+
+    def ported(self, finding: Finding) -> Finding:
+        is_exact = all(self._exact.get(case.pairing) for case in self._changes[port_key(finding)])
+        advice = " ".join(self.remarks[port_key(finding)])
+        return finding._replace(fixable=True, port="exact" if is_exact else "adapted", advice=advice)
+
+    def _try(self, keys: list[PortKey]) -> None:
+        """The proof parses the whole file, so it runs for many changes at once; halving finds a culprit."""
+        planned: dict[PortKey, list[str]] = {}
         try:
-            with draft.all_or_nothing():
-                outcomes = [self._plan_bundle(draft, bundle) for bundle in bundles]
-                ported = (finding for bundle in outcomes for finding in bundle if finding.fixable)
-                cases = [case for finding in ported for case in self._cases[finding.id]]
-                is_narrow = not draft.source.encoding.startswith("utf")  # and may not hold the new text
-                if (
-                    to_write
-                    or is_narrow
-                    or any(c.action in (Action.REMOVE, Action.NEST) or c.edit.in_signature for c in cases)
-                ):
-                    require_harmless(cases, draft)
-                return outcomes
+            with self._draft.all_or_nothing():
+                for key in keys:
+                    try:
+                        with self._draft.all_or_nothing():
+                            planned[key] = plan_change(self._changes[key], self._draft)
+                    except DeclineError as reason:
+                        self.reasons[key] = str(reason)
+                result = self._proved(planned) if planned else None
         except DeclineError as reason:
-            if len(bundles) == 1:
-                return [[declined(finding, str(reason)) for finding in bundles[0]]]
-        half = len(bundles) // 2
-        return self._plan_batch(draft, bundles[:half], to_write) + self._plan_batch(draft, bundles[half:], to_write)
+            suspects = list(planned)
+            self.reasons |= dict.fromkeys(suspects, str(reason))
+            for half in (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]) if suspects[1:] else ():
+                self._try(half)
+            return
+        if result:
+            self.remarks |= planned
+            self._exact |= {port.pairing: port.is_exact for port in result.scopes}
+            self.edit = FileEdit(result.before.path, result.before.source.data, result.after.source.data)
 
-    def _plan_bundle(self, draft: Draft, bundle: Bundle) -> Bundle:
-        try:
-            with draft.all_or_nothing():
-                if obstacles := [self._obstacles[f.id] for f in bundle if f.id in self._obstacles]:
-                    raise DeclineError(obstacles[0])
-                remarks = plan_change([case for finding in bundle for case in self._cases[finding.id]], draft)
-        except DeclineError as reason:
-            return [declined(finding, str(reason)) for finding in bundle]
-        return [finding._replace(fixable=True, advice=" ".join(remarks)) for finding in bundle]
+    def _proved(self, keys: Collection[PortKey]) -> Result:
+        cases = [case for key in (*self.remarks, *keys) for case in self._changes[key]]
+        targets = {case.target for key in keys for case in self._changes[key]}
+        result = read_back(self._draft, cases, targets, self._lacking)
+        if reason := objection(result):
+            raise DeclineError(reason)
+        return result
 
 
-def declined(finding: Finding, reason: str) -> Finding:
+def _declined(finding: Finding, reason: str) -> Finding:
     if finding.verdict is Verdict.CONFLICT:
         return finding
-    return finding._replace(fixable=False, advice=f"Not ported, because {reason}. Adapt the code by hand, or waive it.")
+    advice = f"Not ported, because {reason}. Adapt the code by hand, or waive it."
+    return finding._replace(fixable=False, port=None, advice=advice)

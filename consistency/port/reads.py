@@ -15,14 +15,14 @@ class Read(NamedTuple):
     in_annotation: bool = False
 
 
-def reads(roots: list[ast.AST], is_replaced: Callable[[ast.Attribute], bool]) -> Iterator[Read]:
+def reads(roots: list[ast.AST], stands_for: Callable[[ast.AST], list[ast.AST] | None]) -> Iterator[Read]:
     inner = inner_variables(node for root in roots for node in ast.walk(root))
     pending = [(root, "", False) for root in reversed(roots)]
     while pending:
         node, path, in_annotation = pending.pop()
-        if isinstance(node, ast.Attribute):
-            if is_replaced(node):
-                continue
+        if (others := stands_for(node)) is not None:
+            pending += [(other, "", in_annotation) for other in others]
+        elif isinstance(node, ast.Attribute):
             if dotted(node.value) != "self":
                 pending.append((node.value, path or dotted(node), in_annotation))
                 continue

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from consistency.match.case import Case
 from consistency.match.parts import Item, Outcome, Part, Relist, Rename, Replace, Unwrap, items_of
@@ -11,14 +12,13 @@ from consistency.outline.lexer import comments, reindent
 from consistency.outline.source import Span
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Variable
-from consistency.outline.tokens import dotted, tokens_of
+from consistency.outline.tokens import dotted
 from consistency.port.brackets import needs_brackets, surroundings
-from consistency.port.dialect import Dialect
 from consistency.port.lists import listing_of
 from consistency.port.needs import Needs
-from consistency.port.positions import require_same_positions
 from consistency.port.reads import everything_in
 from consistency.port.text import DeclineError, Splice
+from consistency.port.writer import Writer
 
 _OTHER_FORM = "the sibling's version of the statement has a different form"
 _HOLE = "\1"
@@ -52,7 +52,6 @@ class Rewriter:
         return self._variables
 
     def _by_parts(self) -> set[str]:
-        self._require_same_callees()
         self._change_keywords()
         for part in self.case.parts:
             self._apply(part)
@@ -64,36 +63,20 @@ class Rewriter:
         if not case.still_stands or diff.alignment.renames:
             return False
         flavours = diff.old.is_async, case.target.is_async
-        dialect = Dialect(case.pairing, self.needs.awaiting, diff.old.module, case.pairing.renames, flavours)
+        writer = Writer(case.pairing, self.needs.awaiting, diff.old.module, case.pairing.renames, flavours)
         their_text = reindent(self.theirs.text, self.source.indent(self.theirs.line), "", first_line=False)
-        return dialect.write(self.old.span, [self.old.node]) == their_text
+        with suppress(DeclineError):
+            return writer.write(self.old.span, [self.old.node]) == their_text
+        return False
 
     def _replace_header(self) -> None:
         theirs = self.theirs
         self._bring(everything_in(self.new))
-        own = _comments(theirs.text) - {self.needs.dialect.prose(text) for text in _comments(self.old.text)}
+        own = _comments(theirs.text) - {self.needs.writer.prose(text) for text in _comments(self.old.text)}
         span, their_span = self.new.span, theirs.span
         if own or (theirs.block and theirs.children[0].shares_line):  # what follows the colon stays
             span, their_span = _without_last_comment(self.new), _without_last_comment(theirs)
-        if own & _comments(self.source.text[slice(*their_span)]):
-            raise DeclineError("rewriting the sibling's statement would lose a comment in it")
-        self._splice(their_span, self.needs.dialect.write(span, [self.new.node]))
-
-    def _require_same_callees(self) -> None:
-        """Where `f(x)` became `g(f(x))`, the sibling's own arguments must not end up with `g`."""
-        replaced = {part.theirs for part in self.case.parts if isinstance(part, Replace | Rename)}
-        translate = self.case.pairing.translate
-        for call in self.theirs.nodes if replaced else ():
-            if isinstance(call, ast.Call) and call.func in replaced:
-                ours = [node for node in self.new.nodes if isinstance(node, ast.Call)]
-                inner = (node for outer in ours for item in items_of(outer) for node in ast.walk(item[0]))
-                kept = [
-                    node
-                    for node in inner
-                    if isinstance(node, ast.Call) and list(map(translate, tokens_of(node.func))) == tokens_of(call.func)
-                ]
-                if kept and all(len(items_of(node)) != len(items_of(call)) for node in kept):
-                    raise DeclineError(f"the sibling passes `{dotted(call.func)}` arguments of its own")
+        self._splice(their_span, self.needs.writer.write(span, [self.new.node]))
 
     def _change_keywords(self) -> None:
         old, new, theirs = self.old, self.new, self.theirs
@@ -135,7 +118,7 @@ class Rewriter:
         span = _span(theirs, self.theirs)
         self._bring(_outside(new, kept))
         hole = [Splice(*_span(kept, self.new), _HOLE)] if kept else []
-        opening, _, closing = self.needs.dialect.write(_span(new, self.new), [self.new.node], hole).partition(_HOLE)
+        opening, _, closing = self.needs.writer.write(_span(new, self.new), [self.new.node], hole).partition(_HOLE)
         inner = self.source.text[slice(*span)] if kept else ""
         if kept and isinstance(theirs, ast.Await):  # the sibling's part brings its own
             opening = opening.removesuffix("await ")
@@ -156,7 +139,6 @@ class Rewriter:
             raise DeclineError(_OTHER_FORM)
         if not items and not isinstance(theirs, ast.Call | ast.List | ast.Dict):
             raise DeclineError(_OTHER_FORM)
-        require_same_positions(part, self.case)
         if theirs not in (self.theirs.node, *self.theirs.nodes):
             theirs, before, items = self._in_hop(part)
         listing = listing_of(theirs, self.source)
@@ -181,7 +163,7 @@ class Rewriter:
         holder = next(node for node in (self.new.node, *self.new.nodes) if item in items_of(node))
         span = listing_of(holder, self.new.source).spans[items_of(holder).index(item)]
         self._bring(item)
-        return self.needs.dialect.write(span, [self.new.node])
+        return self.needs.writer.write(span, [self.new.node])
 
     def _bring(self, roots: Sequence[ast.AST]) -> None:
         self._variables |= self.needs.bring(roots)

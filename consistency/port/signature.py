@@ -13,6 +13,7 @@ from consistency.port.lists import parameter_listing
 from consistency.port.needs import Needs
 from consistency.port.rewrite import Rewriter
 from consistency.port.text import DeclineError
+from consistency.port.values import use_of
 
 _OUTERMOST = frozenset(("staticmethod", "classmethod", "property", "cached_property"))
 
@@ -29,13 +30,19 @@ def rename_function(case: Case, draft: Draft) -> None:
     else:
         draft.ledger.globals.add(name)
     cls, prefix = (case.pairing.target_class, "self.") if function.owner else (None, "")
-    draft.ledger.copied_async[cls, prefix + name] = function.is_async
+    draft.ledger.copied_async[cls, prefix + name] = use_of(function) if function.is_async else None
 
 
 def change_decorator(case: Case, needs: Needs) -> None:
     draft, source = needs.draft, needs.draft.source
     if case.action is Action.CHANGE:
         Rewriter(case, needs).rewrite()
+    elif case.action is Action.NEST:
+        wanted, own = [case.pairing.counterpart(d) for d in case.edit.diff.new.decorators], case.target.decorators
+        if set(wanted) != set(own):
+            raise DeclineError("the sibling has other decorators, so their order is not clear")
+        for place, decorator in zip(own, filter(None, wanted), strict=True):
+            draft.splice(*place.span, decorator.text)
     elif case.action is Action.REMOVE:
         if case.theirs:
             draft.splice(source.line_start(case.theirs.line), source.line_start(case.theirs.last_line + 1), "")
@@ -46,7 +53,7 @@ def change_decorator(case: Case, needs: Needs) -> None:
         if new is ours[0] and dotted(new.node).rpartition(".")[2] in _OUTERMOST:
             line = case.target.statement.line
         needs.bring([new.node])
-        text = f"@{needs.dialect.write(new.span, [new.node])}\n"
+        text = f"@{needs.writer.write(new.span, [new.node])}\n"
         draft.splice(source.line_start(line), source.line_start(line), reindent(text, "", source.indent(line)))
 
 
@@ -80,7 +87,7 @@ def _add(new: Parameter, items: list[Span | str], case: Case, needs: Needs) -> N
     if new.stars and any(re.match(rf"{re.escape(new.stars)}\s*\w", text) for text in texts):
         raise DeclineError(f"the sibling has a `{new.stars}` parameter already")
     needs.bring(new.parts)
-    text = needs.dialect.write(new.span, new.parts)
+    text = needs.writer.write(new.span, new.parts)
     takes_more = star is not None and texts[star] != "*" and all(p.stars != "*" for p in function.parameters)
     keyword_only = new.is_keyword_only or (takes_more and new.default is not None)
     if new.stars == "**":
@@ -131,6 +138,6 @@ def _edit(new: Parameter, theirs: Parameter, case: Case, needs: Needs) -> None:
         needs.draft.splice(start, start + len(theirs.name), new.name)
     if old.tokens[2:] != new.tokens[2:]:
         needs.bring(new.parts[1:])
-        default = needs.dialect.write((new.source.span(new.node)[1], new.span[1]), new.parts[1:]).lstrip(" =")
+        default = needs.writer.write((new.source.span(new.node)[1], new.span[1]), new.parts[1:]).lstrip(" =")
         text = (" = " if theirs.node.annotation else "=") + default if new.default else ""
         needs.draft.splice(end, theirs.span[1], reindent(text, "", source.indent(theirs.line), first_line=False))

@@ -1,15 +1,10 @@
-"""The local variables of a sibling's function in a draft: where they are set, and whether new ones clash."""
+"""The local variables of a sibling's function in a draft, and where they are set."""
 
 from collections.abc import Iterable, Iterator
 
-from consistency.match.case import Case
-from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
-from consistency.outline.statements import Statement, inner_variables
-from consistency.outline.token_types import Token
 from consistency.port.draft import Draft
-from consistency.port.nodes import New, Node
-from consistency.port.text import DeclineError
+from consistency.port.nodes import Node
 
 
 class Variables:
@@ -61,59 +56,3 @@ class Variables:
                 return True
             node = parent
         return False
-
-
-def require_free_names(cases: list[Case], draft: Draft) -> None:
-    """A variable that the change introduces must not overwrite, or be overwritten by, a namesake in the sibling."""
-    pairing = cases[0].pairing
-    function = pairing.target
-    bound = {name for case in cases for statement in case.edit.news for name in statement.assigned}
-    for name in sorted(name for name in bound - pairing.diff.old.bound - {"_"} if name.is_variable):
-        is_known = function.is_function and name in function.words and name == pairing.translate(name)
-        if is_known and _clashes(name, pairing, draft):
-            raise DeclineError(f"the sibling's function uses the name `{name}` for something else")
-
-
-def _clashes(name: Token, pairing: Pairing, draft: Draft) -> bool:
-    """Two uses of a name can share a function if one is over before the other starts with an assignment."""
-    function, ledger = pairing.target, draft.ledger
-    ours: list[int] = [-1] * ((function, name) in ledger.parameters)
-    theirs: list[tuple[int, Statement]] = [(-1, p) for p in function.parameters if p.name == name]
-    theirs = [use for use in theirs if not _is_shared(use[1], name, pairing)]
-    for index, node in enumerate(draft.walk(function.statement)):
-        if isinstance(node, New):
-            ours += [index] * bool(node.origin and _mentions(node.origin, name))
-        elif index and _mentions(node, name):
-            if _is_shared(node, name, pairing):
-                ours.append(index)
-            else:
-                theirs.append((index, node))
-        elif node in ledger.rewritten and _mentions(ledger.rewritten[node], name):
-            ours.append(index)
-    if not ours or not theirs:
-        return False
-    first = theirs[0][1]
-    if name not in function.bound or any(statement.kind in ("global", "nonlocal") for _, statement in theirs):
-        return True
-    after = [statement for index, statement in theirs if index >= ours[0]]
-    if not after:
-        return name in first.words - first.writes or _is_read_again(first, theirs[-1][1])
-    restarts = name in after[0].assigned and after[0].kind != "update" and after[0].tokens.count(name) == 1
-    return not restarts or any(ours[0] <= index <= ours[-1] for index, _ in theirs)
-
-
-def _is_read_again(first: Statement, last: Statement) -> bool:
-    """A loop or an inner function may read a value from outside it after the new code has run."""
-    outside = set(first.ancestors())
-    return any(s.kind in ("for", "while", "def") and s is not first and s not in outside for s in last.ancestors())
-
-
-def _mentions(statement: Statement, name: str) -> bool:
-    return (name in statement.words or name in statement.writes) and name not in inner_variables(statement.nodes)
-
-
-def _is_shared(theirs: Statement, name: str, pairing: Pairing) -> bool:
-    """The source's version of the statement has the name too."""
-    old = pairing.from_old.backward.get(theirs)
-    ours = pairing.from_new.backward.get(theirs) or (old and pairing.diff.alignment.forward.get(old))
-    return bool(ours and _mentions(ours, name))

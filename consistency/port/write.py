@@ -23,10 +23,10 @@ def write_edits(root: str, edits: Sequence[FileEdit]) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             _copy_ownership(path, prepared[path])
-        for path, temporary in prepared.items():
+        for edit, (path, temporary) in zip(edits, prepared.items(), strict=True):  # noqa: B007 - an error names it
             os.replace(temporary, path)
     except OSError as error:
-        raise InputError(f"Cannot write `{error.filename}`: {error.strerror}. `--diff` prints the patch.") from None
+        raise InputError(f"Cannot write `{edit.path}`: {error.strerror}. `--diff` prints the patch.") from None
     finally:
         for temporary in prepared.values():
             with suppress(FileNotFoundError):

@@ -33,7 +33,9 @@ def _print_ported(console: Console, item: Item, label: str) -> None:
     for path in item.paths:
         findings = sorted((finding for finding in item.findings if finding.path == path), key=lambda f: f.line)
         symbols = series(function_names(findings), most=12)
-        say(console, Text.assemble((f"{one_line(path)}:", "bold"), " ", styled(console, symbols)), indent=2)
+        is_adapted = any(finding.port == "adapted" for finding in findings)
+        kind = (" (adapted: read this one)", "yellow") if is_adapted else (" (exact)", "dim")
+        say(console, Text.assemble((f"{one_line(path)}:", "bold"), " ", styled(console, symbols), kind), indent=2)
         for remark in dict.fromkeys(finding.advice for finding in findings if finding.advice):
             say(console, full_stop(remark), label="Check: ", indent=4)
     console.line()
@@ -57,6 +59,8 @@ def _outcome(report: Report, patch: Patch, written: bool) -> str:
     if patch.ported:
         share = share_ported(len(patch.ported), len(patch.ported) + len(patch.left))
         parts = [f"{'Ported' if written else 'The patch ports'} {share}, in {count(len(patch.edits), 'file')}."]
+        if adapted := sum(finding.port == "adapted" for finding in patch.ported):
+            parts.append(f"{count(adapted, 'port')} had to be adapted.")
         parts.append("Review the result with `git diff`." if written else "Nothing was written.")
     if patch.left:
         parts.append(f"{count(len(patch.left), 'finding')} left for you.")

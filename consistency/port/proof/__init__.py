@@ -1,0 +1,25 @@
+"""A port is proved, not assumed: the sibling is read again, and must meet seven conditions, one in each module.
+
+A condition yields a reason, as a clause, for each way in which it fails. What the sibling did before, and what the
+source does too, is the authors' business.
+"""
+
+from collections.abc import Callable, Iterable
+
+from consistency.port.proof import asynchrony, callers, expressions, names, place, rest, whole
+from consistency.port.proof.result import Result
+
+CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
+    rest.compiles,
+    names.bound_alike,
+    whole.change_is_whole,
+    place.same_place,
+    asynchrony.used_as_it_is,
+    callers.users_still_fit,
+    expressions.whole_counterpart_replaced,
+    rest.nothing_else_moved,
+)
+
+
+def objection(result: Result) -> str | None:
+    return next((reason for condition in CONDITIONS for reason in condition(result)), None)

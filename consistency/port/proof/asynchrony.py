@@ -1,0 +1,137 @@
+"""3. What is awaitable, or asynchronous to iterate or enter, is used that way; what is not, is not."""
+
+import ast
+from collections.abc import Iterator
+
+from consistency.outline.guards import guard_helper
+from consistency.outline.hops import direct_call
+from consistency.outline.module import Scope
+from consistency.outline.statements import FunctionNode, Statement
+from consistency.outline.tokens import dotted
+from consistency.port.awaiting import CONSUMERS
+from consistency.port.flow import definition_around, is_generator
+from consistency.port.proof.result import Code, Ported, Result
+from consistency.port.values import WAITS, Values
+
+Misuse = tuple[str, str]  # a sentence with `{}` for the name, and the name
+
+_ANY_FLAVOUR = ("staticmethod", "classmethod", "abstractmethod", "override", "final", "contextmanager")
+_BLOCKING = ("threading", "queue", "time")
+_ASYNC_WORDS = frozenset(("anext", "aiter", "StopAsyncIteration", "AsyncExitStack", "aclosing"))
+
+
+def used_as_it_is(result: Result) -> Iterator[str]:
+    for port in result.scopes:
+        yield from _generators(port)
+        if port.source.module.is_asynchronous or result.after.is_asynchronous:
+            for source, before, after in port.written():
+                if found := _misuses(after):
+                    excused = {sentence for sentence, _ in _misuses(source)}
+                    yield from (s.format(name) for s, name in sorted(found - _misuses(before)) if s not in excused)
+            yield from _lost_awaits(port)
+            yield from _decorators(port)
+
+
+def _generators(port: Ported) -> Iterator[str]:
+    was, now, ours_was, ours = map(is_generator, (port.before, port.after, port.old_source, port.source))
+    if now != was and ours == ours_was:
+        yield f"`{port.after.name}` would {'become' if now else 'cease to be'} a generator"
+    if now and not ours and any(s.kind == "return" and len(s.tokens) > 1 for s in port.added):
+        yield f"`{port.after.name}`, which is a generator in the sibling, would return a value"
+
+
+def _misuses(code: Code) -> set[Misuse]:
+    found: set[Misuse] = set()
+    for statement in code.statements:
+        node = statement.node
+        in_async = isinstance(definition_around(statement).node, ast.AsyncFunctionDef)
+        parents = {child: parent for parent in (node, *statement.nodes) for child in ast.iter_child_nodes(parent)}
+        hopped = {call.func for call in map(direct_call, statement.nodes) if call}
+        for inner in statement.nodes:
+            if isinstance(inner, ast.Call | ast.Name | ast.Attribute) and (name := dotted(inner)):
+                parent = parents.get(inner)
+                if inner in hopped and code.values.is_async("call", name):
+                    found.add(("`{}` is async in the sibling, and would run in a thread", name))
+                elif type(getattr(inner, "ctx", ast.Load())) is ast.Load:
+                    sentences = _misused(inner, parent, statement, code.values, in_async)
+                    found |= {(sentence, name.removesuffix("()")) for sentence in sentences}
+        for name in map(dotted, node.decorator_list) if isinstance(node, FunctionNode) else ():
+            if name.endswith("contextmanager") and ("async" in name) != isinstance(node, ast.AsyncFunctionDef):
+                found.add(("`@{}` would not fit its function", name))
+    return found
+
+
+def _misused(
+    node: ast.expr, parent: ast.AST | None, statement: Statement, values: Values, in_async: bool
+) -> Iterator[str]:
+    name = dotted(node)
+    if isinstance(node, ast.Call):
+        is_coroutine, callee = values.is_async("call", name[:-2]), values.callee(name[:-2])
+        if isinstance(parent, ast.Await):
+            if is_coroutine is False:
+                yield "`{}` would be awaited, and is not async in the sibling"
+        elif is_coroutine:
+            is_dropped = isinstance(parent, (*CONSUMERS, ast.For, ast.withitem))
+            yield f"`{{}}` is async in the sibling, and would {'not be' if is_dropped else 'be passed on, not'} awaited"
+        package, _, rest = callee.partition(".") if isinstance(callee, str) else ("", "", "")
+        if in_async and package in _BLOCKING and rest in WAITS:
+            yield "`{}` would block the sibling's event loop"
+        if not in_async and package in ("asyncio", "anyio", "trio"):
+            yield "`{}` needs an event loop, and the sibling's function is not async"
+    elif getattr(parent, "func", None) is not node and values.is_async("call", name):
+        if not (isinstance(parent, ast.Call) and values.is_async("call", dotted(parent.func))):
+            yield "`{}` is async in the sibling, and would be handed to code that does not await it"
+    if name in _ASYNC_WORDS and not in_async:
+        yield "`{}` has no place in the sibling's function, which is not async"
+    if isinstance(parent, ast.withitem):
+        is_async = isinstance(statement.node, ast.AsyncWith)
+        if values.is_async("with", name) == (not is_async):
+            yield f"the sibling enters `{{}}` {'without' if is_async else 'with'} `async`"
+        awaits = any(isinstance(n, ast.Await | ast.AsyncWith | ast.AsyncFor) for n in ast.walk(statement.node))
+        if awaits and str(values.kind(name)).startswith("threading."):
+            yield "`{}` would be held across an `await`, and block the event loop"
+    elif getattr(parent, "iter", None) is node:
+        is_async = isinstance(parent, ast.AsyncFor) or bool(getattr(parent, "is_async", False))
+        if values.is_async("for", name) == (not is_async):
+            yield f"the sibling reads `{{}}` {'without' if is_async else 'with'} `async for`"
+    elif not isinstance(parent, ast.Assign | ast.Attribute | ast.Compare) and name != "self":
+        if getattr(parent, "func", None) is not node and values.is_async("for", name):
+            yield "the sibling reads `{}` with `async for`"
+
+
+def _lost_awaits(port: Ported) -> Iterator[str]:
+    for ours, theirs in port.changed.items():
+        before, old = port.earlier.get(theirs), port.pairing.diff.alignment.backward.get(ours)
+        if before and old and _awaited(old) <= _awaited(ours):
+            called = {dotted(node.func) for node in theirs.nodes if isinstance(node, ast.Call)}
+            for name in sorted(_awaited(before) & called - _awaited(theirs)):
+                yield f"`{name}` would no longer be awaited"
+
+
+def _awaited(statement: Statement) -> set[str]:
+    return {dotted(node.value).removesuffix("()") for node in statement.nodes if isinstance(node, ast.Await)}
+
+
+def _decorators(port: Ported) -> Iterator[str]:
+    """One that is written for plain functions sees only the coroutine, not its work or its result."""
+    function = port.after
+    if function.is_async == port.source.is_async:
+        return
+    alike = (other for other in port.before.module.functions if other.is_async == function.is_async)
+    used = {_decorator_name(decorator) for other in alike for decorator in other.decorators}
+    for decorator in function.decorators:
+        name = _decorator_name(decorator)
+        if name not in used and not name.endswith(_ANY_FLAVOUR) and not _suits(decorator, function, port):
+            yield f"nothing shows that `@{name}` suits a function that is {'' if function.is_async else 'not '}async"
+
+
+def _decorator_name(decorator: Statement) -> str:
+    return dotted(decorator.node).removesuffix("()")
+
+
+def _suits(decorator: Statement, function: Scope, port: Ported) -> bool:
+    definition = port.project.callee(decorator.node, function)
+    if definition is None or "iscoroutinefunction" in definition.identifiers:
+        return definition is not None
+    is_async = "async def" in definition.text
+    return is_async == function.is_async or bool(not is_async and guard_helper(decorator, function, port.project))

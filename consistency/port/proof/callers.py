@@ -1,0 +1,220 @@
+"""5. The sibling's own callers and users of what changed still fit."""
+
+import ast
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from consistency.match.diff import Action
+from consistency.match.names import plain_name
+from consistency.outline.hops import direct_call
+from consistency.outline.module import Module, Scope
+from consistency.outline.project import base_names
+from consistency.outline.statements import Statement
+from consistency.outline.tokens import dotted
+from consistency.port.flow import is_generator, own_statements
+from consistency.port.proof.result import Code, Ported, Result
+from consistency.port.values import Values, builtin_class, origin_of
+
+_FOR_ANY_CONTAINER = ("Compare", "If", "For")
+
+
+class _Use(NamedTuple):
+    is_called: bool
+    taker: str  # the kind of syntax that takes the value
+    part: str  # what it takes from the value
+
+
+def users_still_fit(result: Result) -> Iterator[str]:
+    for port in result.scopes:
+        for source, before, after in port.written():
+            if (misfits := _misfits(after) - _misfits(before)) and not _misfits(source):
+                yield f"the call of `{min(misfits)}` would not fit its parameters in the sibling"
+        if any(case.edit.in_signature for case in port.cases):
+            yield from _own_calls(port)
+        yield from _reshaped(port)
+        yield from _other_errors(port)
+    for cls in result.before.classes:
+        yield from _lost_members(cls, result.after)
+
+
+def _calls(statement: Statement) -> Iterator[ast.Call]:
+    return (call for node in statement.nodes if isinstance(call := direct_call(node) or node, ast.Call))
+
+
+def _misfits(code: Code) -> set[str]:
+    found = set()
+    for call in (call for statement in code.statements for call in _calls(statement)):
+        callee = code.values.callee(name := dotted(call.func))
+        if isinstance(callee, Scope) and callee.is_class and not base_names(callee):
+            callee = callee.members.get("__init__")
+        if isinstance(callee, Scope) and _is_plain(callee) and _bind(callee, call) is None:
+            found.add(name)
+    return found
+
+
+def _is_plain(function: Scope) -> bool:
+    """Another decorator may change its parameters."""
+    return function.is_function and all(dotted(d.node).endswith(("method", "manager")) for d in function.decorators)
+
+
+def _bind(callee: Scope, call: ast.Call) -> list[str] | None:
+    """The parameters that get the positional arguments; None if the call does not fit."""
+    is_static = any(dotted(decorator.node) == "staticmethod" for decorator in callee.decorators)
+    passes_self = callee.owner and call.args and dotted(call.args[0]) == "self"
+    passes_self = passes_self and dotted(call.func)[:1].isupper() and "." in dotted(call.func)
+    parameters = callee.parameters[bool(callee.owner) and not is_static and not passes_self :]
+    stars = {parameter.stars for parameter in parameters}
+    named = [parameter for parameter in parameters if not parameter.stars]
+    positional: list[str] = [parameter.name for parameter in named if not parameter.is_keyword_only]
+    keywords = {keyword.arg for keyword in call.keywords}
+    given = positional[: len(call.args)]
+    if "**" not in stars and keywords - {None, *(parameter.name for parameter in named)}:
+        return None
+    if None in keywords or any(isinstance(argument, ast.Starred) for argument in call.args):
+        return given
+    complete = all(parameter.default or parameter.name in {*given, *keywords} for parameter in named)
+    fits = complete and keywords.isdisjoint(given) and ("*" in stars or len(call.args) <= len(positional))
+    return given if fits else None
+
+
+def _own_calls(port: Ported) -> Iterator[str]:
+    """Any call by that name in the file may be a call of it, and a method of that name in an heir overrides it."""
+    was, now = port.before, port.after
+    names = {now.name, *([now.owner.name] if now.owner and now.name == "__init__" else [])}
+    renamed = {p.name for p in now.parameters if p in port.earlier and port.earlier[p].tokens[1] != p.name}
+    for user in _mentioning(now.module, *names):
+        earlier = was.module.scope_named_like(user)
+        untouched = {statement.key for statement in earlier.statements} if earlier else set()
+        for statement in user.statements:
+            for call in (call for call in _calls(statement) if _may_mean(dotted(call.func), names, user, port)):
+                before, after = _bind(was, call), _bind(now, call)
+                shifted = before and after and before != after and renamed.isdisjoint(after)
+                if (after is None and before is not None) or (shifted and statement.key in untouched):
+                    yield f"the call of `{now.name}` in `{user.symbol or 'the file'}` would not fit its parameters"
+    added = {p.name for p in now.parameters} - {p.name for p in was.parameters}
+    for heir in now.module.classes if now.owner and now.name != "__init__" else ():
+        override = heir.members.get(now.key)
+        if override and now.owner in port.project.lineage(heir)[1:] and not any(p.stars for p in override.parameters):
+            if added - {p.name for p in override.parameters} and not port.source.module.scope_named_like(override):
+                yield f"`{override.symbol}` overrides it, and would not take the new parameter"
+
+
+def _may_mean(name: str, names: set[str], user: Scope, port: Ported) -> bool:
+    owner, _, last = name.rpartition(".")
+    found = Values(port.project, user, user.owner).callee(name) if last in names else ""
+    is_unknown = found is None and port.after.owner and owner.isidentifier() and not user.owner
+    return found is port.after or (found is port.after.owner and last != port.after.name) or bool(is_unknown)
+
+
+def _mentioning(module: Module, *names: str) -> Iterator[Scope]:
+    return (scope for scope in module.top.walk() if not scope.identifiers.isdisjoint(names))
+
+
+def _reshaped(port: Ported) -> Iterator[str]:
+    """Where a value gets another shape, the sibling may use it only in ways that the source does now."""
+    returns_otherwise = _style(port.before) != _style(port.after)
+    for ours, theirs in port.changed.items():
+        before = port.earlier.get(theirs)
+        if before is None or before.kind != theirs.kind or _shape(before) == _shape(theirs):
+            continue
+        for name in sorted(ours.assigned):
+            kind = builtin_class(origin_of(theirs.parts[-1]).removesuffix("()"))
+            is_local = name.is_variable and port.after.is_function
+            yield from _unfit_uses(name.name, port.translate(name).name, is_local, kind, port)
+        if theirs.kind != "assign":
+            returns_otherwise = True
+            for other in (s for s in port.own if s.kind == theirs.kind and _shape(s) == _shape(before)):
+                yield f"the sibling's own `{other.brief}` would keep the old shape"
+    if returns_otherwise:
+        yield from _unfit_uses(port.source.name, port.after.name, False, None, port)
+
+
+def _unfit_uses(our_name: str, name: str, is_local: bool, kind: type | None, port: Ported) -> Iterator[str]:
+    ours = [port.source] if is_local else _mentioning(port.source.module, our_name)
+    known = {use for scope in ours for _, use in _uses(scope, our_name)}
+    for scope in [port.after] if is_local else _mentioning(port.after.module, name):
+        for statement, use in _uses(scope, name):
+            is_dropped = use.taker == "Expr" and _style(port.before) == _style(port.after)
+            suits = kind and (hasattr(kind, use.part) if use.taker == "Attribute" else use.taker in _FOR_ANY_CONTAINER)
+            if not (use in known or is_dropped or suits):
+                yield f"the sibling's `{statement.brief}` expects `{name}` as it was"
+
+
+def _style(function: Scope) -> tuple[bool, list[str]]:
+    names = (dotted(decorator.node) for decorator in function.decorators)
+    return is_generator(function), [name for name in names if name.endswith(("property", "contextmanager"))]
+
+
+def _shape(statement: Statement) -> Hashable:
+    """Of what it returns, yields or assigns: a kind of container, with its length or keys, or a class."""
+    value = statement.parts[-1] if statement.kind in ("return", "assign", "call") and statement.parts else None
+    if statement.kind == "call":
+        value = value.value if isinstance(value, ast.Yield) else None
+    if isinstance(value, ast.Tuple):
+        return len(value.elts)
+    if isinstance(value, ast.Dict):
+        return frozenset(key.value for key in value.keys if isinstance(key, ast.Constant))
+    name = origin_of(value).rpartition(".")[2]
+    is_class = name[:1].isupper() or builtin_class(name[:-2]) or name in ("len()", "deque()", "defaultdict()", "iter()")
+    return "generator" if isinstance(value, ast.GeneratorExp) else name if name.endswith("()") and is_class else ""
+
+
+def _uses(scope: Scope, name: str) -> Iterator[tuple[Statement, _Use]]:
+    for statement in (statement for statement in scope.statements if name in statement.text):
+        parents = {c: p for p in (statement.node, *statement.nodes) for c in ast.iter_child_nodes(p)}
+        for node in statement.nodes:
+            first, *rest = dotted(node).split(".")
+            is_read = isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load)
+            if is_read and [first, *rest][-1] == name and not (rest and first in scope.module.top.imports):
+                is_called = getattr(parents.get(node), "func", None) is node
+                taker = parents.get(parents[node] if is_called else node)
+                taker = parents.get(taker) if isinstance(taker, ast.Await) else taker
+                yield statement, _Use(is_called, *_taking(taker, scope))
+
+
+def _taking(taker: ast.AST | None, scope: Scope) -> tuple[str, str]:
+    """A value that is only passed on may be taken apart later, so that use speaks for its own function alone."""
+    match taker:
+        case ast.Attribute(attr=name):
+            return "Attribute", name
+        case ast.Subscript(slice=index):
+            return "Subscript", ast.unparse(index) if isinstance(index, ast.Constant) else ""
+        case ast.Assign(targets=[ast.Tuple(elts=names)]) | ast.For(target=ast.Tuple(elts=names)):
+            return "Tuple", str(len(names))
+    return type(taker).__name__.removeprefix("Async"), plain_name(scope.name).removeprefix("a")
+
+
+def _other_errors(port: Ported) -> Iterator[str]:
+    """A caller of the sibling's own may count on the error, or on the `None`, that the port takes away."""
+    function = port.after
+    if not function.is_function or all(case.action is Action.ADD for case in port.cases):
+        return
+    lost = _outcomes(port.before) - _outcomes(function)
+    for user in _mentioning(function.module, function.name) if lost else ():
+        twin = user.is_function and port.source.module.scope_named_like(user)
+        if user.is_function and any(_uses(user, function.name)):
+            tested = (s for s in user.statements if s.kind in ("except", "if", "elif"))
+            for statement in (s for s in tested if lost & {word.name for word in s.words}):
+                if not twin or all(other.key != statement.key for other in twin.statements):
+                    yield f"the sibling's `{statement.brief}` in `{user.name}` expects `{function.name}` as it was"
+
+
+def _outcomes(function: Scope) -> set[str]:
+    statements = [s for s in own_statements(function) if s.kind in ("raise", "return")]
+    errors = (dotted(s.parts[0]) for s in statements if s.kind == "raise" and s.parts)
+    raised = {name.removesuffix("()").rpartition(".")[2] for name in errors}
+    return raised | {"None" for s in statements if s.kind == "return" and len(s.tokens) == 1}
+
+
+def _members(cls: Scope) -> set[str]:
+    attributes = (name for method in cls.members.values() for name in method.bound if name.is_own_attribute)
+    return {name.name for name in (*cls.bound, *attributes)}
+
+
+def _lost_members(cls: Scope, after: Module) -> Iterator[str]:
+    if (edited := after.scope_named_like(cls)) and edited.text != cls.text:
+        for name in sorted(_members(cls) - _members(edited)):
+            holders = ("self", "cls", cls.name)
+            nodes = (n for scope in _mentioning(after, name) for statement in scope.statements for n in statement.nodes)
+            if any(isinstance(n, ast.Attribute) and n.attr == name and dotted(n.value) in holders for n in nodes):
+                yield f"`{name}` would be read but never set"

@@ -1,0 +1,209 @@
+"""2. Each name in a port is bound to the counterpart of what it is bound to in the source."""
+
+import ast
+import builtins
+import re
+import symtable
+from collections.abc import Iterator
+
+from consistency.outline.guards import is_enum
+from consistency.outline.module import Module, Scope
+from consistency.outline.project import base_names
+from consistency.outline.statements import FunctionNode, Statement
+from consistency.outline.token_types import OwnAttribute, Token
+from consistency.outline.tokens import dotted, tokens_of
+from consistency.port.flow import Flow, declared_names, definition_around, variables_read
+from consistency.port.proof.result import Code, Ported, Result
+from consistency.port.reads import defines
+from consistency.port.values import origin_of
+
+_IMPLICIT = frozenset((*dir(builtins), "__file__", "__path__", "__class__"))
+
+
+def bound_alike(result: Result) -> Iterator[str]:
+    yield from _undefined(result)
+    for port in result.scopes:
+        if port.after.is_function:
+            yield from _unset(port)
+            yield from _other_variables(port) if not port.is_exact else ()
+        yield from _other_attributes(port)
+        yield from sorted(_misdefined(port.after) - _misdefined(port.before) - _misdefined(port.source))
+        for source, before, after in port.written():
+            if (lacking := _lacking_members(after) - _lacking_members(before)) and not _lacking_members(source):
+                yield f"the sibling's `{min(lacking)[0]}` has no `{min(lacking)[1]}`"
+
+
+def _undefined(result: Result) -> Iterator[str]:
+    before, after = result.before, result.after
+    functions = result.edited
+    if lost := before.top.bound - after.top.bound:
+        functions += [(before.scope_named_like(f), f) for f in after.functions if lost & f.identifiers]
+    read = {name for s in after.top.walk() if lost and not s.is_function for t in s.statements for name in t.words}
+    missing = set[str](read & lost)
+    for was, function in functions:
+        if unknown := _globals_read(function) - after.top.bound - _IMPLICIT - (function.owner or after.top).bound:
+            missing |= unknown - (_globals_read(was) - before.top.bound if was else set())
+    yield from (f"`{name}` would be undefined" for name in sorted(missing))
+
+
+def _globals_read(function: Scope) -> set[str]:
+    tables, found = [symtable.symtable(ast.unparse(function.node), function.module.path, "exec")], set[str]()
+    for table in tables:
+        tables += table.get_children()
+        found |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()}
+    return found
+
+
+def _unset(port: Ported) -> Iterator[str]:
+    if unset := _maybe_unset(port.after, port.flow):
+        known = {(port.kept.get(s), name) for s, name in _maybe_unset(port.before, port.flow_before)}
+        known |= {(port.twins.get(s), port.translate(n)) for s, n in _maybe_unset(port.source, port.source_flow)}
+        for name in sorted(name for _, name in unset - known):
+            yield f"`{name}` would not be set on every path that reads it"
+    for keyword in ("global", "nonlocal"):
+        ours, was, now = (declared_names(scope, keyword) for scope in (port.source, port.before, port.after))
+        for name in sorted((ours - port.before.bound | was) & port.after.bound - now - (port.source.bound - ours)):
+            yield f"`{name}` would be a local variable, as the sibling does not declare it `{keyword}`"
+
+
+def _maybe_unset(function: Scope, flow: Flow) -> set[tuple[Statement, Token]]:
+    local = {name for s in function.all_statements if definition_around(s) is function.statement for name in s.assigned}
+    local -= declared_names(function, "global")
+    reads = ((statement, name) for statement in function.statements for name in variables_read(statement) & local)
+    return {(statement, name) for statement, name in reads if None in flow.setters(statement, name)}
+
+
+def _other_variables(port: Ported) -> Iterator[str]:
+    backward = port.pairing.diff.alignment.backward
+    for ours, theirs in {**port.added, **port.changed}.items():
+        known = variables_read(backward[ours]) if ours in backward else set()
+        for name in sorted(variables_read(ours) & port.source.bound - known) if ours in port.source_flow.before else ():
+            if port.translate(name) in variables_read(theirs) and not _holds_the_same(name, ours, theirs, port):
+                yield f"`{port.translate(name)}` would hold something else there in the sibling"
+    fresh = {port.translate(name) for name in port.source.bound - port.old_source.bound if name.is_variable}
+    fresh -= set(map(port.translate, port.pairing.diff.alignment.renames.values()))
+    for theirs, before in port.earlier.items():
+        twin = port.in_source.get(theirs)
+        shared = set(map(port.translate, variables_read(twin))) if twin else set()
+        for name in sorted(variables_read(theirs) & variables_read(before) & fresh - shared):
+            setters = filter(None, port.flow.setters(theirs, name))
+            if any(s not in port.earlier or name not in port.earlier[s].assigned for s in setters):
+                yield f"the sibling's function uses the name `{name}` for something else"
+
+
+def _holds_the_same(name: Token, ours: Statement, theirs: Statement, port: Ported) -> bool:
+    their_name = port.translate(name)
+    setters = set(filter(None, port.source_flow.setters(ours, name)))
+    their_setters = set(filter(None, port.flow.setters(theirs, their_name)))
+    twins = {port.twins[setter] for setter in setters if setter in port.twins}
+    if not setters or not their_setters or all(setter.kind == "import" for setter in setters):
+        return True
+    if any(_is_held_by_another(setter, name, port) for setter in setters):
+        return False
+    if twins and twins.isdisjoint(their_setters):
+        return False
+    if own := their_setters - twins:
+        is_applied_twice = name in ours.assigned and any(their_name in variables_read(setter) for setter in own)
+        if is_applied_twice or name not in port.old_source.bound or any(port.in_source.get(s) for s in own):
+            return False
+    pairs = ((setter, port.twins[setter]) for setter in setters if setter in port.twins)
+    if any(a.kind == "parameter" or a in port.added or _resemble(a, b, their_name, port) for a, b in pairs):
+        return True
+    # Each fills the variable its own way, so it takes a statement that both have to show that they use it alike.
+    return any(
+        name in variables_read(a) and their_name in variables_read(b) and port.source_flow.setters(a, name) & setters
+        for a, b in port.twins.items()
+        if a not in port.added and a not in port.changed
+    )
+
+
+def _resemble(ours: Statement, theirs: Statement, name: Token, port: Ported) -> bool:
+    return port.tokens(ours) == theirs.tokens or bool(theirs.words & set(port.tokens(ours)) - {name})
+
+
+def _is_held_by_another(setter: Statement, name: Token, port: Ported) -> bool:
+    """The sibling has that very value, but under another name."""
+    value, slot = _value_and_slot(setter, name)
+    if setter in port.added or not any(token.is_name for token in value):
+        return False
+    value = list(map(port.translate, value))
+    others = (_value_and_slot(s, port.translate(name)) for s in port.after.statements if s.assigned)
+    slots = [their_slot for their_value, their_slot in others if their_value == value]
+    return bool(slots) and slot not in slots
+
+
+def _value_and_slot(statement: Statement, name: str) -> tuple[list[Token], int | None]:
+    if statement.kind not in ("assign", "for"):
+        return [], None
+    slots = [dotted(target) for target in getattr(statement.parts[0], "elts", statement.parts[:-1])]
+    return tokens_of(statement.parts[-1]), slots.index(name) if name in slots else None
+
+
+def _other_attributes(port: Ported) -> Iterator[str]:
+    """An attribute that is new to the source must be new to the sibling, or start with the same value there."""
+    old, ours, theirs = port.old_source.owner, port.source.owner, port.pairing.target_class
+    if not (old and ours and theirs):
+        return
+    for name in sorted({word for s in (*port.added, *port.changed) for word in s.words if word.is_own_attribute}):
+        if not old.has_attribute(name.name) and port.pairing.siblings.class_mentions(theirs, port.translate(name).name):
+            starts = _starts(ours, name), _starts(theirs, port.translate(name))
+            if starts[1] and starts[0] and starts[0].isdisjoint(starts[1]):
+                yield f"the sibling uses `{name}` for something else"
+
+
+def _starts(cls: Scope, name: Token) -> set[str]:
+    statements = cls.members["__init__"].statements if "__init__" in cls.members else ()
+    return {origin_of(s.parts[-1]) for s in statements if s.kind == "assign" and name in s.writes}
+
+
+def _lacking_members(code: Code) -> set[tuple[str, str]]:
+    reads = (n for s in code.statements for n in s.nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Load)
+    return {use for node in reads if (use := (dotted(node.value), node.attr))[0] != "self" and code.values.lacks(*use)}
+
+
+def _misdefined(scope: Scope) -> set[str]:
+    return {*_read_too_early(scope), *_unsettable(scope), *_repeated(scope)}
+
+
+def _read_too_early(scope: Scope) -> Iterator[str]:
+    """Decorators, defaults and the bodies of classes and modules run while the file is still being read."""
+    cls = scope if scope.is_class else scope.owner
+    for statement in (*scope.decorators, *scope.parameters) if scope.is_function else scope.statements:
+        annotation = getattr(statement.node, "annotation", None)
+        names = variables_read(statement) - {dotted(node) for node in ast.walk(annotation or ast.Pass())}
+        if not any(isinstance(node, ast.Lambda) for node in statement.nodes):
+            for name in names - (cls.bound if cls else set()) - _IMPLICIT:
+                if _first_line(name, scope.module) > statement.line:
+                    yield f"`{name}` would be read before the file defines it"
+
+
+def _first_line(name: str, module: Module) -> int:
+    statements = module.top.statement.children
+    return next((statement.line for statement in statements if name in defines(statement)), len(module.source.lines))
+
+
+def _unsettable(scope: Scope) -> Iterator[str]:
+    if (cls := scope.owner) is None or not isinstance(scope.node, FunctionNode):
+        return
+    slots = next((s.text for s in cls.statements if "__slots__" in s.writes and not base_names(cls)), "__dict__")
+    is_frozen = any("frozen=True" in decorator.text for decorator in cls.decorators)
+    for name in (name for name in scope.bound if isinstance(name, OwnAttribute)):
+        if name.name in cls.members and f"{name.name}#setter" not in cls.members:
+            yield f"`{name}` would overwrite the sibling's method of that name"
+        elif not re.search(rf"\b(__dict__|{re.escape(name.name)})\b", slots) and name.name not in cls.members:
+            yield f"`{name}` would be missing from `__slots__`"
+        elif is_frozen:
+            yield f"`{name}` cannot be set, as the sibling's class is frozen"
+
+
+def _repeated(scope: Scope) -> Iterator[str]:
+    """Two members of an enum, or two numbered constants of a class, with one value; a key twice in one table."""
+    lists: list[list[ast.AST | None]] = [[*n.keys] for s in scope.statements for n in s.nodes if type(n) is ast.Dict]
+    if scope.is_class:
+        constants = [s for s in scope.statements if s.kind == "assign" and all(map(str.isupper, s.assigned))]
+        lists.append([s.parts[-1] for s in (scope.statements if is_enum(scope) else constants) if s.kind == "assign"])
+    for items in lists:
+        values = [
+            repr(item.value) for item in items if isinstance(item, ast.Constant) and type(item.value) in (int, str)
+        ]
+        yield from (f"`{value}` would stand for two things" for value in set(values) if values.count(value) > 1)

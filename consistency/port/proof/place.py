@@ -1,0 +1,200 @@
+"""1. Each ported statement has the place that it has in the source: conditions, blocks and order."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum
+from functools import lru_cache
+from itertools import takewhile
+
+from consistency.match.diff import Action
+from consistency.outline.guards import can_raise, is_guard
+from consistency.outline.hops import direct_call
+from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted, tokens_of
+from consistency.port.flow import LOOPS, calls_in, has_effect
+from consistency.port.placement import earlier, later
+from consistency.port.proof.result import Ported, Result
+from consistency.presence.conditions import Test, negated
+from consistency.presence.place import Place, branch_tests
+
+
+class Order(Enum):
+    BEFORE = "before"
+    AFTER = "after"
+    APART = "apart from"  # one run never gets to both
+
+
+def same_place(result: Result) -> Iterator[str]:
+    for port in result.scopes:
+        if port.is_exact:
+            continue
+        for case in port.cases:
+            if case.edit.olds and case.theirs and not case.edit.in_signature:
+                if contradict(*(Place(step).known for step in port.edited_steps(case))):
+                    yield f"the sibling has `{case.theirs.brief}` under the opposite condition"
+        sites = {case.edit.statement: case.edit.site for case in port.cases if case.action is Action.ADD}
+        anchors = _anchors(port)
+        for ours, theirs in {**port.added, **port.moved}.items():
+            if ours.kind in (*INERT, "parameter", "decorator") or (ours in port.added and ours.parent in port.added):
+                continue
+            site = sites.get(ours, ours)
+            if ours.kind in CLAUSES and port.twins.get(ours.clauses()[0]) not in theirs.clauses():
+                yield f"`{ours.brief}` would belong to another statement in the sibling"
+            yield from _in_other_blocks(site, theirs, port)
+            if ours.parent not in port.added:
+                yield from _out_of_order(ours, site, theirs, anchors, port)
+            if ours in port.added and _acts(ours, port) and port.after.is_function:
+                yield from _among_unmatched(site, theirs, port)
+
+
+def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    our_blocks, their_blocks = blocks_around(ours), blocks_around(theirs)
+    our_facts, their_facts = Place(port.source_reach.step(ours)).known, port.place(theirs).known
+    if contradict(our_facts, their_facts):
+        yield f"`{theirs.brief}` would run under the opposite condition"
+    versions = {block: _version_of(block, their_blocks, port) for block in our_blocks}
+    for block in (block for block in our_blocks if not versions[block]):
+        is_implied = _is_branch(block) and branch_tests(port.source_reach.step(block)) <= their_facts
+        if not (is_implied or (block.kind in TRANSPARENT and block not in port.twins)):
+            yield f"`{theirs.brief}` would not be under the sibling's version of `{block.brief}`"
+    neighbours = [next(filter(None, map(port.twins.get, side(ours))), None) for side in (earlier, later)]
+    for block in their_blocks:
+        if block in versions.values() or (_is_branch(block) and branch_tests(port.reach.step(block)) <= our_facts):
+            continue
+        swallows = block.kind == "try" and can_raise(theirs) and any(c.kind == "except" for c in block.clauses())
+        holds_both = _is_branch(block) and all(twin and block in twin.ancestors() for twin in neighbours)
+        is_harmless = block.kind in TRANSPARENT or holds_both or theirs in port.earlier
+        if swallows or block in port.in_source or not is_harmless:
+            yield f"`{theirs.brief}` would be under the sibling's own `{block.brief}`"
+    if any(block.kind == "with" and block not in port.twins for block in our_blocks):
+        for block in (block for twin in neighbours if twin for block in blocks_around(twin)):
+            if block.kind == "with" and port.is_own(block) and block not in their_blocks:
+                yield f"`{theirs.brief}` would be outside the sibling's `{block.brief}`"
+
+
+def contradict(ours: frozenset[Test], theirs: frozenset[Test]) -> bool:
+    return any(negated(test) in theirs - ours for test in ours - theirs)
+
+
+def _version_of(block: Statement, candidates: list[Statement], port: Ported) -> Statement | None:
+    """Two wordings of a condition or a loop pass for one only if they hold the same code."""
+    twin = port.twins.get(block)
+    if twin in candidates and (not _is_branch(block) or block in port.added or block in port.changed):
+        return twin
+    held = {port.twins[s].parent for s in block.children if s in port.twins and s not in port.added}
+    is_loop = block.kind in LOOPS
+    alike = (other for other in candidates if other is twin or (is_loop and other.kind in LOOPS))
+    return next((other for other in alike if not held.isdisjoint(other.walk())), None)
+
+
+def _is_branch(block: Statement) -> bool:
+    return block.clauses()[0].kind == "if"
+
+
+def blocks_around(statement: Statement) -> list[Statement]:
+    """Within its function, class body or top level, innermost first."""
+    ancestors = list(statement.ancestors())
+    in_function = [holder for holder in ancestors if holder.kind == "def"][-1:]
+    ends = in_function or [holder for holder in ancestors if holder.kind in ("class", "module")]
+    return ancestors[: ancestors.index(ends[0])]
+
+
+def _anchors(port: Ported) -> list[tuple[Statement, Statement]]:
+    """The statements that both have. A call that each makes once counts too, whatever statement it is part of."""
+    pairs = [(a, b) for a, b in port.twins.items() if a.parent and a.kind not in ("parameter", "decorator", "def")]
+    pairs = [(a, b) for a, b in pairs if a.words and a is not port.source.statement and _are_alike(a, b, port)]
+    ours = [(tuple(map(port.translate, name)), s) for s in port.source.statements for name in _callees(s)]
+    theirs = [(name, s) for s in port.after.statements for name in _callees(s)]
+    counts = Counter(name for name, _ in ours), Counter(name for name, _ in theirs)
+    once = {name: statement for name, statement in theirs if counts[0][name] == counts[1][name] == 1}
+    return [*pairs, *((statement, once[name]) for name, statement in ours if name in once)]
+
+
+def _are_alike(ours: Statement, theirs: Statement, port: Ported) -> bool:
+    return ours.kind not in EXITS or port.tokens(ours) == theirs.tokens
+
+
+def _callees(statement: Statement) -> Iterator[tuple[Token, ...]]:
+    hops = filter(None, map(direct_call, statement.nodes))
+    return (tuple(tokens_of(call.func)) for call in (*calls_in(statement), *hops) if statement.kind != "raise")
+
+
+def _acts(ours: Statement, port: Ported) -> bool:
+    return any(has_effect(inner) for inner in ours.walk() if inner in port.added or inner is ours)
+
+
+def _out_of_order(
+    ours: Statement, site: Statement, theirs: Statement, anchors: list[tuple[Statement, Statement]], port: Ported
+) -> Iterator[str]:
+    """Distant work on other things may come in the sibling's own order, unless a guard is between."""
+    new = [inner for inner in ours.walk() if inner in port.added or inner is ours]
+    acts, words, writes = _acts(ours, port), _union(map(names_in, new)), _union(map(changed_by, new))
+    beside = [next((s for s in side(site) if s not in port.added), None) for side in (earlier, later)]
+    for anchor, twin in anchors:
+        if anchor is site or twin is theirs or (wanted := order(site, anchor)) is (found := order(theirs, twin)):
+            continue
+        guard, work = (anchor, ours) if wanted is Order.AFTER else (ours, anchor)
+        is_near = anchor in beside or words & names_in(anchor) or Order.APART in (wanted, found)
+        matters = acts and has_effect(anchor) and (is_near or (is_guard(guard) and not is_guard(work)))
+        if matters or words & changed_by(anchor) or writes & names_in(anchor):
+            yield f"`{theirs.brief}` would run {found.value} `{twin.brief}`, and in the source runs {wanted.value} it"
+
+
+def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """Work of the source's own on one side of it may be what the sibling's own work does on the other."""
+    for our_side, their_side in ((earlier, later), (later, earlier)):
+        unmatched = takewhile(lambda s: s not in port.twins or s in port.added, our_side(ours))
+        work = (inner for s in unmatched for inner in s.walk() if inner not in port.twins and _works(inner))
+        names = {port.translate(name) for statement in work for name in names_in(statement)}
+        own = takewhile(lambda s: s not in port.in_source or s not in port.earlier, their_side(theirs))
+        for other in (inner for s in own if not is_guard(s) for inner in s.walk() if port.is_own(inner)):
+            if _works(other) and names & names_in(other) and names & names_in(theirs):
+                yield f"it is not clear whether `{theirs.brief}` goes before or after `{other.brief}`"
+    for name in names_in(theirs):
+        for setter in port.flow.setters(theirs, name):
+            if setter and setter.kind == "with" and setter not in theirs.ancestors():
+                source = port.in_source.get(setter)
+                if not source or source.kind != "with" or source in ours.ancestors():
+                    yield f"`{theirs.brief}` would run after `{setter.brief}` has ended"
+
+
+def _works(statement: Statement) -> bool:
+    return statement.kind != "raise" and bool(calls_in(statement))
+
+
+def names_in(statement: Statement) -> frozenset[Token]:
+    """The variables and attributes of `self` that it reads or sets."""
+    return frozenset(word for word in statement.words if word.is_variable or word.is_own_attribute) - {"self"}
+
+
+def changed_by(statement: Statement) -> frozenset[Token]:
+    """What it sets, or sets a part of."""
+    parts = (n for n in statement.nodes if isinstance(n, ast.Attribute | ast.Subscript) and type(n.ctx) is not ast.Load)
+    holders = {dotted(part.value).removesuffix("[]") for part in parts}
+    return statement.assigned | {name for name in names_in(statement) if name in holders}
+
+
+def _union(sets: Iterator[frozenset[Token]]) -> frozenset[Token]:
+    return frozenset().union(*sets)
+
+
+def order(statement: Statement, other: Statement) -> Order:
+    """A header runs before its block."""
+    first, second = sorted((statement, other), key=lambda s: s.span[0])
+    above, below = _path(first), _path(second)
+    shared = sum(a is b for a, b in zip(above, below, strict=False))
+    holders = above[shared:-1]
+    if holders and holders[0].kind in ("if", "elif", "except", "case") and below[shared].kind != "finally":
+        if holders[0].kind == "case" or below[shared] in holders[0].clauses():
+            return Order.APART
+    leaves = (h for h in holders if h.kind not in (*TRANSPARENT, *LOOPS) and h.children[-1].kind in EXITS)
+    if any(leaves) and all(holder.kind != "finally" for holder in below[shared : shared + 1]):
+        return Order.APART
+    return Order.BEFORE if first is statement else Order.AFTER
+
+
+@lru_cache(maxsize=4096)
+def _path(statement: Statement) -> list[Statement]:
+    return [statement, *statement.ancestors()][::-1]

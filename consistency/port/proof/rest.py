@@ -1,0 +1,108 @@
+"""7. Nothing else moved, comments included. That a second run has nothing to write is for `review` to show."""
+
+import ast
+import itertools
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+
+from consistency.outline.guards import can_raise
+from consistency.outline.lexer import comments
+from consistency.outline.module import Scope
+from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statement
+from consistency.port.flow import has_effect
+from consistency.port.proof.place import blocks_around, changed_by, names_in
+from consistency.port.proof.result import Ported, Result
+from consistency.presence.place import branch_tests
+
+
+def compiles(result: Result) -> Iterator[str]:
+    """Finds what parsing does not, such as `await` outside an async function. Nothing is run."""
+    edited = [(port.before, port.after) for port in result.scopes if not port.after.is_function]
+    for was, scope in (*result.edited, *edited):
+        if (problem := _compile_problem(scope)) and not (was and _compile_problem(was)):
+            yield f"the result would not compile: {problem}"
+
+
+def _compile_problem(scope: Scope) -> str | None:
+    tree = scope.node if isinstance(scope.node, ast.Module) else ast.Module([scope.node], [])  # type: ignore[list-item]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(tree, scope.module.path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        return str(getattr(error, "msg", error))
+    return None
+
+
+def nothing_else_moved(result: Result) -> Iterator[str]:
+    for port in result.scopes:
+        yield from _lost_comments(port)
+        if port.after.is_function and not port.is_exact:
+            yield from _reordered(port)
+            yield from _in_other_blocks(port)
+            for statement in port.after.statements:
+                was, ours = port.earlier.get(statement), port.in_source.get(statement)
+                if statement not in port.flow.before and (not was or was in port.flow_before.before):
+                    if not ours or ours in port.source_flow.before:
+                        yield f"`{statement.brief}` would never run"
+
+
+def _lost_comments(port: Ported) -> Iterator[str]:
+    """Only those go that the source dropped too, or that stood on a statement which it removed."""
+    lost = _comments(port.before.text) - _comments(port.after.text)
+    if lost := lost - (_comments(port.old_source.text) - _comments(port.source.text)):
+        lost -= _comments(port.old_source.text) & _comments(port.source.text)
+    if lost and (_comments(port.before.module.source.text) - _comments(port.after.module.source.text)) & lost:
+        yield f"the sibling's comment `{min(lost).replace('`', '')}` would be lost"
+
+
+def _comments(text: str) -> Counter[str]:
+    return Counter(comment.rstrip() for _, comment in comments(text)) if "#" in text else Counter()
+
+
+def _reordered(port: Ported) -> Iterator[str]:
+    """The sibling's statements keep their order, except where the source has the new one."""
+    kept = [(port.earlier[s], s) for s in port.after.statements if s in port.earlier]
+    if all(a[0].line <= b[0].line for a, b in itertools.pairwise(kept)):
+        return
+    for index, (was, first) in enumerate(kept):
+        for second in (now for other, now in kept[index + 1 :] if other.line < was.line):
+            above, below = port.in_source.get(first), port.in_source.get(second)
+            tied = changed_by(first) & names_in(second) or changed_by(second) & names_in(first)
+            is_moved = above.line < below.line if above and below else False
+            if not is_moved and (tied or (has_effect(first) and has_effect(second))):
+                yield f"`{first.brief}` would come before `{second.brief}`"
+
+
+def _in_other_blocks(port: Ported) -> Iterator[str]:
+    """A statement of the sibling's own may come into a `with` or `try`, or follow the values that it works on."""
+    for statement in port.after.statements:
+        if (was := port.earlier.get(statement)) is None or statement in port.in_source:
+            continue
+        others = {port.kept.get(clause) for clause in was.clauses() if clause is not was}
+        if statement.kind in CLAUSES and others.isdisjoint(statement.clauses()):
+            yield f"the sibling has its own `{statement.brief}` there"
+        if statement.kind in INERT or not port.has_moved(statement):
+            continue
+        now, before = blocks_around(statement), blocks_around(was)
+        for block in (block for block in now if port.earlier.get(block) not in before):
+            swallows = can_raise(statement) and any(clause.kind == "except" for clause in block.clauses())
+            if swallows or not (block.kind in TRANSPARENT or _goes_along(statement, block, port)):
+                yield f"the sibling's own `{statement.brief}` would come under `{block.brief}`"
+        for block in (block for block in before if port.kept.get(block) not in now):
+            tests = branch_tests(port.reach_before.step(block))
+            if not (_is_idle(statement) or (tests and tests <= port.place(statement).known)):
+                yield f"the sibling has code of its own under `{block.brief}`"
+
+
+def _is_idle(statement: Statement) -> bool:
+    """It only works out a value."""
+    stores = any(changed_by(s) - {name for name in s.assigned if name.is_variable} for s in statement.walk())
+    return not stores and not any(map(has_effect, statement.walk()))
+
+
+def _goes_along(statement: Statement, block: Statement, port: Ported) -> bool:
+    set_there = {name for other in block.walk() if other in port.in_source for name in other.assigned}
+    is_read_outside = any(statement.assigned & s.words for s in port.after.statements if block not in s.ancestors())
+    return (_is_idle(statement) and not is_read_outside) or any(names_in(s) & set_there for s in statement.walk())
