@@ -19,6 +19,8 @@ from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 from speed import BASE, CONSISTENCY, HEAD, READ_BLOBS, WORKERS, rules_text
 
+GUARDED_LINE = "        local_gbs = gbs // self.dp_size\n"  # in `train`
+
 
 class Editor:
     def __init__(self, file: Path) -> None:
@@ -82,10 +84,12 @@ async def compare(label: str, editor: Editor, text: str, expected: str, floor: l
 async def measure(root: Path, runs: int, edits: int) -> None:
     blobs = [f"{BASE}:{WORKERS[0]}", *(f"{HEAD}:{path}" for path in WORKERS)]
     floor = [sys.executable, "-c", READ_BLOBS + "import ast\ntrees = list(map(ast.parse, blobs))", root, *blobs]
-    text = subprocess.check_output(["git", "-C", root, "cat-file", "blob", blobs[1]], text=True)
+    base, text = (subprocess.check_output(["git", "-C", root, "show", blob], text=True) for blob in blobs[:2])
     editor = Editor(root / WORKERS[0])
     await editor.start(root.parent / "pid")
     await editor.edit(text)
+    guarded = base.replace(GUARDED_LINE, f"        assert gbs % mbs == 0\n{GUARDED_LINE}", 1)
+    await compare("one guard", editor, guarded, "Missing from", floor, runs)
     await compare("pull request 1333", editor, text, "Missing from", floor, runs)
     await compare("half-typed code", editor, f"{text}def half(self)\n", "was not checked", floor, runs)
     sizes = []

@@ -1,5 +1,6 @@
 """`consistency lsp`."""
 
+import logging
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib.util import find_spec
@@ -27,6 +28,8 @@ def run(options: Namespace) -> int:
     from consistency.lsp.features import make_server
 
     server = make_server(options.rules, options.base)
+    # A reply that cannot be written fails again below, and is then reported as for any command.
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(lambda record: record.msg != "Error sending data")
     with open(sys.stdout.fileno(), "wb", closefd=False) as replies:  # pygls closes what it is given
         server.start_io(sys.stdin.buffer, replies)
     return 0 if server.was_shut_down else 1  # as the protocol asks

@@ -20,9 +20,10 @@ class Action(NamedTuple):
 
 
 def actions_for(passage: Passage, snapshot: Snapshot) -> Iterator[Action]:
-    """The one that does most comes first."""
-    names = short_names([passage.place.path, *(finding.path for finding in passage.findings)])
-    by_file = {path: [f for f in passage.findings if f.path == path] for path in names}
+    """A port takes the whole change that the passage is part of. The action that does most comes first."""
+    change = [f for other in passages(snapshot) for f in other.findings if f.change == passage.findings[0].change]
+    names = short_names([passage.place.path, *sorted(finding.path for finding in change)])
+    by_file = {path: [finding for finding in change if finding.path == path] for path in names}
     ports = {path: _port(f"Port to {names[path]}", own, snapshot) for path, own in by_file.items() if own}
     possible = [path for path, port in ports.items() if port.edits]
     if len(possible) > 1:

@@ -23,7 +23,7 @@ _SEVERITIES = {
 
 class Passage(NamedTuple):
     place: Location
-    findings: list[Finding]
+    findings: tuple[Finding, ...]
 
 
 def passages(snapshot: Snapshot) -> list[Passage]:
@@ -35,7 +35,7 @@ def passages(snapshot: Snapshot) -> list[Passage]:
             if not place or finding.verdict is Verdict.FAULT or place.path not in snapshot.comparison.head:
                 place = Location(finding.path, finding.symbol, finding.line, finding.line)
             found[place, finding.change].append(finding)
-    return [Passage(place, findings) for (place, _), findings in found.items()]
+    return [Passage(place, tuple(findings)) for (place, _), findings in found.items()]
 
 
 def diagnostics(snapshot: Snapshot) -> Iterator[tuple[str, types.Diagnostic]]:
@@ -59,7 +59,7 @@ def diagnostic(passage: Passage, buffers: Buffers) -> types.Diagnostic:
     worst = max(findings, key=lambda finding: finding.severity.rank)
     return types.Diagnostic(
         buffers.location(place.path, place.line, place.end_line).range,
-        _message(passage),
+        _message(passage, worst.reason),
         _SEVERITIES[worst.severity],
         code=worst.check,
         source=SOURCE,
@@ -77,7 +77,7 @@ def on_line(buffers: Buffers, path: str, line: int, message: str, is_error: bool
     return where.uri, types.Diagnostic(where.range, message, severity, source=SOURCE)
 
 
-def _message(passage: Passage) -> str:
+def _message(passage: Passage, reason: str) -> str:
     place, findings = passage
     names = short_names([place.path, *(finding.path for finding in findings)])
     lacking = defaultdict(list)
@@ -86,5 +86,5 @@ def _message(passage: Passage) -> str:
             name = finding.symbol if finding.path == place.path and finding.symbol else names[finding.path]
             lacking["Different in" if finding.verdict is Verdict.CONFLICT else "Missing from"].append(f"`{name}`")
     sentences = [f"{state} {series(siblings)}: {findings[0].title}." for state, siblings in lacking.items()]
-    remarks = (remark for finding in findings for remark in (finding.reason, finding.advice) if remark)
+    remarks = filter(None, [reason, *(finding.advice for finding in findings)])
     return "\n".join(dict.fromkeys([*(sentences or (finding.message for finding in findings)), *remarks]))

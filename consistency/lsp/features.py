@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from consistency.explain.siblings import Sibling, find_siblings
-from consistency.lsp.actions import Action, actions_for
+from consistency.lsp.actions import Action
 from consistency.lsp.buffers import Buffers
 from consistency.lsp.checkout import Snapshot
 from consistency.lsp.diagnostics import diagnostic, passages
@@ -45,7 +45,7 @@ def _code_actions(server: Server, params: types.CodeActionParams) -> list[types.
         for passage in passages(snapshot):
             if passage.place.path == path and passage.place.line <= last and first <= passage.place.end_line:
                 about = [diagnostic(passage, snapshot.buffers)]
-                for action in actions_for(passage, snapshot):
+                for action in server.actions(passage, snapshot):
                     if action.edits:
                         edit = _workspace_edit(action, snapshot.buffers, has_versions)
                         yield types.CodeAction(action.title, QUICK_FIX, about, edit=edit)

@@ -15,9 +15,10 @@ from pygls.workspace import TextDocument
 
 from consistency import __version__
 from consistency.errors import InputError
+from consistency.lsp.actions import Action, actions_for
 from consistency.lsp.buffers import Buffers
 from consistency.lsp.checkout import Checkout, Snapshot, root_of
-from consistency.lsp.diagnostics import diagnostics, on_line
+from consistency.lsp.diagnostics import Passage, diagnostics, on_line
 from consistency.rules.model import RulesError
 
 SETTLE_SECONDS = 0.003  # to read the edits that queued up during a review, and check only the last
@@ -39,6 +40,7 @@ class Server(LanguageServer):
         self._troubles: set[str] = set()
         self._former_troubles: set[str] = set()
         self._reviews = 0
+        self._actions: dict[Passage, list[Action]] = {}
         self._pending: asyncio.TimerHandle | None = None
 
     def ask(self, uri: str, question: Callable[[Snapshot, str], Iterable[T]]) -> list[T]:
@@ -58,7 +60,14 @@ class Server(LanguageServer):
     def may_have_diagnostics(self, uri: str) -> bool:
         return bool(self._pending) or uri in self._marked
 
+    def actions(self, passage: Passage, snapshot: Snapshot) -> list[Action]:
+        """Kept until something changes: editors ask whenever the cursor moves, and proving a port is slow."""
+        if passage not in self._actions:
+            self._actions[passage] = list(actions_for(passage, snapshot))
+        return self._actions[passage]
+
     def refresh_soon(self) -> None:
+        self._actions.clear()
         if self._pending:
             self._pending.cancel()
         self._pending = asyncio.get_running_loop().call_later(SETTLE_SECONDS, self._refresh)

@@ -8,7 +8,9 @@ from consistency.findings import Skipped
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.report.as_json import SCHEMA_VERSION
-from consistency.report.text import count, one_line
+from consistency.report.text import clip, count, one_line
+
+LONGEST_CODE = 200
 
 
 def sibling_lines(sibling: Sibling, most: int | None) -> Iterator[str]:
@@ -43,9 +45,13 @@ def _name(scope: Scope | None) -> str:
 def _difference_lines(difference: Difference) -> Iterator[str]:
     kind, here, there = difference
     if here:
-        yield f"{'here' if kind == 'different' else kind.replace('_', ' '):>10} {here.line:>4}  {here.brief}"
+        yield f"{'here' if kind == 'different' else kind.replace('_', ' '):>10} {here.line:>4}  {_code(here)}"
     if there:
-        yield f"{'there' if here else 'only there':>10} {there.line:>4}  {there.brief}"
+        yield f"{'there' if here else 'only there':>10} {there.line:>4}  {_code(there)}"
+
+
+def _code(statement: Statement) -> str:
+    return clip(one_line(statement.text), LONGEST_CODE)
 
 
 def render_siblings_json(path: str, symbol: str | None, siblings: list[Sibling], skipped: list[Skipped]) -> str:

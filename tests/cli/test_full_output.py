@@ -1,5 +1,6 @@
 """Output that cannot be written is an error of the surroundings, and never passes for a whole report."""
 
+import json
 import os
 import subprocess
 import sys
@@ -28,10 +29,26 @@ def shell(repo):
 
 
 @pytest.mark.parametrize(
-    "words", ["check", "check --format json", "fix --diff", "audit", "rules --schema", "replay", "check --help"]
+    "words",
+    [
+        "check",
+        "check --format json",
+        "fix --diff",
+        "audit",
+        "rules --schema",
+        "replay",
+        "siblings a.py",
+        "check --help",
+    ],
 )
 def test_a_full_stdout_is_a_clear_error(shell, words):
     assert shell(f"{words} >/dev/full") == (2, FULL)
+
+
+def test_the_language_server_stops_too(repo, shell):
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}})
+    repo.write({"request": f"Content-Length: {len(request)}\r\n\r\n{request}".encode()})
+    assert shell("lsp <request >/dev/full") == (2, FULL)
 
 
 def test_a_full_stderr_too_keeps_the_exit_code(shell):

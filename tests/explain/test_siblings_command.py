@@ -51,7 +51,7 @@ def test_a_function_is_shown_with_its_differences(twins, place):
     assert result.code == 0
     assert result.out.splitlines() == [
         "net/b.py (twins)",
-        "  Client.send: 60% like AsyncClient.send at net/b.py:5, 3 differences",
+        "  Client.send: 70% like AsyncClient.send at net/b.py:5, 3 differences",
         "     only here    3  assert rows",
         "          here    4  self.log(rows, level=1)",
         "         there    6  self.log(rows, level=2)",
@@ -62,7 +62,7 @@ def test_a_function_is_shown_with_its_differences(twins, place):
 def test_a_file_gets_a_line_for_each_function(twins):
     assert twins.run("siblings", "net/a.py").out.splitlines() == [
         "net/b.py (twins)",
-        "  Client.send: 60% like line 5, 3 differences",
+        "  Client.send: 70% like line 5, 3 differences",
         "  Client.close: 100% like AsyncClient.aclose at line 2, no difference",
         "  Client.flush: only here",
         "  AsyncClient.cancel: only there, at line 9",
@@ -77,7 +77,7 @@ def test_the_json(twins):
     (pair,) = sibling.pop("pairs")
     assert sibling == {"groups": ["twins"], "path": "net/b.py", "selector": None}
     assert pair["there"] == {"path": "net/b.py", "symbol": "AsyncClient.send", "line": 5, "end_line": 7}
-    assert pair["likeness"] == 0.6
+    assert pair["likeness"] == 0.7
     assert pair["differences"][0] == {"kind": "only_here", "here": {"line": 3, "code": "assert rows"}, "there": None}
     assert [difference["kind"] for difference in pair["differences"]] == ["only_here", "different", "only_there"]
 

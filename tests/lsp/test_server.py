@@ -98,6 +98,7 @@ def test_porting_to_one_leaves_the_other(repo, start):
 
 def test_a_port_fits_a_sibling_that_has_just_changed_on_disk(repo, editor):
     editor.type("a.py", GUARDED)
+    assert "Port to b.py" in editor.actions("a.py", 3)
     repo.write({"b.py": "# one\n# two\n" + PLAIN})
     editor.apply(editor.actions("a.py", 3)["Port to b.py"])
     assert editor.texts["b.py"] == "# one\n# two\n" + GUARDED
@@ -253,7 +254,7 @@ def test_a_function_leads_to_its_siblings(repo, start):
     def hover(line):
         return editor.request(types.TEXT_DOCUMENT_HOVER, types.HoverParams(document, types.Position(line, 9)))
 
-    assert "like Worker.run at c.py:4, 2 differences\n     only here    3  if not rows\n" in hover(1).contents.value
+    assert "like Worker.run at c.py:4, 2 differences\n     only here    3  if not rows:\n" in hover(1).contents.value
     assert hover(4) is None
     places = editor.request(
         types.TEXT_DOCUMENT_IMPLEMENTATION, types.ImplementationParams(document, types.Position(4, 0))
