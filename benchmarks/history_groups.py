@@ -1,45 +1,59 @@
 """The real groups whose whole history is checked. A file that moved is listed under each of its paths."""
 
+Group = tuple[str, list[str]]  # a project and its members
+
 WORKERS = ("dtensor_policy_worker", "dtensor_policy_worker_v2", "megatron_policy_worker")
 
-Group = tuple[str, list[str]]  # a project and its files
+
+def files(project: str, folder: str, *names: str) -> Group:
+    return project, [f"{folder}{name}.py" for name in names]
 
 
-def redis(name: str) -> Group:
-    return "redis/redis-py", [f"redis/{name}.py", f"redis/asyncio/{name}.py"]
+def classes(project: str, path: str, *names: str) -> Group:
+    return project, [f"{path}::{name}" for name in names]
 
 
 def twins(project: str, name: str) -> Group:
     """For python-engineio and python-socketio."""
-    files = [f"{root}{project}/{prefix}{name}.py" for root in ("src/", "") for prefix in ("", "async_", "asyncio_")]
-    return f"miguelgrinberg/python-{project}", files
+    paths = [f"{root}{project}/{prefix}{name}.py" for root in ("src/", "") for prefix in ("", "async_", "asyncio_")]
+    return f"miguelgrinberg/python-{project}", paths
 
 
-def websockets(name: str) -> Group:
-    return "python-websockets/websockets", [f"src/websockets/{flavour}/{name}.py" for flavour in ("sync", "asyncio")]
+NEMO, REDIS, TRL, VERL = "NVIDIA-NeMo/RL", "redis/redis-py", "huggingface/trl", "volcengine/verl"
+MEM0, LANGGRAPH, WEBSOCKETS = "mem0ai/mem0", "langchain-ai/langgraph", "python-websockets/websockets"
+POSTGRES, SQLITE = "libs/checkpoint-postgres/langgraph/", "libs/checkpoint-sqlite/langgraph/"
 
-
-MAIN: list[Group] = [
-    ("NVIDIA-NeMo/RL", [f"nemo_rl/models/policy/{folder}{name}.py" for folder in ("", "workers/") for name in WORKERS]),
-    redis("connection"),
-    ("huggingface/trl", ["trl/trainer/grpo_trainer.py", "trl/trainer/rloo_trainer.py"]),
-]
-FURTHER: list[Group] = [
-    *map(redis, ("client", "sentinel", "cluster")),
-    *(twins("engineio", name) for name in ("client", "server")),
-    ("volcengine/verl", ["verl/workers/fsdp_workers.py", "verl/workers/megatron_workers.py"]),
-    ("volcengine/verl", ["verl/workers/actor/dp_actor.py", "verl/workers/actor/megatron_actor.py"]),
-    ("huggingface/trl", ["trl/trainer/sft_trainer.py", "trl/trainer/reward_trainer.py"]),
-    websockets("connection"),
-    ("NVIDIA-NeMo/RL", [f"nemo_rl/algorithms/{name}.py" for name in ("sft", "dpo", "rm")]),
-]
-# Leave these findings and their labels unread while changing the evidence: they show whether a change carries over.
-UNSEEN: list[Group] = [
+GROUPS: list[Group] = [
+    files(NEMO, "nemo_rl/models/policy/", *WORKERS, *(f"workers/{name}" for name in WORKERS)),
+    files(NEMO, "nemo_rl/algorithms/", "sft", "dpo", "rm"),
+    files(NEMO, "nemo_rl/models/generation/vllm/", "vllm_worker", "vllm_worker_async"),
+    *(files(REDIS, "redis/", name, f"asyncio/{name}") for name in ("connection", "client", "sentinel", "cluster", "lock")),
+    classes(REDIS, "redis/connection.py", "ConnectionPool", "BlockingConnectionPool"),
+    files(TRL, "trl/trainer/", "grpo_trainer", "rloo_trainer"),
+    files(TRL, "trl/trainer/", "sft_trainer", "reward_trainer"),
+    files(TRL, "trl/trainer/", "cpo_trainer", "orpo_trainer"),
+    files(TRL, "trl/trainer/", "bco_trainer", "kto_trainer"),
+    files(VERL, "verl/workers/", "fsdp_workers", "megatron_workers"),
+    files(VERL, "verl/workers/actor/", "dp_actor", "megatron_actor"),
+    files(VERL, "verl/workers/critic/", "dp_critic", "megatron_critic"),
+    files(VERL, "verl/workers/reward_manager/", "naive", "prime", "dapo"),
+    *(twins("engineio", name) for name in ("client", "server", "socket")),
     *(twins("socketio", name) for name in ("server", "client", "pubsub_manager")),
-    *map(websockets, ("server", "client")),
-    ("volcengine/verl", ["verl/workers/critic/dp_critic.py", "verl/workers/critic/megatron_critic.py"]),
-    ("NVIDIA-NeMo/RL", [f"nemo_rl/models/generation/vllm/vllm_worker{suffix}.py" for suffix in ("", "_async")]),
-    ("huggingface/trl", ["trl/trainer/cpo_trainer.py", "trl/trainer/orpo_trainer.py"]),
-    ("psycopg/psycopg", ["psycopg/psycopg/connection.py", "psycopg/psycopg/connection_async.py"]),
+    *(files(WEBSOCKETS, "src/websockets/", f"sync/{n}", f"asyncio/{n}") for n in ("connection", "server", "client")),
+    *(files("psycopg/psycopg", "psycopg/psycopg/", name, f"{name}_async") for name in ("connection", "cursor")),
+    files("psycopg/psycopg", "psycopg_pool/psycopg_pool/", "pool", "pool_async"),
+    classes(MEM0, "mem0/memory/main.py", "Memory", "AsyncMemory"),
+    classes(MEM0, "mem0/client/main.py", "MemoryClient", "AsyncMemoryClient"),
+    files(MEM0, "mem0/llms/", "openai", "azure_openai", "groq", "together", "deepseek", "vllm"),
+    files(MEM0, "mem0/vector_stores/", "elasticsearch", "opensearch"),
+    files(MEM0, "mem0/vector_stores/", "chroma", "milvus", "qdrant", "pgvector"),
+    files(LANGGRAPH, f"{POSTGRES}checkpoint/postgres/", "__init__", "aio"),
+    files(LANGGRAPH, f"{SQLITE}checkpoint/sqlite/", "__init__", "aio"),
+    (LANGGRAPH, [f"{POSTGRES}checkpoint/postgres/aio.py", f"{SQLITE}checkpoint/sqlite/aio.py"]),
+    (LANGGRAPH, [f"{POSTGRES}store/postgres/base.py", f"{SQLITE}store/sqlite/base.py"]),
+    *(
+        classes(LANGGRAPH, f"libs/langgraph/langgraph/pregel/{name}.py", "SyncPregelLoop", "AsyncPregelLoop")
+        for name in ("loop", "_loop")
+    ),
+    classes(LANGGRAPH, "libs/langgraph/langgraph/pregel/remote.py", "RemoteGraph.{name}", "RemoteGraph.a{name}"),
 ]
-SETS = {"main": MAIN, "further": FURTHER, "unseen": UNSEEN}

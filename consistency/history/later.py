@@ -1,60 +1,73 @@
 """Finds the later commit that gave a sibling the change that it lacked."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
+from consistency.findings import Verdict
+from consistency.git.comparison import Comparison
+from consistency.git.repository import Repository
+from consistency.git.trees import CommitTree
 from consistency.history.commits import Commit
-from consistency.history.reviewer import Step
-from consistency.history.traces import Lack, ScopeEdit, Words
-from consistency.match.sequences import overlap
+from consistency.history.reviewer import Step, review_in_its_day
+from consistency.history.traces import Lack
+from consistency.match.changes import Changes
+from consistency.match.member_diff import MemberDiff
+from consistency.match.members import MemberCode
+from consistency.match.pairing import Siblings
+from consistency.outline.project import Outlines, Project
+from consistency.presence.changes import judge_in_sibling
+from consistency.relevance.gap import Gap, sizes
 
-SAME_STATEMENT = 0.6  # the overlap of words at which the sibling's new statement is taken for the source's
-NEW_WORDS_NEEDED = 0.75  # the share of the words that the change brought; the sibling may rename a few
+Candidate = tuple[Commit, str]  # a later commit that may hold the port, and the sibling's path there
 
 
-def find_ports(steps: Iterable[Step]) -> dict[tuple[str, str], Commit]:
+def find_ports(repository: Repository, steps: Sequence[Step]) -> dict[tuple[str, str], Commit]:
     """By the ids of a commit and of its finding, the commit that ported it. `steps` run from the oldest."""
     ports: dict[tuple[str, str], Commit] = {}
-    waiting: dict[str, list[tuple[str, Lack]]] = defaultdict(list)  # by the sibling's path
-    for step in steps:
-        moved = {new: waiting.pop(old, []) for old, new in step.renames.items()}
-        for path, lacks in moved.items():
-            waiting[path] += lacks
-        for path, edits in step.edits.items():
-            for commit, lack in waiting[path] if edits else ():
-                if (commit, lack.finding.id) not in ports and _arrives(lack, edits):
-                    ports[commit, lack.finding.id] = step.commit
-        for lack in step.lacks:
-            waiting[lack.finding.path].append((step.commit.id, lack))
+    outlines = Outlines()
+    for step, lacks in _candidates(steps).items():
+        commit = steps[step].commit
+        comparison = Comparison(CommitTree(repository, commit.parent), CommitTree(repository, commit.id))
+        contexts = (review_in_its_day(comparison, rules, outlines).context for rules in steps[step].rules)
+        gaps = {name: gap for context in contexts if context for name, gap in context.gaps.items()}
+        for lack, candidates in lacks.items():
+            for later, path in candidates:
+                if has_arrived(gaps[lack.finding], Project(CommitTree(repository, later.id), outlines), path):
+                    ports[commit.id, lack.finding] = later
+                    break
+        outlines.forget_replaced()
     return ports
 
 
-def _arrives(lack: Lack, edits: Sequence[ScopeEdit]) -> bool:
-    """At least half of it: in the function that lacked it, or in a new helper which that function now calls."""
-    symbol = lack.finding.symbol
-    there = [edit for edit in edits if edit.symbol == symbol or (edit.symbol or "").startswith(f"{symbol}.")]
-    if not there:
+def has_arrived(gap: Gap, later: Project, path: str) -> bool:
+    """Whether the sibling, as it is in a later tree, has at least half of what it lacked."""
+    source, then = gap.siblings.source, gap.siblings.target.new
+    if not later.find_module(path):
         return False
-    lost = [trace for edit in there for trace in edit.lost]
-    if not lack.added:
-        gone = set(lost).difference(*(edit.gained for edit in edits))
-        return bool(lack.removed) and len(gone.intersection(lack.removed)) >= len(set(lack.removed)) / 2
-    gained = [trace.words for edit in there for trace in edit.gained]
-    called = frozenset().union(*gained)
-    helpers = [edit for edit in edits if edit.is_new and (edit.symbol or "").rpartition(".")[2] in called]
-    gained += [trace.words for edit in helpers for trace in edit.gained]
-    old_words = frozenset().union(*(trace.words for trace in lack.removed))
-
-    def closest(ours: Words, theirs: Iterable[Words]) -> float:
-        return max((_likeness(ours, other, ours - old_words) for other in theirs), default=0.0)
-
-    # What the sibling only moved or touched up was as close before.
-    arrived = [ours for ours in lack.added if closest(ours, gained) > closest(ours, (trace.words for trace in lost))]
-    return sum(map(len, arrived)) >= sum(map(len, lack.added)) / 2
+    now = MemberCode(later, path, then.selector, then.companion_paths)
+    siblings = Siblings(source, MemberDiff(then, now, []), gap.siblings.aliases)
+    changes = Changes(source)
+    change = next(change for change in changes.all if gap.whole[0].edit in change.edits)
+    edits = [edit for edit in gap.edits if edit.news] or gap.edits  # old code also goes when a function is rewritten
+    found = sizes(j for edit in edits for j in judge_in_sibling(edit, change, changes, siblings))
+    return 2 * found[Verdict.PRESENT] >= found.total()
 
 
-def _likeness(ours: Words, theirs: Words, new_words: Words) -> float:
-    """0 unless `theirs` could be a port of `ours`."""
-    likeness = overlap(ours, theirs)
-    has_the_news = len(new_words & theirs) >= len(new_words) * NEW_WORDS_NEEDED
-    return likeness if has_the_news and likeness >= (SAME_STATEMENT if new_words else 1) else 0.0
+def _candidates(steps: Sequence[Step]) -> dict[int, dict[Lack, list[Candidate]]]:
+    """By a step's position: for each of its findings, the later commits that edited those words in that function."""
+    found: dict[int, dict[Lack, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+    waiting: dict[str, list[tuple[int, Lack]]] = defaultdict(list)  # by the sibling's path
+    for position, step in enumerate(steps):
+        moved = {new: waiting.pop(old, []) for old, new in step.renames.items()}
+        for path, lacks in moved.items():
+            waiting[path] += lacks
+        for path, earlier, lack in _concerned(step, waiting):
+            found[earlier][lack].append((step.commit, path))
+        for lack in step.lacks:
+            waiting[lack.member].append((position, lack))
+    return dict(sorted(found.items()))
+
+
+def _concerned(step: Step, waiting: dict[str, list[tuple[int, Lack]]]) -> Iterator[tuple[str, int, Lack]]:
+    for path, traces in step.edits.items():
+        yield from ((path, position, lack) for position, lack in waiting[path] if lack.may_be_met_by(traces))

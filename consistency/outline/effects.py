@@ -31,8 +31,8 @@ def only_looks(call: ast.Call) -> bool:
 
 
 def is_pure(statement: Statement) -> bool:
-    """Of its header."""
-    return all(only_looks(node) for node in statement.nodes if isinstance(node, ast.Call))
+    """Of its header. A method may do anything, whatever it is called."""
+    return all(dotted(node.func) in _LOOKING for node in statement.nodes if isinstance(node, ast.Call))
 
 
 def awaits_in(statement: Statement) -> int:
@@ -73,7 +73,8 @@ def effects_of(statement: Statement) -> Effects:
                 changes.add(_holder(node, itself=False))
     writes = frozenset().union(*(s.assigned for s in inside))
     changes -= {"", "self", "super()"}
-    acts = any(s.kind == "call" and not is_pure(s) for s in inside)
+    calls = (node for s in inside if s.kind == "call" for node in s.nodes if isinstance(node, ast.Call))
+    acts = not all(map(only_looks, calls))
     return Effects(frozenset(reads), writes, frozenset(changes), acts)
 
 

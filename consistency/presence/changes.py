@@ -18,11 +18,11 @@ from consistency.presence.search import search_in
 
 
 def judge_change(change: Change, changes: Changes, siblings: Siblings) -> list[Judgement]:
-    judgements = [judgement for edit in change.edits for judgement in _judge(edit, change, changes, siblings)]
+    judgements = [judgement for edit in change.edits for judgement in judge_in_sibling(edit, change, changes, siblings)]
     return with_dependencies(judgements, change, changes)
 
 
-def _judge(edit: Edit, change: Change, changes: Changes, siblings: Siblings) -> list[Judgement]:
+def judge_in_sibling(edit: Edit, change: Change, changes: Changes, siblings: Siblings) -> list[Judgement]:
     check, ours = changes.check(edit), edit.diff.new
     target = siblings.counterpart(edit.diff)
     if target is ours:

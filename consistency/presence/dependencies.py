@@ -9,6 +9,8 @@ from consistency.match.diff import Action
 from consistency.outline.effects import is_pure
 from consistency.outline.guards import flag_written, is_guard, is_log
 from consistency.presence.needs import lacking
+from consistency.presence.search import search_in
+from consistency.presence.stops import stops_of
 
 
 def with_dependencies(judgements: list[Judgement], change: Change, changes: Changes) -> list[Judgement]:
@@ -57,7 +59,7 @@ class _Links:
             name
             for j in self._applying
             if j.verdict is not Verdict.PRESENT
-            for name in self._reads(j) - (options if is_guard(j.edit.statement) else set())
+            for name in self._reads(j) - (options if _only_vets(j, options) else set())
         }
         shared = {
             word for j in self._applying if j.case or j.verdict is Verdict.PRESENT for word in j.edit.gained_words
@@ -88,6 +90,15 @@ class _Links:
                 edit.action in (Action.REMOVE, Action.NEST) or edit.gained.keys() == {"<elif"}
             ) and edit.hunk in rewritten:
                 yield judgement.revised(Verdict.FOREIGN, "What takes its place does not apply to the sibling.")
+
+
+def _only_vets(judgement: Judgement, options: set[Name]) -> bool:
+    """A new guard that cannot fire without one of the new parameters."""
+    case, guard = judgement.case, judgement.edit.statement
+    if not (options and case and case.action is Action.ADD and is_guard(guard)):
+        return False
+    names = {name for _, name in options}
+    return all(not names.isdisjoint(stop.words) for stop in stops_of(search_in(case.pairing).ours.step(guard)))
 
 
 def _could_set(judgement: Judgement, name: Name) -> bool:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from consistency.findings import Verdict
+from consistency.match.align import is_generic
 from consistency.match.case import Case, Judgement
 from consistency.match.diff import Action, Edit
+from consistency.match.member_diff import portable_shape
 from consistency.match.names import name_parts
 from consistency.match.pairing import Pairing
 from consistency.match.parts import Outcome
@@ -17,9 +19,10 @@ from consistency.outline.effects import awaits_in
 from consistency.outline.guards import is_enum, is_guard, is_log, is_state
 from consistency.outline.statements import CLAUSES, EXITS, Statement
 from consistency.presence.awaits import wrong_flavour
+from consistency.presence.facts import Fact, State
 from consistency.presence.needs import obstacle
 from consistency.presence.reach import Reach
-from consistency.presence.search import Fact, State, search_in
+from consistency.presence.search import search_in
 
 SAME_MESSAGE = 0.3  # the overlap of their words at which two log messages are one
 
@@ -123,10 +126,26 @@ def _removed(case: Case) -> Judgement:
         theirs = theirs if theirs not in pairing.from_new.backward else None
     if theirs is None or (is_log(old) and _says_something_else(old, theirs)):
         return _answer(case, Verdict.PRESENT, "The sibling does not have the removed statement.")
+    if not edit.in_signature and _source_still_has(case):
+        return _answer(case, Verdict.PRESENT, "The source still has it: it dropped a repeat, or calls a helper for it.")
     if case.check == "code" and not case.target.symbol and {child.kind for child in old.children} == {"import"}:
         return _answer(case, Verdict.FOREIGN, "It only holds imports, and the sibling may still need its own.")
     noun = old.kind if edit.in_signature else "statement"
     return _answer(case, Verdict.MISSING, f"The {noun} that was removed still stands in the sibling.")
+
+
+def _source_still_has(case: Case) -> bool:
+    pairing, old = case.pairing, case.edit.diff.old
+    distinct = [statement for statement in case.edit.olds if not (is_generic(statement) or is_log(statement))]
+    keys = map(pairing.from_old.key, distinct)
+    was_a_repeat = sum(s.key == case.edit.statement.key for s in old.statements) > 1
+    if distinct and was_a_repeat and all(pairing.our_keys[key] >= pairing.their_keys[key] for key in keys):
+        return True
+    called = (
+        step for step in search_in(pairing).ours.in_helpers if step.entry not in case.edit.diff.alignment.backward
+    )
+    shapes = {portable_shape(step.statement, step.scope) for step in called}
+    return bool(distinct) and all(portable_shape(statement, old) in shapes for statement in distinct)
 
 
 def _says_something_else(ours: Statement, theirs: Statement) -> bool:

@@ -1,5 +1,6 @@
 """Could the sibling have it? Not if the code reads something that only the source has."""
 
+import ast
 import builtins
 import sys
 from collections.abc import Iterator
@@ -11,8 +12,8 @@ from consistency.match.diff import Action
 from consistency.outline.guards import flag_written, is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
-from consistency.outline.token_types import Token
-from consistency.outline.tokens import SYNC_TWINS
+from consistency.outline.token_types import Keyword, Text, Token
+from consistency.outline.tokens import SYNC_TWINS, dotted
 
 _EVENT_LOOP = frozenset(("asyncio", "anyio", "trio", "CancelledError", "iscoroutinefunction", "iscoroutine"))
 _STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")
@@ -28,6 +29,8 @@ def obstacle(case: Case) -> str | None:
         return f"It is about the concurrency model ({listed(names)})."
     if names := lacking(case):
         return f"It uses {listed(names)}, which the sibling does not have."
+    if refusal := next(_refused_arguments(case), None):
+        return refusal
     if case.action is Action.REMOVE and (names := _still_used(case)):
         return f"The sibling uses {listed(names)} in code of its own."
     if target.is_class and edit.statement.kind == "assign" and edit.statement.assigned <= target.bound:
@@ -49,7 +52,10 @@ def lacking(case: Case) -> set[str]:
     if "__all__" in edit.statement.writes and not edit.lost_words:
         exported = case.pairing.names(word for word in needed if word.is_text)
         return set() if exported & case.target.bound else exported
-    return {word for word in (*needed, *_read_by_new_methods(case)) if _lacks(case, word)}
+    return {
+        *(word for word in (*needed, *_read_by_new_methods(case)) if _lacks(case, word)),
+        *_own_settings(case, needed),
+    }
 
 
 def listed(names: set[str] | frozenset[str]) -> str:
@@ -64,6 +70,38 @@ def _read_by_new_methods(case: Case) -> Iterator[Token]:
         if old and new and word.is_own_attribute and word.name in new.members and word.name not in old.members:
             helper = new.members[word.name]
             yield from helper.words - helper.bound - case.edit.diff.new.bound
+
+
+def _own_settings(case: Case, needed: frozenset[Token]) -> Iterator[str]:
+    """Keys that the source has long read, such as a section of the configuration, and the sibling never."""
+    before, theirs = case.edit.diff.old.module.top.identifiers, case.pairing.siblings.target.new
+    for node in (node for statement in case.edit.news for node in statement.nodes):
+        match node:
+            case (
+                ast.Subscript(slice=ast.Constant(value=str(key)), ctx=ast.Load())
+                | ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key)), *_])
+                | ast.Compare(left=ast.Constant(value=str(key)), ops=[ast.In() | ast.NotIn()])
+            ):
+                if Text.of(key) in needed and key in before and not theirs.mentions(key):
+                    yield key
+
+
+def _refused_arguments(case: Case) -> Iterator[str]:
+    """A new keyword that the sibling's function of that name does not take, and that this change does not give it."""
+    siblings, theirs = case.pairing.siblings, case.pairing.target_class
+    keywords = case.edit.gained_words & (case.edit.statement.words if case.check == "guard" else case.edit.gained_words)
+    nodes = (node for s in case.edit.news for node in s.nodes) if any(word.is_keyword for word in keywords) else ()
+    for call in (node for node in nodes if isinstance(node, ast.Call) and node.keywords):
+        passed = {word.name for keyword in call.keywords if (word := Keyword.of(keyword.arg or "")) in keywords}
+        is_own = dotted(call.func).startswith("self.") or dotted(call.func) in case.target.module.top.bound
+        callee = siblings.project.callee(call, case.target, theirs) if passed and is_own else None
+        ours = callee and siblings.source.new.project.callee(call, case.edit.holder)
+        before = ours and siblings.source.earlier(ours)
+        if callee and before and callee is not ours and all(p.stars != "**" for p in callee.parameters):
+            if names := passed.intersection(p.name for p in before.parameters).difference(
+                p.name for p in callee.parameters
+            ):
+                yield f"It passes {listed(names)}, which the sibling's `{callee.name}` does not take."
 
 
 def _reads_first(case: Case, name: Token) -> bool:

@@ -19,6 +19,7 @@ class Flaw(NamedTuple):
 
     clause: str
     is_apart: bool = False  # it stands on a path of its own, so both may be needed
+    under: Step | None = None  # the block that ours is not in
 
 
 class Place:
@@ -93,7 +94,7 @@ def misplacement(ours: Place, theirs: Place, alignment: Alignment) -> Flaw | Non
         if (header.kind == "with" and partner is None) or _holds_neighbour(header, ours.step.entry, alignment):
             continue
         is_apart = header.kind in ("except", "def") or any(alignment.forward.get(h) for h in our_headers)
-        return Flaw(f"it is under `{header.brief}`", is_apart)
+        return Flaw(f"it is under `{header.brief}`", is_apart, block)
     for block in ours.blocks:
         partner = alignment.forward.get(block.statement)
         if partner and partner not in their_headers and not theirs.is_under(block) and partner.kind != "try":
@@ -101,7 +102,7 @@ def misplacement(ours: Place, theirs: Place, alignment: Alignment) -> Flaw | Non
                 return Flaw(
                     f"it is outside `{partner.brief}`", is_apart=bool(theirs.blocks) or partner.kind == "except"
                 )
-    return _misorder(ours.step.entry, theirs.step.entry, alignment)
+    return misorder(ours.step.entry, theirs.step.entry, alignment)
 
 
 def _covers(theirs: Place, branch: Statement, ours: Statement) -> bool:
@@ -124,7 +125,7 @@ def _disturbs(statement: Statement, earlier: Statement) -> bool:
     return bool((effects.writes | effects.changes) & effects_of(earlier).reads)
 
 
-def _misorder(ours: Statement, theirs: Statement, alignment: Alignment) -> Flaw | None:
+def misorder(ours: Statement, theirs: Statement, alignment: Alignment) -> Flaw | None:
     """Only where the siblings agree on the order of the rest, so that there is a right place."""
     if ours.kind == "decorator":
         fellows = alignment.left.decorators

@@ -41,6 +41,12 @@ class Step:
         yield self
         yield from self.caller.chain() if self.caller else ()
 
+    def walk(self) -> "Iterator[Step]":
+        """All that its helpers run."""
+        for step in self.inner:
+            yield step
+            yield from step.walk()
+
     def tokenise(self, node: ast.AST) -> Tokens:
         return list(map(self.reach.neutral, tokens_of(node)))
 

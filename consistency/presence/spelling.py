@@ -73,7 +73,7 @@ def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:
         return writer if is_literal and not is_rebound else None
     if writer.line >= reader.line or writer.parent is None or writer.parent not in reader.ancestors():
         return None
-    if is_literal:
+    if is_literal or _is_alias(writer, scope):
         return writer
     if reader.parent is not writer.parent or reader.position - writer.position > DEPTH + 1:
         return None
@@ -81,6 +81,15 @@ def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:
     is_undisturbed = all(_leaves_alone(statement, writer) for statement in between)
     is_fresh_object = isinstance(writer.parts[-1], ast.List | ast.Dict | ast.Set)  # a second `[]` is another list
     return writer if is_undisturbed and is_pure(writer) and not is_fresh_object else None
+
+
+def _is_alias(writer: Statement, function: Scope) -> bool:
+    """`store = self.store`, where only the constructor or a property gives `self.store` its value."""
+    value, cls = writer.tokens[-1], function.owner
+    if len(writer.tokens) != 3 or not value.is_own_attribute or cls is None:
+        return False
+    users = (method for method in cls.members.values() if method.has_attribute(value.name))
+    return not any(value in method.bound for method in users if method.name != "__init__")
 
 
 def _leaves_alone(statement: Statement, writer: Statement) -> bool:

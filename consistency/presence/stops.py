@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency.match.names import plain_name
-from consistency.outline.guards import is_guard
-from consistency.outline.statements import EXITS, Statement
+from consistency.outline.guards import is_guard, is_log
+from consistency.outline.statements import EXITS, INERT, Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted
 from consistency.presence.conditions import Junction, Test, cases, negated, terms
@@ -24,10 +24,18 @@ class Stop(NamedTuple):
     def words(self) -> frozenset[Token]:
         return frozenset(token for test in self.case for term in terms(test) for token in term.tokens if token.is_word)
 
-    @property
-    def subjects(self) -> frozenset[Token]:
-        """What it tests, without the limits and named states that it tests them for."""
-        return frozenset(word for word in self.words if word.is_name and not word.isupper())
+
+def subjects_of(stops: list[Stop]) -> frozenset[Token]:
+    """What they test, without the limits and named states that they test it for."""
+    return frozenset(word for stop in stops for word in stop.words if word.is_name and not word.isupper())
+
+
+def only_leaves(statement: Statement) -> bool:
+    """A guard, or a branch among others that does what one would."""
+    if statement.kind not in ("if", "elif"):
+        return is_guard(statement)
+    first = next((child for child in statement.children if child.kind not in INERT and not is_log(child)), None)
+    return bool(first and first.kind in EXITS) or is_guard(statement)
 
 
 def stops_of(guard: Step) -> list[Stop]:
@@ -52,8 +60,9 @@ def _stops(guard: Step, outer: frozenset[Test]) -> Iterator[Stop]:
     for child in statement.children:
         if is_guard(child):
             yield from _stops(guard.beside(child), tests)
-        elif child is statement.children[-1] and (child.kind in EXITS or child.kind == "call"):
+        elif child.kind in EXITS or (child is statement.children[-1] and child.kind == "call"):
             yield from (Stop(case, _way_out(guard.beside(child))) for case in cases(Junction(True, tests)))
+            return
 
 
 def _way_out(step: Step) -> tuple[str, ...]:

@@ -1,0 +1,140 @@
+"""The sibling's statements that say the same as one of ours, and how each falls short where it stands."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+
+from consistency.match.align import is_generic
+from consistency.match.pairing import Pairing
+from consistency.match.vocabulary import differing_tokens
+from consistency.outline.guards import is_log
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import CALL
+from consistency.presence.awaits import wrong_flavour
+from consistency.presence.facts import Fact, State
+from consistency.presence.place import Flaw, Place, branch_tests, misplacement
+from consistency.presence.reach import Reach, Step
+
+MOST_COPIES = 12  # of one statement that are tried, the nearest first
+
+Index = dict[Hashable, list[Step]]
+
+
+class Copies:
+    def __init__(self, pairing: Pairing, at_base: bool) -> None:
+        source, target, dialect = pairing.siblings.source, pairing.siblings.target.new, pairing.dialect
+        member = source.old if at_base else source.new
+        self.pairing = pairing
+        self.alignment = pairing.from_old if at_base else pairing.from_new
+        ours = self.alignment.left
+        self.ours = Reach(ours, member.project, ours.owner, member.companions, dialect.ours_unlabelled)
+        self.theirs = Reach(
+            pairing.target, target.project, pairing.target_class, target.companions, dialect.theirs_unlabelled
+        )
+        self._places: dict[Step, Place] = {}
+
+    def of(self, step: Step) -> Iterator[Step]:
+        """Those that answer no other statement of ours. The helpers are read last, and only if needed."""
+        partner, key = self.partner(step), self.alignment.key(step.statement)
+        if partner and partner.statement.key == key:
+            yield partner
+        alike = (copy for copy in self._by_gist.get(_gist(step), ()) if _agree(step, copy))
+        own = [copy for copy in dict.fromkeys((*self._by_key.get(key, ()), *alike)) if self.is_free(copy, step)]
+        yield from self._nearest(own, step)
+        if not (is_generic(step.statement) or is_log(step.statement)):
+            found = [copy for copy in self._in_helpers.get(_gist(step), ()) if _agree(step, copy)]
+            yield from (copy for copy in found[:MOST_COPIES] if self.is_free(copy, step))
+
+    def partner(self, step: Step) -> Step | None:
+        theirs = self.alignment.forward.get(step.statement)
+        return self.theirs.step(theirs) if theirs else None
+
+    def place(self, step: Step) -> Place:
+        if step not in self._places:
+            self._places[step] = Place(step)
+        return self._places[step]
+
+    def flaw(self, step: Step, copy: Step) -> Flaw | None:
+        flaw = misplacement(self.place(step), self.place(copy), self.alignment)
+        return flaw or wrong_flavour(step, copy, self.pairing.dialect)
+
+    def found(self, step: Step, copy: Step) -> Fact:
+        if copy.caller:
+            return Fact(State.EQUIVALENT, f"The sibling gets it from `{copy.scope.symbol}`.", copy)
+        if self.alignment.key(step.statement) == copy.statement.key:
+            return Fact(State.SAME, "The sibling has the same statement.", copy)
+        return Fact(State.EQUIVALENT, f"The sibling has the same, written `{copy.statement.brief}`.", copy)
+
+    def is_free(self, copy: Step, step: Step) -> bool:
+        """A helper's statement is taken if both call that helper, and ours has the statement too."""
+        partner = self.alignment.backward.get(copy.entry)
+        if partner is None or partner is step.entry or not self.alignment.is_exact(partner):
+            return True
+        if copy.caller:
+            return all(inner.meaning != copy.meaning for inner in self.ours.step(partner).walk())
+        key = copy.statement.key  # with enough for all, the alignment may merely have dealt them out another way
+        return key == self.alignment.key(step.statement) and len(self._by_key[key]) >= self._our_counts[key] > 1
+
+    def is_unique(self, step: Step) -> bool:
+        key = self.alignment.key(step.statement)
+        return len(self._by_key.get(key, ())) == self._our_counts[key] == 1
+
+    @cached_property
+    def branches(self) -> Index:
+        """By what holds in them."""
+        steps = (*self.theirs.own, *self.theirs.in_helpers)
+        return _index((branch_tests(step), step) for step in steps if step.statement.kind in ("if", "elif", "else"))
+
+    def _nearest(self, copies: list[Step], step: Step) -> list[Step]:
+        ours, theirs = self.ours.function.statement, self.theirs.function.statement
+        share = (step.entry.line - ours.line) / (ours.last_line - ours.line + 1)
+        line = theirs.line + share * (theirs.last_line - theirs.line)
+        return sorted(copies, key=lambda copy: abs(copy.entry.line - line))[:MOST_COPIES]
+
+    @cached_property
+    def _our_counts(self) -> Counter[str]:
+        return Counter(self.alignment.key(step.statement) for step in self.ours.own)
+
+    @cached_property
+    def _by_key(self) -> Index:
+        return _index((step.statement.key, step) for step in self.theirs.own)
+
+    @cached_property
+    def _by_gist(self) -> Index:
+        partners = ((step, self.alignment.backward.get(step.statement)) for step in self.theirs.own)
+        return _index((_gist(step), step) for step, ours in partners if not (ours and self.alignment.is_exact(ours)))
+
+    @cached_property
+    def _in_helpers(self) -> Index:
+        return _index((_gist(step), step) for step in self.theirs.in_helpers)
+
+
+def _index(entries: Iterable[tuple[Hashable, Step]]) -> Index:
+    index = defaultdict(list)
+    for label, step in entries:
+        index[label].append(step)
+    return index
+
+
+def _essence(step: Step) -> tuple[Token, ...]:
+    """A helper returns what its caller would have assigned."""
+    meaning, kind = step.meaning, step.statement.kind
+    if CALL not in meaning:
+        return meaning
+    return meaning[2:] if kind == "assign" and meaning[1].is_variable else meaning[1:] if kind == "return" else meaning
+
+
+def _gist(step: Step) -> tuple[Token, ...]:
+    """What is left without any variable: a cheap way to the candidates."""
+    return tuple(token for token in _essence(step) if not token.is_variable)
+
+
+def _agree(ours: Step, theirs: Step) -> bool:
+    """A helper's own variables may be called anything."""
+    if not (ours.caller or theirs.caller):
+        return ours.meaning == theirs.meaning
+    a, b = _essence(ours), _essence(theirs)
+    free = [step.scope.bound - step.given.keys() - {"self"} if step.caller else () for step in (ours, theirs)]
+    is_distinct = any(token.is_name and token not in free[0] for token in a)
+    pairs = differing_tokens(list(a), list(b))
+    return is_distinct and len(a) == len(b) and all(x in free[0] or y in free[1] for x, y in pairs)
