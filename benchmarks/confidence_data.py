@@ -60,8 +60,12 @@ def run_history(clones: Path, group: Group) -> list[Record]:
                 is_candidate = lack.may_be_met_by(edits.get(lack.member, ()))
                 record["ported"] = is_candidate and has_arrived(gap, context.new, lack.member)
             found = {record["id"]: record | {"ported": False} for record in records(result)}
-            waiting += [(number, found[k.finding], k, context.gaps[k.finding]) for k in lacks_in(context) if k.finding in found]
-            commits.append({"repo": project, "head": head, "subject": subject, "files": present, "found": [*found.values()]})
+            waiting += [
+                (number, found[k.finding], k, context.gaps[k.finding]) for k in lacks_in(context) if k.finding in found
+            ]
+            commits.append(
+                {"repo": project, "head": head, "subject": subject, "files": present, "found": [*found.values()]}
+            )
             outlines.forget_replaced()
             if number % 100 == 99:
                 gc.collect()

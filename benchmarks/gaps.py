@@ -27,7 +27,9 @@ def records(result: Review) -> Iterator[Record]:
         gap = result.context.gaps.get(finding.id) if result.context else None
         least = gap and certainty(gap)
         yield {
-            **{key: getattr(finding, key) for key in ("id", "change", "check", "severity", "verdict", "path", "symbol")},
+            **{
+                key: getattr(finding, key) for key in ("id", "change", "check", "severity", "verdict", "path", "symbol")
+            },
             **{key: getattr(finding, key) for key in ("message", "evidence", "line")},
             "source": finding.source and finding.source.path,
             "changed": [f"{line.mark} {line.text.strip()}" for line in finding.changed[:12]],

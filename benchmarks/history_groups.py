@@ -27,7 +27,10 @@ GROUPS: list[Group] = [
     files(NEMO, "nemo_rl/models/policy/", *WORKERS, *(f"workers/{name}" for name in WORKERS)),
     files(NEMO, "nemo_rl/algorithms/", "sft", "dpo", "rm"),
     files(NEMO, "nemo_rl/models/generation/vllm/", "vllm_worker", "vllm_worker_async"),
-    *(files(REDIS, "redis/", name, f"asyncio/{name}") for name in ("connection", "client", "sentinel", "cluster", "lock")),
+    *(
+        files(REDIS, "redis/", name, f"asyncio/{name}")
+        for name in ("connection", "client", "sentinel", "cluster", "lock")
+    ),
     classes(REDIS, "redis/connection.py", "ConnectionPool", "BlockingConnectionPool"),
     files(TRL, "trl/trainer/", "grpo_trainer", "rloo_trainer"),
     files(TRL, "trl/trainer/", "sft_trainer", "reward_trainer"),

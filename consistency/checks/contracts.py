@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from consistency.checks.compliance import Inspector, Proof
 from consistency.checks.faults import Skipping
 from consistency.checks.reach import same_names
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
+from consistency.presence.requirements import Inspector, Proof
 from consistency.rules.groups import Group, Member
 from consistency.rules.model import GroupRule, Requirement, names_function
 
 
-class Duty:
+class Obligation:
     """One entry, as it applies to one function of one class."""
 
     def __init__(
@@ -35,7 +35,7 @@ class Duty:
         ignored = any(map(self.rule.ignores, _symbols(self.cls, self.function)))
         return not (ignored or _refuses(self.function) or self.proof or self._does_nothing)
 
-    def is_twin(self, other: "Duty") -> bool:
+    def is_twin(self, other: "Obligation") -> bool:
         return other.function.name in same_names(self.rule, self.function.name)
 
     @property
@@ -44,7 +44,7 @@ class Duty:
         return self.function.is_stub and self.entry.kind == "guard"
 
 
-def duties(group: Group, project: Project, skipping: Skipping, at_base: bool = False) -> Iterator[Duty]:
+def obligations(group: Group, project: Project, skipping: Skipping, at_base: bool = False) -> Iterator[Obligation]:
     for member in group.members:
         path = member.old_path if at_base else member.new_path
         if not (path and member.is_python):
@@ -55,7 +55,7 @@ def duties(group: Group, project: Project, skipping: Skipping, at_base: bool = F
             for entry in group.rule.require:
                 for cls, function in functions:
                     if _globs(group.rule, entry, cls, function):
-                        yield Duty(group.rule, entry, member, cls, function, project)
+                        yield Obligation(group.rule, entry, member, cls, function, project)
 
 
 def _functions(selected: Scope, rule: GroupRule, project: Project) -> Iterator[tuple[Scope | None, Scope]]:

@@ -4,12 +4,12 @@ import ast
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from consistency.checks.compliance import Proof
-from consistency.checks.contracts import Duty
+from consistency.checks.contracts import Obligation
 from consistency.checks.flag_faults import looks_like_reset
 from consistency.checks.flag_lives import writes_in
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.presence.flag_states import guard_passes
+from consistency.presence.requirements import Proof
 from consistency.rules.groups import Group
 
 
@@ -18,7 +18,7 @@ class Donation(NamedTuple):
     remark: str  # what to check afterwards, or why nothing is copied
 
 
-def donation(gap: Duty, duties: list[Duty], group: Group, brings_flag: bool = False) -> Donation:
+def donation(gap: Obligation, obligations: list[Obligation], group: Group, brings_flag: bool = False) -> Donation:
     """From the same function of a sibling; if none complies, from the entry's most similar function.
 
     `brings_flag` says that another port is to give the gap's file the flag.
@@ -27,21 +27,27 @@ def donation(gap: Duty, duties: list[Duty], group: Group, brings_flag: bool = Fa
     if gap.entry.kind == "guard":
         if gap.inspector.late_guard(gap.function):
             return Donation(None, "")
-        if not (brings_flag or _gets_flag(gap, duties)):
+        if not (brings_flag or _gets_flag(gap, obligations)):
             return Donation(None, f"No guard is copied, since nothing in this class sets `{flag}`.")
-    offers = [(duty, proof) for duty in duties if duty.entry == gap.entry and (proof := _portable(duty, gap))]
+    offers = [
+        (obligation, proof)
+        for obligation in obligations
+        if obligation.entry == gap.entry and (proof := _portable(obligation, gap))
+    ]
     offers.sort(key=lambda offer: (not group.binds(offer[0].member), offer[0].member != gap.member))
-    if twins := [proof for duty, proof in offers if duty.is_twin(gap)]:
+    if twins := [proof for obligation, proof in offers if obligation.is_twin(gap)]:
         return Donation(_unconditional(twins[0], gap, [proof for _, proof in offers]), "")
     if gap.entry.kind == "sets" and len({proof.statements[0].key for _, proof in offers}) > 1:
-        offers = [(duty, proof) for duty, proof in offers if _same_transition(duty, gap)]
+        offers = [(obligation, proof) for obligation, proof in offers if _same_transition(obligation, gap)]
     if not offers:
         return Donation(None, "No other function shows what to write.")
-    duty, proof = max(offers, key=lambda offer: _likeness(offer[0], offer[1], gap))
-    return Donation(proof, f"No sibling shows how, so the port follows `{duty.function.symbol}`: check the state.")
+    obligation, proof = max(offers, key=lambda offer: _likeness(offer[0], offer[1], gap))
+    return Donation(
+        proof, f"No sibling shows how, so the port follows `{obligation.function.symbol}`: check the state."
+    )
 
 
-def _portable(donor: Duty, gap: Duty) -> Proof | None:
+def _portable(donor: Obligation, gap: Obligation) -> Proof | None:
     """The donor's own statements if they would work in the target, else those of the helper behind them."""
     proof = donor.proof
     while proof and not _stands_alone(proof, donor, gap):
@@ -49,7 +55,7 @@ def _portable(donor: Duty, gap: Duty) -> Proof | None:
     return proof
 
 
-def _stands_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
+def _stands_alone(proof: Proof, donor: Obligation, gap: Obligation) -> bool:
     statement, project = proof.statements[-1], gap.inspector.project
     own = {parameter.name for parameter in gap.function.parameters}
     bound = {name for copied in proof.statements for name in copied.writes}
@@ -72,7 +78,7 @@ def _stands_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
     return bool(theirs and gap.inspector.guard(theirs))
 
 
-def _sets_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
+def _sets_alone(proof: Proof, donor: Obligation, gap: Obligation) -> bool:
     """A write that leaves no choice of state, or the call of a setter that the target has too."""
     statement = proof.statements[0]
     if proof.through:
@@ -85,7 +91,7 @@ def _sets_alone(proof: Proof, donor: Duty, gap: Duty) -> bool:
     return statement.kind in ("assign", "call") and len(writes) < 2
 
 
-def _unconditional(proof: Proof, gap: Duty, others: list[Proof]) -> Proof:
+def _unconditional(proof: Proof, gap: Obligation, others: list[Proof]) -> Proof:
     """A write in a helper's branch has no place in the target, but the same write may stand elsewhere on its own."""
     if gap.entry.kind == "guard" or _is_twin(proof, gap):
         return proof
@@ -93,21 +99,21 @@ def _unconditional(proof: Proof, gap: Duty, others: list[Proof]) -> Proof:
     return next((other for other in same if other.statements[0].parent is other.scope.statement), proof)
 
 
-def _is_twin(proof: Proof, gap: Duty) -> bool:
+def _is_twin(proof: Proof, gap: Obligation) -> bool:
     return proof.scope.name == gap.function.name
 
 
-def _gets_flag(gap: Duty, duties: list[Duty]) -> bool:
+def _gets_flag(gap: Obligation, obligations: list[Obligation]) -> bool:
     """Whether the target has the flag, or is about to get it from a `sets` entry."""
     if gap.cls is None:
         return True
     lineage = gap.inspector.project.lineage(gap.cls)
     if any(flag in cls.identifiers for cls in lineage for flag in gap.inspector.flags):
         return True
-    return any(d.cls is gap.cls and d.entry.kind == "sets" and d.entry.flag == gap.entry.flag for d in duties)
+    return any(d.cls is gap.cls and d.entry.kind == "sets" and d.entry.flag == gap.entry.flag for d in obligations)
 
 
-def _same_transition(donor: Duty, gap: Duty) -> bool:
+def _same_transition(donor: Obligation, gap: Obligation) -> bool:
     """An entry's functions set different states, so the donor must be of the gap's own kind."""
     if set(donor.globs) & set(gap.globs):
         return True
@@ -115,7 +121,7 @@ def _same_transition(donor: Duty, gap: Duty) -> bool:
     return all(name == "__init__" or looks_like_reset(name) for name in names)
 
 
-def _likeness(donor: Duty, proof: Proof, gap: Duty) -> tuple[bool, int, int, bool, float]:
+def _likeness(donor: Obligation, proof: Proof, gap: Obligation) -> tuple[bool, int, int, bool, float]:
     """Where the names give no hint, the guard that refuses the fewest states can break the fewest callers."""
     ours, theirs = gap.function.name, donor.function.name
     return (
@@ -127,7 +133,7 @@ def _likeness(donor: Duty, proof: Proof, gap: Duty) -> tuple[bool, int, int, boo
     )
 
 
-def _states_refused(donor: Duty, proof: Proof) -> int:
+def _states_refused(donor: Obligation, proof: Proof) -> int:
     project, flag = donor.inspector.project, donor.entry.flag
     scopes = [scope for cls in (project.lineage(donor.cls) if donor.cls else ()) for scope in cls.walk()]
     values = {ast.dump(w.value): w.value for scope in scopes for w in writes_in(scope, flag) if w.value}

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from consistency.checks.compliance import Proof
 from consistency.checks.context import Context
-from consistency.checks.contracts import Duty, duties
+from consistency.checks.contracts import Obligation, obligations
 from consistency.checks.donors import Donation, donation
 from consistency.checks.faults import Fault, Skipping, introduced, listed
 from consistency.errors import UnreadableError, did_you_mean
 from consistency.findings import Finding, Severity, Verdict
 from consistency.outline.project import Project
+from consistency.presence.requirements import Proof
 from consistency.rules.groups import Group, groups_in_change
 from consistency.rules.model import Rules, RulesError
 
@@ -36,12 +36,14 @@ def run(context: Context, parity: Iterable[Finding] = ()) -> Iterator[Finding]:
 
 def _check(group: Group, context: Context, parity: list[Finding], breaches: set[Line]) -> Iterator[Finding]:
     """Adds to `breaches` the lines with which each newly broken function used to comply."""
-    owed = list(duties(group, context.new, context.skipping_unreadable))
+    owed = list(obligations(group, context.new, context.skipping_unreadable))
     gaps = _gaps(owed, context.skipping_unreadable)
-    earlier = list(duties(group, context.old, _ignoring_unreadable, at_base=True)) if gaps else []
+    earlier = list(obligations(group, context.old, _ignoring_unreadable, at_base=True)) if gaps else []
     brought = list(introduced(context, gaps, lambda: _gaps(earlier, _ignoring_unreadable)))
     # The change that gives a group the flag starts its contract, so none of that flag's gaps is old debt.
-    started = {duty.entry.flag for duty in owed if gaps and duty.proof and _is_new_flag(duty, earlier)}
+    started = {
+        obligation.entry.flag for obligation in owed if gaps and obligation.proof and _is_new_flag(obligation, earlier)
+    }
     asked = {(f.path, f.symbol) for f in parity if f.is_open and f.check in ("guard", "flag")}
     brought += [
         fault
@@ -62,17 +64,17 @@ def _check(group: Group, context: Context, parity: list[Finding], breaches: set[
             yield finding
 
 
-def _is_new_flag(duty: Duty, earlier: list[Duty]) -> bool:
+def _is_new_flag(obligation: Obligation, earlier: list[Obligation]) -> bool:
     texts = {old.function.module.source.text for old in earlier}
-    is_named = any(flag in text for text in texts for flag in duty.inspector.flags)
-    return not is_named and not any(old.proof for old in earlier if old.entry.flag == duty.entry.flag)
+    is_named = any(flag in text for text in texts for flag in obligation.inspector.flags)
+    return not is_named and not any(old.proof for old in earlier if old.entry.flag == obligation.entry.flag)
 
 
-def _places_to_comply(gap: Duty) -> set[tuple[str, str | None]]:
+def _places_to_comply(gap: Obligation) -> set[tuple[str, str | None]]:
     """Where a ported guard or write would close the gap: the function, and for a write its helpers too."""
     scopes = {gap.function}
     if gap.entry.kind == "sets":
-        gap.inspector.write(gap.function, seen=scopes)
+        scopes |= {step.scope for step in gap.inspector.steps(gap.function)}
     return {(scope.module.path, scope.symbol) for scope in scopes}
 
 
@@ -92,7 +94,7 @@ def standing(project: Project, rules: Rules, groups: list[Group], skipping: Skip
     groups = _with_contracts(groups)
     _validate(project, rules, groups, groups)
     for group in groups:
-        for fault in _gaps(list(duties(group, project, skipping)), skipping):
+        for fault in _gaps(list(obligations(group, project, skipping)), skipping):
             yield _finding(fault, group, Donation(None, ""))
 
 
@@ -103,9 +105,11 @@ def mistakes(project: Project, rules: Rules, groups: list[Group]) -> list[tuple[
         instances = [group for group in groups if group.rule.name == rule.name]
         unmatched = {(entry, glob): None for entry in rule.require for glob in entry.functions if instances}
         with suppress(UnreadableError, RecursionError):  # a member that cannot be read may hold the function
-            for duty in (duty for group in instances for duty in duties(group, project, _raising)):
-                for glob in duty.globs:
-                    unmatched.pop((duty.entry, glob), None)
+            for obligation in (
+                obligation for group in instances for obligation in obligations(group, project, _raising)
+            ):
+                for glob in obligation.globs:
+                    unmatched.pop((obligation.entry, glob), None)
             for entry, glob in unmatched:
                 paths = {member.new_path for group in instances for member in group.members if member.is_python}
                 names = {function.name for path in paths if path for function in project.module(path).functions}
@@ -124,29 +128,34 @@ def _with_contracts(groups: list[Group]) -> list[Group]:
     return [group for group in groups if group.rule.require and group.rule.severity("require") is not Severity.OFF]
 
 
-def _gaps(owed: list[Duty], skipping: Skipping) -> dict[Fault, Duty]:
+def _gaps(owed: list[Obligation], skipping: Skipping) -> dict[Fault, Obligation]:
     """One for each function, however many members inherit it."""
     gaps = {}
-    for duty in owed:
-        with skipping(duty.function.module.path):
-            if duty.is_broken:
-                gaps[duty.function, duty.entry.kind, duty.entry.flag] = _fault(duty, owed), duty
+    for obligation in owed:
+        with skipping(obligation.function.module.path):
+            if obligation.is_broken:
+                gaps[obligation.function, obligation.entry.kind, obligation.entry.flag] = (
+                    _fault(obligation, owed),
+                    obligation,
+                )
     return dict(gaps.values())
 
 
-def _fault(duty: Duty, owed: list[Duty]) -> Fault:
-    entry, function = duty.entry, duty.function
+def _fault(obligation: Obligation, owed: list[Obligation]) -> Fault:
+    entry, function = obligation.entry, obligation.function
     evidence = [f"The rules ask for this in {listed(entry.functions)} (line {entry.line})."]
-    if duty.cls and function.owner is not duty.cls:
-        evidence.append(f"`{duty.cls.symbol}` in `{duty.cls.module.path}` inherits it.")
+    if obligation.cls and function.owner is not obligation.cls:
+        evidence.append(f"`{obligation.cls.symbol}` in `{obligation.cls.module.path}` inherits it.")
     kept = [
-        other.function.symbol or "" for other in owed if other.entry == entry and other.is_twin(duty) and other.proof
+        other.function.symbol or ""
+        for other in owed
+        if other.entry == entry and other.is_twin(obligation) and other.proof
     ]
     if kept:
         evidence.append(f"It holds in {listed(kept)}.")
     if entry.kind == "sets":
         lack, advice = f"does not set `{entry.flag}`", f"Set `{entry.flag}` there, or in a helper that it calls."
-    elif late := duty.inspector.late_guard(function):
+    elif late := obligation.inspector.late_guard(function):
         lack = f"is not guarded by `{entry.flag}` before its work"
         evidence.append(f"The guard on line {late.line} comes after other work, or does not always run.")
         advice = "Move that guard to the top of the function."

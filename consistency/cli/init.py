@@ -10,7 +10,7 @@ from consistency.discover.search import Discovery, discover
 from consistency.errors import InputError
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
-from consistency.github.workflows import PLACEHOLDER_ACTION, workflow_files
+from consistency.github.workflows import PLACEHOLDER_ACTION, installed_action, workflow_files
 from consistency.report.init_rules import MAX_WEAK, render_groups, render_rules, render_search
 from consistency.report.text import count
 from consistency.rules.load import DEFAULT_PATHS
@@ -90,12 +90,14 @@ def _propose(found: Discovery, options: Namespace, target: str) -> bool:
 
 
 def _write_workflows(root: str, unusual_rules: str | None) -> None:
-    for name, text in workflow_files("never").items():
+    action = installed_action()
+    advice = f" Fill in `{action}` there." if action == PLACEHOLDER_ACTION else ""
+    for name, text in workflow_files("never", action).items():
         if os.path.lexists(path := os.path.join(root, name)):
             complain(f"Kept {_shown(path)}, which exists.")
             continue
         _create(path, text)
-        complain(f"Wrote {_shown(path)}, as advisory. Fill in `{PLACEHOLDER_ACTION}` there.")
+        complain(f"Wrote {_shown(path)}, as advisory.{advice}")
         if unusual_rules:
             complain(f"  Set its `rules` input too: the Action does not look for {_shown(unusual_rules)} by itself.")
 

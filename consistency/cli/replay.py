@@ -81,16 +81,17 @@ def _replay(repository: Repository, options: Namespace) -> Replay:
     ends = [CommitTree(repository, end) for end in dict.fromkeys([tip, *(c.parent for c in commits[:1] if c.parent)])]
     has_rules = options.rules or any(map(today.is_regular, DEFAULT_PATHS))
     rules = load_rules(options.rules, *([today, *ends] if has_rules else [*ends, today]))
-    check_names(rules, today)
     former = [] if options.against is None else [_former_rules(repository, options.against)]
 
     # Renames since the tip are followed commit by commit if `HEAD` descends from it, and the rest in one leap.
     later = list_commits(repository, tip, now.commit) if now.commit != tip else []
     if not later or later[0].parent != tip:
         later, now = [], ends[0]
-    rules = rules_at_base(rules, Comparison(now, today))
+    at_tip = rules_at_base(rules, Comparison(now, today))
     with progress() as track:
-        return replay(repository, commits, later, [rules, *former], options.jobs, track)
+        result = replay(repository, commits, later, [at_tip, *former], options.jobs, track)
+    check_names(rules, today, ends, result)
+    return result
 
 
 def _former_rules(repository: Repository, name: str) -> Rules:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from consistency.findings import Verdict
 from consistency.git.comparison import Comparison
@@ -20,6 +21,8 @@ from consistency.relevance.gap import Gap, sizes
 
 Candidate = tuple[Commit, str]  # a later commit that may hold the port, and the sibling's path there
 
+_changes_of = lru_cache(maxsize=8)(Changes)
+
 
 def find_ports(repository: Repository, steps: Sequence[Step]) -> dict[tuple[str, str], Commit]:
     """By the ids of a commit and of its finding, the commit that ported it. `steps` run from the oldest."""
@@ -28,7 +31,9 @@ def find_ports(repository: Repository, steps: Sequence[Step]) -> dict[tuple[str,
     for step, lacks in _candidates(steps).items():
         commit = steps[step].commit
         comparison = Comparison(CommitTree(repository, commit.parent), CommitTree(repository, commit.id))
-        contexts = (review_in_its_day(comparison, rules, outlines).context for rules in steps[step].rules)
+        contexts = (
+            review_in_its_day(comparison, rules, outlines, plan_ports=False).context for rules in steps[step].rules
+        )
         gaps = {name: gap for context in contexts if context for name, gap in context.gaps.items()}
         for lack, candidates in lacks.items():
             for later, path in candidates:
@@ -46,7 +51,7 @@ def has_arrived(gap: Gap, later: Project, path: str) -> bool:
         return False
     now = MemberCode(later, path, then.selector, then.companion_paths)
     siblings = Siblings(source, MemberDiff(then, now, []), gap.siblings.aliases)
-    changes = Changes(source)
+    changes = _changes_of(source)
     change = next(change for change in changes.all if gap.whole[0].edit in change.edits)
     edits = [edit for edit in gap.edits if edit.news] or gap.edits  # old code also goes when a function is rewritten
     found = sizes(j for edit in edits for j in judge_in_sibling(edit, change, changes, siblings))

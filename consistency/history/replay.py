@@ -10,7 +10,7 @@ from consistency.git.trees import Tree
 from consistency.history.commits import Commit
 from consistency.history.later import find_ports
 from consistency.history.renames import rules_by_commit
-from consistency.history.reviewer import Step, Task
+from consistency.history.reviewer import Step, Task, unselected
 from consistency.history.stretches import Track, review_all
 from consistency.match.members import MemberCode
 from consistency.outline.project import Project
@@ -43,15 +43,18 @@ def replay(
     eras = [rules_by_commit(repository, each, [*commits, *later]) for each in rules]
     tasks = [Task(commit, [era[commit.id] for era in eras]) for commit in commits]
     steps = review_all(repository, tasks, jobs, track)
-    return Replay(commits, [step for step in steps if step.is_covered], find_ports(steps), len(rules) > 1)
+    return Replay(commits, [step for step in steps if step.is_covered], find_ports(repository, steps), len(rules) > 1)
 
 
-def check_names(rules: Rules, today: Tree) -> None:
-    """Past commits may lack a class or function that the rules name, so a typo has to be caught in today's tree."""
+def check_names(rules: Rules, today: Tree, ends: Sequence[Tree], replayed: Replay) -> None:
+    """A class in the rules may have moved or gone since. It is a typo only if no tree that was seen had it."""
     project = Project(today)
     groups = groups_in_tree(rules, today)
-    for member in (member for group in groups for member in group.members if member.selector):
-        if project.find_module(member.path):
-            MemberCode(project, member.path, member.selector).require_selection()
+    applied = {name for step in replayed.steps for name in step.report.compared if name not in step.lapsed}
+    for group in (group for group in groups if group.rule.name not in applied):
+        for code in unselected(group, project):
+            past = (MemberCode(Project(tree), code.path, code.selector) for tree in ends)
+            if not any(then.project.find_module(then.path) and then.roots for then in past):
+                code.require_selection()
     if mistakes := require.mistakes(project, rules, groups):
         raise RulesError(rules.path, mistakes)

@@ -4,15 +4,16 @@ import gc
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from consistency.findings import Report, Severity
+from consistency.findings import Finding, Report, Severity
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
 from consistency.history.commits import Commit, Cursor
 from consistency.history.renames import names_any
-from consistency.history.traces import Lack, ScopeEdit, edits_by_file, lack_of
-from consistency.outline.project import Outlines
+from consistency.history.traces import Lack, Trace, edits_by_file, lacks_in
+from consistency.match.members import MemberCode
+from consistency.outline.project import Outlines, Project
 from consistency.review import Review, review
-from consistency.rules.groups import groups_in_change
+from consistency.rules.groups import Group, groups_in_change
 from consistency.rules.model import Rules, RulesError
 
 COLLECT_EVERY = 25  # commits; outlines are cyclic, and the command line makes automatic collection rare
@@ -33,8 +34,11 @@ class Step(NamedTuple):
     former: Report | None  # under the rules that `--against` names
     is_covered: bool  # False if the commit only renames a member
     lacks: list[Lack]
-    edits: dict[str, list[ScopeEdit]]
+    edits: dict[str, list[Trace]]
     renames: dict[str, str]
+    rules: Sequence[Rules]
+    unlikely: list[Finding]  # the notes of low confidence
+    lapsed: frozenset[str]  # groups that named a class or function which did not exist then
 
 
 class Reviewer:
@@ -53,20 +57,22 @@ class Reviewer:
         if not (has_python or task.names_a_member or any(rules.docstrings.files for rules in task.rules)):
             return None
         comparison = self._cursor.comparison(commit)
-        reviews = [_review(comparison, rules, self._outlines) for rules in task.rules]
+        reviews = [review_in_its_day(comparison, rules, self._outlines) for rules in task.rules]
         renames = _renames(comparison, task) if any(not change.new for change in commit.changes) else {}
         lacks: list[Lack] = []
-        edits: dict[str, list[ScopeEdit]] = {}
-        for report, context in reversed(reviews):
+        edits: dict[str, list[Trace]] = {}
+        for _, context in reversed(reviews):
             if context:
-                lacks += filter(None, (lack_of(finding, context) for finding in report.findings))
+                lacks += lacks_in(context)
                 edits |= edits_by_file(context)
         if is_covered := any(context for _, context in reviews):
             self._forget()
         elif not renames:
             return None
         former = _kept(reviews[1]) if reviews[1:] else None
-        return Step(commit, _kept(reviews[0]), former, is_covered, lacks, edits, renames)
+        unlikely = [f for f in reviews[0].report.findings if f.confidence and f.severity is Severity.NOTE]
+        report, lapsed = _kept(reviews[0]), _lapsed(reviews[0])
+        return Step(commit, report, former, is_covered, lacks, edits, renames, task.rules, unlikely, lapsed)
 
     def _forget(self) -> None:
         self._outlines.forget_replaced()
@@ -83,15 +89,15 @@ def _renames(comparison: Comparison, task: Task) -> dict[str, str]:
     return {old: new for old, new in pairs if old and new and old != new}
 
 
-def _review(comparison: Comparison, rules: Rules, outlines: Outlines) -> Review:
+def review_in_its_day(comparison: Comparison, rules: Rules, outlines: Outlines, plan_ports: bool = True) -> Review:
     try:
-        return review(comparison, rules, outlines=outlines)
+        return review(comparison, rules, outlines=outlines, plan_ports=plan_ports)
     except RulesError as error:  # a `require` entry names a function that was yet to be written
         lines = {line for line, _ in error.mistakes}
         groups = tuple(g._replace(require=tuple(r for r in g.require if r.line not in lines)) for g in rules.groups)
         if groups == rules.groups:
             raise
-        return _review(comparison, rules._replace(groups=groups), outlines)
+        return review_in_its_day(comparison, rules._replace(groups=groups), outlines, plan_ports)
 
 
 def _kept(result: Review) -> Report:
@@ -105,3 +111,18 @@ def _kept(result: Review) -> Report:
         findings=tuple(f for f in report.findings if f.severity is not Severity.NOTE),
         skipped=tuple(skipped for skipped in report.skipped if skipped.path not in absent),
     )
+
+
+def _lapsed(result: Review) -> frozenset[str]:
+    context = result.context
+    if context is None:
+        return frozenset()
+    return frozenset(group.rule.name for group in context.groups if unselected(group, context.new))
+
+
+def unselected(group: Group, project: Project) -> list[MemberCode]:
+    """The members whose file is there, without the class or function that the rules name."""
+    codes = (
+        MemberCode(project, m.path, m.selector) for m in group.members if m.selector and project.find_module(m.path)
+    )
+    return [code for code in codes if not code.roots]

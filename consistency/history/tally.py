@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from consistency.findings import Finding, Report
+from consistency.findings import Confidence, Finding, Report
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
-from consistency.history.traces import is_portable
 
 DAY = 86_400
 
@@ -24,12 +23,27 @@ class Row(NamedTuple):
     median_days: float | None  # until the port
 
 
+class Record(NamedTuple):
+    """How one group's findings of one confidence turned out."""
+
+    group: str
+    confidence: Confidence
+    commits: int
+    changes: int
+    ported: int  # of the changes
+
+
 class Shift(NamedTuple):
     """What the edit to the rules does to one commit."""
 
     added: list[Finding]
     silenced: list[Finding]
     regraded: list[tuple[Finding, Finding]]  # before and after
+
+
+def is_portable(finding: Finding) -> bool:
+    """Whether it is about a change to Python code, of which a port can be recognised."""
+    return finding.source is not None and finding.check in ("guard", "flag", "signature", "code")
 
 
 def days_between(commit: Commit, port: Commit) -> float:
@@ -41,10 +55,10 @@ def open_findings(report: Report | None) -> list[Finding]:
 
 
 def commits_touching(replay: Replay) -> dict[str, int]:
-    """By group, the commits that changed one of its members."""
+    """By group, the commits that changed one of its members while it applied."""
     commits: dict[str, set[str]] = defaultdict(set)
     for step in replay.steps:
-        for name in step.report.compared:
+        for name in set(step.report.compared) - step.lapsed:
             commits[name].add(step.commit.id)
     return {name: len(ids) for name, ids in commits.items()}
 
@@ -70,6 +84,28 @@ def rows(replay: Replay) -> Iterator[Row]:
             ported=len(ported) if any(is_portable(finding) for _, finding in found) else None,
             median_days=median(ported) if ported else None,
         )
+
+
+def records(replay: Replay) -> Iterator[Record]:
+    """The surest first. A change counts under the highest confidence that it got."""
+    changes: dict[tuple[str, str, str], list[tuple[Confidence, bool]]] = defaultdict(list)
+    for step in replay.steps:
+        for f in (*open_findings(step.report), *step.unlikely):
+            if f.confidence and is_portable(f) and not f.waiver:
+                changes[f.group, step.commit.id, f.change].append((f.confidence, bool(replay.port_of(step.commit, f))))
+    cells: dict[tuple[str, Confidence], list[tuple[str, bool]]] = defaultdict(list)
+    for (group, commit, _), found in changes.items():
+        highest = max((confidence for confidence, _ in found), key=lambda confidence: confidence.rank)
+        cells[group, highest].append((commit, any(is_ported for _, is_ported in found)))
+    for group, level in sorted(cells, key=lambda cell: (cell[0], -cell[1].rank)):
+        commits, ported = zip(*cells[group, level], strict=True)
+        yield Record(group, level, len(set(commits)), len(ported), sum(ported))
+
+
+def spans(replay: Replay) -> dict[str, list[Commit]]:
+    """For each group that named something which did not exist all along, the commits to which it applied."""
+    lapsed = sorted({name for step in replay.steps for name in step.lapsed})
+    return {n: [s.commit for s in replay.steps if n in s.report.compared and n not in s.lapsed] for n in lapsed}
 
 
 def shift(step: Step) -> Shift:

@@ -41,7 +41,8 @@ class MemberCode:
         found = {}
         for scope in self.module.top.walk():
             if scope.symbol and (values := patterns.match(self.selector, scope.symbol)) is not None:
-                found[tuple(value for _, value in sorted(values.items()))] = scope
+                if scope.is_async or not patterns.names_async_twins(self.selector):  # `around` is no twin of `round`
+                    found[tuple(value for _, value in sorted(values.items()))] = scope
         return found
 
     def require_selection(self) -> None:
@@ -77,7 +78,8 @@ class Counterparts:
         self._is_one_file_twice = aliases is None
         self._found: dict[Scope, Scope | None] = {}
         for values, root in ours.roots.items():
-            self._found[root] = theirs.roots.get(values)
+            if values in theirs.roots or root.owner not in ours.roots.values():  # or else its class pairs it
+                self._found[root] = theirs.roots.get(values)
 
     def of(self, scope: Scope) -> Scope | None:
         if scope not in self._found:

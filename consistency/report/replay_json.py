@@ -6,7 +6,7 @@ from consistency.findings import Finding
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
-from consistency.history.tally import commits_touching, days_between, open_findings, rows, shift
+from consistency.history.tally import commits_touching, days_between, open_findings, records, rows, shift, spans
 from consistency.report.as_json import SCHEMA_VERSION, finding_object
 from consistency.report.replay_text import moment
 
@@ -23,6 +23,8 @@ def render_replay_json(replay: Replay) -> str:
             row._asdict() | {"group": row.group or None, "median_days": row.median_days and round(row.median_days, 2)}
             for row in rows(replay)
         ],
+        "confidence": [record._asdict() for record in records(replay)],
+        "applied": {name: [commit.id for commit in commits] for name, commits in spans(replay).items()},
         "commits": [_step_object(replay, step) for step in replay.steps],
     }
     return json.dumps(document, indent=2) + "\n"

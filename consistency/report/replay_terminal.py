@@ -10,8 +10,16 @@ from consistency.findings import Finding, Report
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
-from consistency.history.tally import commits_touching, days_between, open_findings, rows, shift
-from consistency.history.traces import is_portable
+from consistency.history.tally import (
+    commits_touching,
+    days_between,
+    is_portable,
+    open_findings,
+    records,
+    rows,
+    shift,
+    spans,
+)
 from consistency.report.console import SEVERITY_STYLES, has_width, make_console, say, styled
 from consistency.report.items import items_of
 from consistency.report.replay_text import duration, moment
@@ -26,7 +34,8 @@ def print_replay(replay: Replay, full: bool = False) -> None:
     """`full` shows every finding with its code, as `check` does."""
     console = make_console()
     shown = [step for step in replay.steps if _print_step(console, replay, step, full)]
-    _print_table(console, replay)
+    _print_table(console, _by_check(replay))
+    _print_table(console, _by_confidence(replay))
     for sentence in _sums(replay) + (_sums_against(replay) if replay.is_against else []):
         say(console, sentence)
     if shown and not full:
@@ -76,17 +85,15 @@ def _print_findings(
         for port, paths in ports.values():
             delay = duration(days_between(commit, port))
             say(console, f"Ported to {series(paths)} {delay} later, in {port.id[:10]}.", indent=4, style="green")
+        if not ports and any(finding.fixable for finding in item.findings):
+            say(console, f"To port it now: `consistency fix --commit {commit.id[:10]}`", indent=4, style="dim")
     if not full and (more := len(items[MAX_ITEMS:])):
         say(console, f"{label}{more} more", indent=2, style="dim")
 
 
-def _print_table(console: Console, replay: Replay) -> None:
+def _by_check(replay: Replay) -> Table:
     touching = commits_touching(replay)
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    table.add_column("group", overflow="fold")
-    table.add_column("check")
-    for heading in ("commits", "changes", "ported later", "median delay"):
-        table.add_column(heading, justify="right")
+    table = _table("check", "commits", "changes", "ported later", "median delay")
     found = list(rows(replay))
     for row in found:
         table.add_row(
@@ -101,6 +108,28 @@ def _print_table(console: Console, replay: Replay) -> None:
         )
     for name in sorted(touching.keys() - {row.group for row in found}):
         table.add_row(Text(one_line(name)), "-", f"0 of {touching[name]}", "0", "-", "-")
+    return table
+
+
+def _by_confidence(replay: Replay) -> Table:
+    table = _table("confidence", "commits", "changes", "ported later")
+    for group, confidence, commits, changes, ported in records(replay):
+        table.add_row(
+            Text(one_line(group)), confidence, str(commits), str(changes), f"{ported} ({ported / changes:.0%})"
+        )
+    return table
+
+
+def _table(second: str, *figures: str) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    table.add_column("group", overflow="fold")
+    table.add_column(second)
+    for heading in figures:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def _print_table(console: Console, table: Table) -> None:
     if table.rows:
         if not has_width(console):
             console.width *= 10  # a pipe has no edge to fold at
@@ -131,6 +160,11 @@ def _sums(replay: Replay) -> list[str]:
         sums.append(f"Waived, and not counted: {count(waived, 'finding')}.")
     if incomplete := sum(bool(step.report.skipped) for step in replay.steps):
         sums.append(f"Not fully checked: {count(incomplete, 'commit')}.")
+    for name, applied in spans(replay).items():
+        when = f"from {applied[0].id[:10]} to {applied[-1].id[:10]}" if applied else "none"
+        sums.append(
+            f"`{name}` applied to {count(len(applied), 'commit')} ({when}); the others lack a name that it uses."
+        )
     return sums
 
 

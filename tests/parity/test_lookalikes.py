@@ -234,7 +234,7 @@ FLUSH = "|@abstractmethod\n" + method("flush", "|pass")
                     "|if self.cfg.strict:\n-    assert rows\n|    self.model.audit()"
                 )
             ),
-            "flag",
+            "guard",
         ),
         "split block their guard is too late": (
             (
