@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from consistency.checks import lifecycle, parity, touch
+from consistency.checks import definition, lifecycle, parity, touch
 from consistency.checks.context import Check, Context
 from consistency.errors import UnreadableError
 from consistency.findings import Finding, Skipped
@@ -19,13 +19,14 @@ class Standing(NamedTuple):
     skipped: list[Skipped]
 
 
-def _parity_and_require(context: Context) -> Iterable[Finding]:
+def _between_siblings(context: Context) -> Iterable[Finding]:
     """Together, because a contract overrules parity: `fix` must not spread the removal of a required guard."""
+    found = definition.run(context, parity.run(context))
     if not any(group.rule.require for group in context.groups):
-        return parity.run(context)
+        return found
     from consistency.checks import require  # like `docstring`, it loads only for rules that ask for it
 
-    return require.run(context, parity.run(context))
+    return require.run(context, found)
 
 
 def _docstring(context: Context) -> Iterable[Finding]:
@@ -36,7 +37,7 @@ def _docstring(context: Context) -> Iterable[Finding]:
     return docstring.run(context)
 
 
-CHECKS: tuple[Check, ...] = (_parity_and_require, lifecycle.run, _docstring, touch.run)
+CHECKS: tuple[Check, ...] = (_between_siblings, lifecycle.run, _docstring, touch.run)
 
 
 def standing(project: Project, rules: Rules, groups: list[Group]) -> Standing:

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 from typing import NamedTuple
 
 from consistency.checks.context import Context
 from consistency.checks.parity.ids import change_id, feature_id, former_feature_ids
 from consistency.checks.parity.wording import (
-    deleted_function,
     deleted_member,
     finding_for,
     reorders_parameters,
@@ -26,7 +24,7 @@ from consistency.relevance.gap import Answers, Gap
 from consistency.rules.groups import Group, is_modified
 from consistency.waivers import inline_waivers
 
-PARITY_CHECKS = ("guard", "flag", "signature", "code")
+PARITY_CHECKS = ("guard", "flag", "signature", "code", "definition")
 
 
 class Asked(NamedTuple):
@@ -66,9 +64,6 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
             with context.skipping_unreadable(member.path):
                 others = [context.siblings(group, diff, other) for other in diffs.values() if other is not diff]
                 asked += _ask(group, Changes(diff), others)
-                for gone, siblings in product(diff.deleted_functions, others):
-                    if (twin := siblings.by_old_name.of(gone)) and not group.rule.ignores(gone.symbol):
-                        yield deleted_function(group, gone, twin)
     yield from _findings(group, list(_without_repeats(asked)), context)
 
 
@@ -125,8 +120,14 @@ def _ask(group: Group, changes: Changes, others: list[Siblings]) -> Iterator[Ask
         verdicts = {change: judge_change(change, changes, siblings) for change in changes.all}
         family.append(answers := Answers(siblings, [judgement for whole in verdicts.values() for judgement in whole]))
         for change, whole in verdicts.items():
-            wanted = [judgement for judgement in whole if _is_wanted(judgement, group, siblings)]
+            wanted = [judgement for judgement in map(_relabelled, whole) if _is_wanted(judgement, group, siblings)]
             yield Asked(change, identities[change], changes, answers, family, whole, wanted)
+
+
+def _relabelled(judgement: Judgement) -> Judgement:
+    """A rename is judged with the calls that it changes, but is `definition`'s, unless waived as a `signature`."""
+    is_rename = judgement.edit.statement.kind == "name" and not _inline_waiver(judgement)
+    return judgement._replace(check="definition") if is_rename else judgement
 
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from consistency.checks.excerpts import place_excerpt
-from consistency.checks.parity.ids import finding_id, former_finding_ids, scope_name
+from consistency.checks.parity.ids import finding_id, former_finding_ids
 from consistency.checks.parity.whereabouts import expected_line, likely_transitions
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
 from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
 from consistency.match.diff import Action, Edit
 from consistency.outline.guards import flag_written
-from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.rules.groups import Group, Member
 
@@ -27,9 +26,13 @@ def finding_for(
     line = expected_line(first)
     lines = [number for judgement in alike for number in _head_lines(judgement.edit)]
     is_foreign = first.verdict is Verdict.FOREIGN
+    former_ids = former_finding_ids(identity, first, apart)
+    if first.check == "definition":  # a rename was a `signature` finding
+        released = first._replace(check="signature")
+        former_ids = (finding_id(identity, released, apart), *former_finding_ids(identity, released, apart))
     return Finding(
         id=finding_id(identity, first, apart),
-        former_ids=former_finding_ids(identity, first, apart),
+        former_ids=former_ids,
         change=identity,
         check=first.check,
         severity=Severity.NOTE if is_foreign else group.rule.severity(first.check),
@@ -74,23 +77,6 @@ def waivable_at(judgement: Judgement) -> tuple[tuple[str, int], ...]:
     return (edit.holder.module.path, _head_lines(edit)[0]), (target.module.path, theirs)
 
 
-def deleted_function(group: Group, gone: Scope, twin: Scope) -> Finding:
-    identity = stable_id(group.rule.name, gone.module.path, scope_name(gone), "deleted")
-    return Finding(
-        id=stable_id(identity, twin.module.path, scope_name(twin)),
-        change=identity,
-        check="code",
-        severity=Severity.NOTE,
-        group=group.rule.name,
-        message=f"`{gone.symbol}` was deleted from `{gone.module.path}`, and `{twin.symbol}` remains.",
-        path=twin.module.path,
-        symbol=twin.symbol,
-        line=twin.line,
-        verdict=Verdict.FOREIGN,
-        title=f"Function `{gone.name}` deleted",
-    )
-
-
 def reorders_parameters(judgement: Judgement) -> bool:
     return judgement.edit.action is Action.NEST and judgement.edit.in_signature
 
@@ -133,6 +119,8 @@ def _message(alike: list[Judgement]) -> str:
     if first.case is None:
         flags = sorted(name for statement in edit.news for name in statement.writes if name.is_own_attribute)
         return f"{theirs} has no place that sets `{flags[0]}` as {ours} now does."
+    if named.kind == "name":
+        return f"{theirs} still has the name that became `{edit.holder.name}` in `{edit.holder.module.path}`."
     if edit.action is Action.REMOVE:
         return f"{theirs} still has {what}, which was removed from {ours}.{more}"
     if edit.crossed:
