@@ -1,80 +1,149 @@
-"""Words a group's drafts as differences, each with the findings that JSON, SARIF and waivers know."""
+"""Dates, rates and words what the members disagree on, with the findings that JSON, SARIF and waivers know."""
 
-import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from consistency.audit import methods
+from consistency.audit.consensus import Poll, Split
+from consistency.audit.contrast import Answer
 from consistency.audit.grid import Grid, Versions
-from consistency.audit.model import Answer, Difference, Kind, Stand
-from consistency.audit.ranking import rank
-from consistency.audit.statements import Draft, drafts_of
+from consistency.audit.kinds import gist, kind_of
+from consistency.audit.methods import lacking_method
+from consistency.audit.model import Difference, Kind, Origin, Stand
+from consistency.audit.origins import Origins, distinctive_text
+from consistency.audit.ranking import rated
+from consistency.checks.parity.whereabouts import expected_line
 from consistency.findings import Finding, Location, Severity, Verdict, stable_id
 from consistency.outline.module import Scope
-from consistency.outline.statements import Parameter, Statement
+from consistency.outline.statements import Statement
+
+ALIKE = 0.5  # the likeness of the rest from which ordinary code is compared
 
 _NOUNS = {
-    Kind.USE: "use of the parameter",
     Kind.CONDITION: "guard",
-    Kind.VALUE: "statement",
     Kind.EXCEPTION: "error handling",
+    **dict.fromkeys((Kind.USE, Kind.VALUE, Kind.AWAIT, Kind.PLACE), "statement"),
 }
 
 
-def differences_in(row: Versions, index: int, grid: Grid) -> Iterator[Difference]:
-    method = methods.draft_of(row, grid)
-    repeats: Counter[str] = Counter()
-    for draft in (*drafts_of(row, grid), *filter(None, [method])):
-        if grid.group.rule.severity(draft.kind.check) is not Severity.OFF:
-            repeats[draft.statement.key] += 1
-            yield _difference(draft, row, index, grid, repeats[draft.statement.key])
+def differences_in(rows: list[Versions], poll: Poll, grid: Grid, origins: Origins) -> Iterator[Difference]:
+    origins.read(scope.module.path for row in rows for scope in row.values())
+    for index, row in enumerate(rows):
+        repeats: Counter[str] = Counter()
+        told: set[object] = set()
+        for split in filter(None, (*poll.splits(row, origins), lacking_method(row, grid))):
+            lead = split.answers[split.lead]
+            kind = kind_of(_statement(lead), lead)
+            if grid.group.rule.severity(kind.check) is Severity.OFF or not _is_worth_listing(split, kind):
+                continue
+            split = _without_claims(split) if _is_quirk(split, grid) else split
+            repeats[split.statement.key] += 1
+            difference = _difference(split, kind, index, grid, origins, repeats[split.statement.key])
+            # The statements that one commit brought together are told by the first.
+            assert lead.gap
+            states = tuple((stand.member, stand.verdict) for stand in difference.stands)
+            passage = lead.gap.whole[0].edit, states, difference.origin
+            if kind not in (Kind.STATEMENT, Kind.BRANCH) or passage not in told:
+                yield difference
+            if kind.check == "code":
+                told.add(passage)
 
 
-def _difference(draft: Draft, row: Versions, index: int, grid: Grid, repeat: int) -> Difference:
-    kind, scope, rule = draft.kind, row[draft.holder], grid.group.rule
-    subject = _one_line(next((a.gist[0] for a in draft.deviations.values() if a.gist[0]), _brief(draft.statement)))
-    source = _location(scope, draft.statement)
-    stands = [Stand(draft.holder, Verdict.PRESENT, source, subject)]
-    stands += [_stand(member, answer, draft, row, grid) for member, answer in draft.answers.items()]
-    deviating = [stand for stand in stands if stand.verdict is not Verdict.PRESENT]
-    applying = [stand for stand in deviating if stand.verdict is not Verdict.FOREIGN]
+def _statement(answer: Answer) -> Statement:
+    """The one that was asked for."""
+    assert answer.gap
+    return answer.gap.edits[0].statement
+
+
+def _is_worth_listing(split: Split, kind: Kind) -> bool:
+    """Ordinary code counts between functions that are otherwise alike, or if more than one member has it."""
+    lead = split.answers[split.lead]
+    if not split.row[split.holder].is_function:
+        return kind.check != "code" and (lead.theirs is not None or lead.verdict is not Verdict.FOREIGN)
+    return kind.check != "code" or kind is Kind.USE or lead.likeness >= ALIKE or split.agreeing > 1
+
+
+def _is_quirk(split: Split, grid: Grid) -> bool:
+    return 2 * split.agreeing < split.voters and grid.group.rule.leader is None
+
+
+def _without_claims(split: Split) -> Split:
+    sentence = f"Most of the {split.voters} members do without it."
+    asked = {member: a for member, a in split.deviations.items() if a.verdict is not Verdict.FOREIGN}
+    excused = {member: answer._replace(verdict=Verdict.FOREIGN, sentence=sentence) for member, answer in asked.items()}
+    return split._replace(answers=split.answers | excused)
+
+
+def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origins, repeat: int) -> Difference:
+    scope, rule, lead = split.row[split.holder], grid.group.rule, split.answers[split.lead]
+    subject = gist(split.statement, lead.theirs, kind)
+    source = Stand(split.holder, Verdict.PRESENT, _location(scope, split.statement), subject, "", split.origin(origins))
+    text = split.text()
+    stands = {member: _stand(member, split, kind, text, origins) for member in sorted(split.answers)}
+    deviating = [stand for stand in stands.values() if stand.verdict is not Verdict.PRESENT]
     noun = "function" if kind is Kind.METHOD and not scope.owner else _NOUNS.get(kind, kind.value)
-    title = _title(noun, subject, applying)
-    content: object = kind, subject, [(stand.member, stand.verdict, stand.code) for stand in deviating]
-    if draft.flags:
-        content = min(draft.flags)
-    elif kind is Kind.METHOD:  # those that the same members lack from one class are one item
-        content = kind, scope.owner and scope.owner.symbol, [(stand.member, stand.verdict) for stand in stands]
-    change = stable_id("audit", rule.name, grid.labels[draft.holder], content)
-    findings = tuple(
-        Finding(
-            id=stable_id(change, scope.symbol, scope.key, draft.statement.key, repeat, grid.labels[stand.member]),
+    rival = stands[split.lead]
+    if source.origin and lead.theirs:
+        source = source._replace(origin=source.origin._replace(act="changed"))
+    newer = next((a for a, b in ((source, rival), (rival, source)) if origins.is_newer(a.origin, b.origin)), None)
+    origin = (newer or source).origin
+    # Between equals, ordinary code that one took out is left over in the other, as `check` would have said.
+    is_left_over = origin is not None and origin.act == "removed" and kind.check == "code" and len(stands) == 1
+    is_left_over = is_left_over and rule.leader is None and rival.verdict is Verdict.MISSING
+    title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else _state(deviating)}"
+    change = _change_id(split, kind, [source, *stands.values()], grid)
+    findings = []
+    for stand in deviating:
+        here, there = (source, stand) if is_left_over else (stand, source)
+        finding = Finding(
+            id=stable_id(change, scope.symbol, scope.key, split.statement.key, repeat, grid.labels[stand.member]),
             change=change,
             check=kind.check,
-            severity=Severity.NOTE if stand.verdict is Verdict.FOREIGN else rule.severity(kind.check),
+            severity=Severity.NOTE,
             group=rule.name,
-            message=_message(noun, subject, stand, source),
-            path=stand.place.path,
-            symbol=stand.place.symbol,
-            line=stand.place.line,
-            source=source,
+            message=_message(noun, subject, here, there),
+            path=here.place.path,
+            symbol=here.place.symbol,
+            line=here.place.line,
+            source=there.place,
             verdict=stand.verdict,
             title=title,
-            evidence=(stand.sentence,) if stand.sentence else (),
+            evidence=(stand.sentence,) if stand.sentence and not is_left_over else (),
         )
-        for stand in deviating
-    )
-    return Difference(kind, subject, title, tuple(stands), index, *rank(draft), findings)
+        findings.append(rated(finding, split, stand.member, newer and newer.origin, origins.now, rule))
+    findings.sort(key=lambda finding: (-finding.score, finding.path, finding.symbol or ""))
+    return Difference(kind, subject, title, (source, *stands.values()), index, tuple(findings), origin, newer)
 
 
-def _stand(member: int, answer: Answer, draft: Draft, row: Versions, grid: Grid) -> Stand:
-    scope = row.get(member) or methods.home_of(row[draft.holder], grid.siblings(draft.holder, member))
-    assert scope
-    line = answer.line or scope.line
+def _change_id(split: Split, kind: Kind, stands: list[Stand], grid: Grid) -> str:
+    """Released: scripts and code scanning store these."""
+    scope, gap = split.row[split.holder], split.answers[split.lead].gap
+    deviating = [
+        (s.member, s.verdict, s.code * (s.verdict is not Verdict.MISSING))
+        for s in stands
+        if s.member in split.deviations
+    ]
+    content: object = kind, stands[0].code, deviating
+    if kind is Kind.METHOD:  # those that the same members lack from one class are one item
+        content = kind, scope.owner and scope.owner.symbol, [(stand.member, stand.verdict) for stand in stands]
+    elif gap and kind.check != "code" and (flags := gap.cases[0].change.guarded_flags & gap.gained):
+        content = min(flags)
+    return stable_id("audit", grid.group.rule.name, grid.labels[split.holder], content)
+
+
+def _stand(member: int, split: Split, kind: Kind, text: str, origins: Origins) -> Stand:
+    answer = split.answers[member]
+    judgement = answer.gap.judgements[0] if answer.gap else None
+    scope = split.row.get(member) or (judgement.target if judgement else split.row[split.holder])
+    line = expected_line(judgement) if judgement else scope.line
     place = _location(scope, answer.theirs) if answer.theirs else Location(scope.module.path, scope.symbol, line, line)
-    version = answer.theirs if answer.verdict in (Verdict.CONFLICT, Verdict.FOREIGN) else None
-    code = _one_line(answer.gist[1] or _brief(version)) if version else ""
-    return Stand(member, answer.verdict, place, code, answer.sentence)
+    if answer.verdict is Verdict.PRESENT:
+        return Stand(member, answer.verdict, place, "", answer.sentence)
+    code = gist(answer.theirs, _statement(answer), kind) if answer.theirs else ""
+    origin: Origin | None = origins.absence(scope, text)
+    if answer.theirs and answer.verdict is not Verdict.MISSING:
+        origin = origins.addition(scope, distinctive_text([answer.theirs], split.row[split.holder]))
+        origin = origin._replace(act="changed") if origin else None
+    return Stand(member, answer.verdict, place, code, answer.sentence, origin)
 
 
 def _location(scope: Scope, statement: Statement) -> Location:
@@ -83,38 +152,26 @@ def _location(scope: Scope, statement: Statement) -> Location:
     return Location(scope.module.path, scope.symbol, statement.line, statement.end_line)
 
 
-def _brief(statement: Statement) -> str:
-    if isinstance(statement, Parameter):
-        return statement.name
-    if statement.kind == "def":
-        return str(getattr(statement.node, "name", ""))
-    if isinstance(statement.node, ast.Assert):
-        return f"assert {ast.unparse(statement.node.test)}"
-    if statement.kind == "else":
-        return f"else: {statement.children[-1].brief}"
-    if statement.kind in ("if", "elif") and (statement.brief.endswith("…") or "\\\n" in statement.text):
-        return f"{statement.kind} {ast.unparse(statement.parts[0])}"  # what differs is often the last clause
-    return "@" * (statement.kind == "decorator") + statement.brief
+def _state(deviating: list[Stand]) -> str:
+    verdicts = {stand.verdict for stand in deviating}
+    return (
+        "is missing"
+        if Verdict.MISSING in verdicts
+        else "differs"
+        if Verdict.CONFLICT in verdicts
+        else "is a member's own"
+    )
 
 
-def _one_line(code: str, most: int = 160) -> str:
-    text = " ".join(code.replace("`", "'").split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
-def _title(noun: str, subject: str, applying: list[Stand]) -> str:
-    if not applying:
-        return f"{noun.capitalize()} `{subject}` is a member's own"
-    if all(stand.verdict is Verdict.CONFLICT for stand in applying):
-        return f"{noun.capitalize()} `{subject}` differs"
-    return f"{noun.capitalize()} `{subject}` is missing"
-
-
-def _message(noun: str, subject: str, stand: Stand, source: Location) -> str:
-    theirs = f"`{stand.place.symbol or stand.place.path}`"
-    ours = f"`{source.symbol if source.path == stand.place.path and source.symbol else source.path}`"
-    if stand.verdict is Verdict.CONFLICT:
-        return f"{theirs} has `{stand.code}` where {ours} has `{subject}`."
-    if stand.verdict is Verdict.FOREIGN:
+def _message(noun: str, subject: str, here: Stand, there: Stand) -> str:
+    theirs = f"`{here.place.symbol or here.place.path}`"
+    ours = f"`{there.place.symbol if there.place.path == here.place.path and there.place.symbol else there.place.path}`"
+    if here.verdict is Verdict.PRESENT:
+        return f"{theirs} still has the {noun} `{subject}`, which was removed from {ours}."
+    if here.verdict is Verdict.FOREIGN:
         return f"The {noun} `{subject}` in {ours} does not seem to apply to {theirs}."
-    return f"{theirs} lacks the {noun} `{subject}`, which {ours} has."
+    if here.verdict is Verdict.MISSING and (not here.code or noun == "argument"):
+        return f"{theirs} lacks the {noun} `{subject}`, which {ours} has."
+    if here.code == subject:
+        return f"{theirs} has the {noun} `{subject}`, but not as {ours} has it."
+    return f"{theirs} has `{here.code}` where {ours} has `{subject}`."

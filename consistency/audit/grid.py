@@ -1,20 +1,24 @@
 """A group's functions set against its members: which version answers to which."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from consistency.audit.beside import Beside
 from consistency.errors import UnreadableError
 from consistency.findings import Skipped
+from consistency.match.diff import ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
-from consistency.match.pairing import Siblings
+from consistency.match.names import plain_name
+from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.module import Scope
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Project
 from consistency.rules.groups import Group, Member
 
-Versions = dict[int, Scope]  # of one function, class or top level, by the member's position
+Versions = dict[int, Scope]  # of one function, class or top level, by the member's position, in the order of paths
+
+FEW = 3  # members that are compared with all the others
 
 
 class Grid:
@@ -29,9 +33,10 @@ class Grid:
         self.members = [member for member, _ in read]
         self.codes = [code for _, code in read]
         self.labels = tuple(member.label for member in self.members)
+        self.order = sorted(range(len(read)), key=self.labels.__getitem__)  # so that the rules' order does not count
         self._unchanged = [MemberDiff(code, code, []) for code in self.codes]
         self._siblings: dict[tuple[int, int], Siblings] = {}
-        self._besides: dict[tuple[int, int, Scope, Scope], Beside] = {}
+        self._pairings: dict[tuple[int, int, Scope, Scope], Pairing] = {}
 
     def siblings(self, ours: int, theirs: int) -> Siblings:
         if (ours, theirs) not in self._siblings:
@@ -39,11 +44,12 @@ class Grid:
             self._siblings[ours, theirs] = Siblings(*sides, self.group.rule.aliases)
         return self._siblings[ours, theirs]
 
-    def beside(self, versions: Versions, ours: int, theirs: int) -> Beside:
+    def pairing(self, versions: Versions, ours: int, theirs: int) -> Pairing:
         key = ours, theirs, versions[ours], versions[theirs]
-        if key not in self._besides:
-            self._besides[key] = Beside(self.siblings(ours, theirs), versions[ours], versions[theirs])
-        return self._besides[key]
+        if key not in self._pairings:
+            unchanged = ScopeDiff(versions[ours], versions[ours])
+            self._pairings[key] = self.siblings(ours, theirs).pairing(unchanged, versions[theirs])
+        return self._pairings[key]
 
     def binds(self, position: int) -> bool:
         return self.group.binds(self.members[position])
@@ -83,16 +89,27 @@ class Grid:
             for entry in ((position, scope), *found.items()):
                 if row.setdefault(*entry) is entry[1]:
                     placed.setdefault(entry, row)
-        return rows
+        return [dict(sorted(row.items(), key=lambda entry: self.labels[entry[0]])) for row in rows]
 
     def _scopes(self) -> Iterator[tuple[int, Scope, bool]]:
-        for position, code in enumerate(self.codes):
-            yield from ((position, scope, True) for scope in code.scopes())
-        for position, code in enumerate(self.codes):
-            yield from ((position, scope, False) for module in code.companions for scope in module.functions)
+        for position in self.order:
+            yield from ((position, scope, True) for scope in self.codes[position].scopes())
+        for position in self.order:
+            yield from ((position, s, False) for module in self.codes[position].companions for s in module.functions)
+
+    @cached_property
+    def _namesakes(self) -> dict[str, dict[int, None]]:
+        """The members that define each name."""
+        found: dict[str, dict[int, None]] = defaultdict(dict)
+        for position, scope, _ in self._scopes():
+            found[plain_name(scope.name)][position] = None
+        return found
 
     def _partners(self, position: int, scope: Scope) -> Iterator[tuple[int, Scope]]:
-        for other in range(len(self.codes)):
+        """In a large family, a rare name is looked for only in the first few members and where it is defined."""
+        namesakes, first = self._namesakes[plain_name(scope.name)], self.order[: FEW + 1]
+        is_common = position in first or 2 * len(namesakes) >= len(self.codes)
+        for other in self.order if is_common else dict.fromkeys((*first, *namesakes)):
             found = other != position and self.siblings(position, other).counterparts.of(scope)
             if found and found.is_function == scope.is_function:
                 yield other, found

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from consistency.findings import Finding, Location, Report, Severity, Verdict
-from consistency.outline.statements import Statement
 
 Track = Callable[[Sequence[Any], str], Iterable[Any]]  # passes items through, and may show progress
 
@@ -19,33 +18,35 @@ class Kind(StrEnum):
     DEFAULT = "default"
     PARAMETER = "parameter"
     USE = "use"  # both take a parameter, and one never reads it
-    ARGUMENT = "argument"  # a keyword that only one passes, in a call that both make
+    ARGUMENT = "argument"  # a keyword that one leaves out or gives another value, in a call that both make
     VALUE = "value"  # a number, truth value or operator in any other shared statement
     METHOD = "method"
+    STATEMENT = "statement"
+    BRANCH = "branch"  # or a loop, `with` or `try`
+    AWAIT = "await"
+    PLACE = "place"  # both have the statement, in another order or block
 
     @property
     def check(self) -> str:
         """The check whose severity and waivers apply."""
-        return _CHECKS.get(self, "signature")
+        return _CHECKS.get(self, "code")
 
 
 _CHECKS = {
     **dict.fromkeys((Kind.GUARD, Kind.CONDITION, Kind.EXCEPTION), "guard"),
     **dict.fromkeys((Kind.FLAG, Kind.CONSTANT), "flag"),
-    **dict.fromkeys((Kind.USE, Kind.ARGUMENT, Kind.VALUE), "code"),
+    **dict.fromkeys((Kind.DEFAULT, Kind.PARAMETER, Kind.METHOD), "signature"),
 }
 
 
-class Answer(NamedTuple):
-    """How one statement stands in one sibling."""
+class Origin(NamedTuple):
+    """The commit that gave a member its version of some code."""
 
-    verdict: Verdict
-    sentence: str = ""
-    theirs: Statement | None = None  # the sibling's version
-    kind: Kind | None = None  # None if it is present
-    line: int = 0  # where it would stand, if the sibling has no version
-    weight: float = 1.0  # below 1 for a difference that is often on purpose
-    gist: tuple[str, str] = ("", "")  # the parts that differ, ours and theirs, if the statements would hide them
+    commit: str  # empty for work that is not committed yet
+    date: str
+    subject: str
+    time: float
+    act: Literal["added", "changed", "removed", "omitted"] = "added"  # omitted: the function was written without it
 
 
 class Stand(NamedTuple):
@@ -56,6 +57,7 @@ class Stand(NamedTuple):
     place: Location
     code: str = ""  # its version, on one line
     sentence: str = ""
+    origin: Origin | None = None
 
 
 class Difference(NamedTuple):
@@ -66,9 +68,14 @@ class Difference(NamedTuple):
     title: str
     stands: tuple[Stand, ...]  # the first is a holder
     row: int  # in its table
-    score: int  # from 0 to 100
-    reasons: tuple[str, ...]  # for the score
-    findings: tuple[Finding, ...]  # one for each stand that is not `PRESENT`
+    findings: tuple[Finding, ...]  # one for each member that is behind, the most suspicious first
+    origin: Origin | None  # the commit that made the difference
+    newer: Stand | None  # the side that it edited; None if it wrote both
+
+    @property
+    def score(self) -> int:
+        """From 0 to 100."""
+        return round(100 * max(finding.score for finding in self.findings))
 
     @property
     def change(self) -> str:
@@ -90,7 +97,7 @@ class Difference(NamedTuple):
 
     @property
     def is_drift(self) -> bool:
-        return not (self.is_foreign or self.is_waived)
+        return any(finding.is_open for finding in self.findings)
 
 
 class Cell(NamedTuple):

@@ -1,38 +1,30 @@
-"""How suspicious a difference is: what differs, how alike the rest is, and how many members agree."""
+"""How likely it is that a difference was forgotten. Every finding of an audit passes through `rated`."""
 
-from consistency.audit.model import Kind
-from consistency.audit.statements import Draft
-from consistency.findings import Verdict
+from consistency.audit.consensus import Split
+from consistency.audit.model import Origin
+from consistency.findings import Confidence, Finding, Verdict
+from consistency.relevance.confidence import rate
+from consistency.rules.model import GroupRule
 
-WEIGHTS = {
-    Kind.GUARD: 1.0,
-    Kind.CONDITION: 1.0,
-    Kind.EXCEPTION: 0.95,
-    Kind.FLAG: 0.85,
-    Kind.DEFAULT: 0.8,
-    Kind.USE: 0.75,
-    Kind.CONSTANT: 0.7,
-    Kind.VALUE: 0.7,
-    Kind.PARAMETER: 0.65,
-    Kind.ARGUMENT: 0.6,
-    Kind.METHOD: 0.6,
-}
-UNLIKE = 0.3  # the share of its weight that a difference keeps between functions with nothing else in common
-EVEN = 0.8  # and where as many members deviate as agree
-OUTVOTED = 0.6  # and where more deviate
+# What only an audit knows, as factors on the odds. They order findings, and leave their confidence alone.
+ONE_SIDED = 2.0  # the two agreed until a commit edited one of them
+FRESH = 4.0  # that commit is the latest; the factor falls towards 1 as the difference is lived with
+HALF_LIFE = 180 * 24 * 3600  # seconds
 
 
-def rank(draft: Draft) -> tuple[int, tuple[str, ...]]:
-    """A score from 0 to 100, with its reasons. It orders differences and is no probability."""
-    applying = [answer for answer in draft.deviations.values() if answer.verdict is not Verdict.FOREIGN]
-    if not applying:
-        return 0, ()
-    agreeing = 1 + len(draft.answers) - len(draft.deviations)
-    consensus = 1.0 if agreeing > len(applying) else EVEN if agreeing >= len(draft.deviations) else OUTVOTED
-    # A guard on a state flag applies however little the bodies resemble each other.
-    closeness = 1.0 if draft.flags else UNLIKE + (1 - UNLIKE) * draft.likeness
-    score = WEIGHTS[draft.kind] * max(answer.weight for answer in applying) * closeness * consensus
-    reasons = [f"{agreeing} of {1 + len(draft.answers)} members agree."] * (agreeing > 1)
-    if draft.kind is not Kind.METHOD:
-        reasons.append(f"The rest is {draft.likeness:.0%} alike.")
-    return max(round(100 * score), 1), tuple(reasons)
+def rated(finding: Finding, split: Split, member: int, edit: Origin | None, now: float, rule: GroupRule) -> Finding:
+    """The answer's `gap` holds both functions and what differs, as in `check`. `edit` made one side the newer."""
+    answer = split.answers[member]
+    if finding.verdict is Verdict.FOREIGN or answer.gap is None:
+        return finding
+    if answer.gap.pairing:
+        answer.gap.pairing.likeness = answer.likeness  # what `check` would have found before the change
+    confidence, score, reason = rate(answer.gap)
+    if confidence is Confidence.LOW and 2 * split.agreeing > split.voters:
+        confidence, reason = Confidence.MEDIUM, "What most members share binds the rest."
+    factor = float(split.agreeing)
+    if edit and edit.act != "omitted":
+        factor *= ONE_SIDED * FRESH ** (0.5 ** (max(now - edit.time, 0) / HALF_LIFE))
+    score = score * factor / (score * factor + 1 - score)
+    severity = rule.severity_at(finding.check, confidence)
+    return finding._replace(severity=severity, confidence=confidence, score=score, reason=reason)

@@ -1,24 +1,24 @@
 """A row of the heat map: how alike the versions of a function are, and their lines side by side."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
 
-from consistency.audit.beside import Beside, parts_of
+from consistency.audit.contrast import parts_of
 from consistency.audit.grid import Grid, Versions
-from consistency.audit.model import Cell, Difference, Match, Row
+from consistency.audit.model import Cell, Match, Row
 from consistency.findings import Location
-from consistency.match.sequences import overlap
+from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 
-ALL_PAIRS = 4  # members; with more, a version is set beside its nearest and those that it differs from
 
-
-def row_of(versions: Versions, differences: Iterable[Difference], grid: Grid) -> Row:
-    matches = [_match(pair, grid.beside(versions, *pair)) for pair in _pairs(versions, differences)]
+def row_of(versions: Versions, asked: Iterable[tuple[int, int]], grid: Grid) -> Row:
+    """`asked` are the pairs of members that were compared, in either direction."""
+    pairs = {frozenset(pair): pair for pair in sorted(asked, key=lambda pair: grid.labels[pair[0]], reverse=True)}
+    matches = [_match(pair, grid.pairing(versions, *pair)) for pair in reversed(pairs.values())]
+    closest = {member: match for match in sorted(matches, key=lambda m: m.likeness) for member in match.members}
 
     def cell(member: int, scope: Scope) -> Cell:
-        nearest = max((match for match in matches if member in match.members), key=lambda m: m.likeness, default=None)
+        nearest = closest.get(member)
         place = Location(scope.module.path, scope.symbol, scope.line, scope.statement.last_line)
         if nearest is None:
             return Cell(place, _spans(scope), None, None)
@@ -28,22 +28,12 @@ def row_of(versions: Versions, differences: Iterable[Difference], grid: Grid) ->
     return Row(grid.name_of(versions), tuple(cells), tuple(matches))
 
 
-def _pairs(versions: Versions, differences: Iterable[Difference]) -> list[tuple[int, int]]:
-    if len(versions) <= ALL_PAIRS:
-        return list(combinations(sorted(versions), 2))
-    pairs = [(d.stands[0].member, stand.member) for d in differences for stand in d.stands[1:] if d.is_drift]
-    for member, scope in versions.items():
-        others = (other for other in versions if other != member)
-        pairs.append((member, max(others, key=lambda other: overlap(scope.words, versions[other].words))))
-    return sorted({(min(pair), max(pair)) for pair in pairs if set(pair) <= versions.keys()})
-
-
-def _match(members: tuple[int, int], beside: Beside) -> Match:
-    alignment = beside.alignment
-    ours, theirs = parts_of(beside.ours), parts_of(beside.theirs)
+def _match(members: tuple[int, int], pairing: Pairing) -> Match:
+    alignment = pairing.from_new
+    ours, theirs = parts_of(alignment.left), parts_of(alignment.right)
     paired = [(statement, alignment.forward[statement]) for statement in ours if statement in alignment.forward]
     inexact = [pair for pair in paired if not alignment.is_exact(pair[0])]
-    anchors = [(beside.ours.line, beside.theirs.line)] if beside.ours.symbol and beside.theirs.symbol else []
+    anchors = [(alignment.left.line, alignment.right.line)] if alignment.left.symbol and alignment.right.symbol else []
     for left, right in paired:
         last = anchors[-1] if anchors else (0, 0)
         is_moved = left in alignment.out_of_order and not left.block
@@ -51,7 +41,7 @@ def _match(members: tuple[int, int], beside: Beside) -> Match:
             anchors.append((left.line, right.line))
     return Match(
         members,
-        beside.likeness(),
+        pairing.likeness_now,
         tuple(anchors),
         changed=(_lines(left for left, _ in inexact), _lines(right for _, right in inexact)),
         alone=(

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from consistency.audit.consensus import Poll
 from consistency.audit.differences import differences_in
-from consistency.audit.grid import Grid
-from consistency.audit.model import Audit, Difference, Kind, Row, Table, Track
+from consistency.audit.grid import Grid, Versions
+from consistency.audit.model import Audit, Difference, Kind, Table, Track
+from consistency.audit.origins import Origins
 from consistency.audit.rows import row_of
 from consistency.checks.registry import standing
 from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Skipped
@@ -14,6 +16,8 @@ from consistency.rules.groups import Group, groups_in_tree
 from consistency.rules.model import Rules
 from consistency.waivers import waive_inline
 
+_SHORT_HISTORY = "This clone lacks the history of some differences. `git fetch --unshallow` gets it, if it is shallow."
+
 
 def audit(project: Project, rules: Rules, track: Track = lambda items, label: items) -> Audit:
     """Raises `RulesError` for a `require` entry that names no function."""
@@ -21,11 +25,11 @@ def audit(project: Project, rules: Rules, track: Track = lambda items, label: it
     found, skipped = standing(project, rules, groups)
     faults = sorted(waive_inline(found, project), key=lambda f: (-f.severity.rank, f.group, f.path, f.line, f.id))
     compared = [group for group in groups if is_compared(group)]
-    tables = []
+    tables, origins = [], Origins(project.tree)
     for group in track(compared, "Comparing siblings"):
         grid = Grid(group, project)
-        if len(grid.codes) > 1:
-            tables.append(_table(grid))
+        if len(grid.codes) > 1 and (table := _table(grid, origins)):
+            tables.append(table)
         skipped += grid.skipped
     tables = _without_repeats(tables)
     ranked = sorted((d for table in tables for d in table.differences), key=_order)
@@ -39,7 +43,8 @@ def audit(project: Project, rules: Rules, track: Track = lambda items, label: it
         notices=tuple(
             f"The code of `{name}` was not compared: that needs two Python files, and a check that reads code."
             for name in sorted(passed_over)
-        ),
+        )
+        + (_SHORT_HISTORY,) * origins.is_incomplete,
     )
     paths = {cell.place.path for table in tables for row in table.rows for cell in row.cells if cell}
     sources = {path: project.module(path).source.lines for path in sorted(paths)}
@@ -51,23 +56,23 @@ def is_compared(group: Group) -> bool:
     return is_wanted and sum(member.is_python for member in group.members) > 1
 
 
-def _table(grid: Grid) -> Table:
-    rows: list[Row] = []
-    differences: list[Difference] = []
-    for versions in grid.rows:
-        is_empty = not any(scope.is_function or scope.statements for scope in versions.values())
-        if is_empty or grid.is_ignored(versions):
-            continue
-        try:
-            found = list(differences_in(versions, len(rows), grid))
-            rows.append(row_of(versions, found, grid))
-        except RecursionError:
-            grid.skipped.append(Skipped(next(iter(versions.values())).module.path, TOO_DEEP))
-        else:
-            differences += found
+def _table(grid: Grid, origins: Origins) -> Table | None:
+    try:
+        versions = compared_rows(grid)
+        poll = Poll(grid, versions)
+        found = list(differences_in(versions, poll, grid, origins))
+        rows = tuple(row_of(row, poll.pairs(row), grid) for row in versions)
+    except RecursionError:
+        grid.skipped += (Skipped(member.path, TOO_DEEP) for member in grid.members)
+        return None
     rule = grid.group.rule
-    waived = _waived(differences, grid.project)
-    return Table(rule.name, rule.title, rule.why, grid.labels, tuple(rows), tuple(sorted(waived, key=_order)))
+    waived = _waived(found, grid.project)
+    return Table(rule.name, rule.title, rule.why, grid.labels, rows, tuple(sorted(waived, key=_order)))
+
+
+def compared_rows(grid: Grid) -> list[Versions]:
+    filled = (row for row in grid.rows if any(scope.is_function or scope.statements for scope in row.values()))
+    return [row for row in filled if not grid.is_ignored(row)]
 
 
 def _waived(differences: list[Difference], project: Project) -> Iterable[Difference]:
@@ -94,8 +99,8 @@ def _without_repeats(tables: list[Table]) -> list[Table]:
     return [t._replace(differences=tuple(d for d in t.differences if id(d) not in repeated)) for t in tables]
 
 
-def _order(difference: Difference) -> tuple[bool, int]:
-    return not difference.is_drift, -difference.score
+def _order(difference: Difference) -> tuple[bool, float, int]:
+    return not difference.is_drift, -difference.findings[0].score, list(Kind).index(difference.kind)
 
 
 def _summary(group: Group) -> GroupSummary:

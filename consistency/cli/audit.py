@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"in the terminal and Markdown, list this many differences of each group (default: {DEFAULT_TOP})",
     )
     length.add_argument("--all", action="store_true", help="list every difference")
-    parser.add_argument("--notes", action="store_true", help="also list what seems to belong to one sibling alone")
+    parser.add_argument("--notes", action="store_true", help="also list what seems to be meant, or one sibling's own")
     add_fail_on(parser)
 
 
@@ -61,7 +61,7 @@ def run(options: Namespace) -> int:
 def _show(result: Audit, options: Namespace) -> None:
     top = None if options.all else options.top
     if options.format == "json":
-        from consistency.report.audit_json import render_audit_json
+        from consistency.report.audit.as_json import render_audit_json
 
         emit(render_audit_json(result))
     elif options.format == "sarif":
@@ -69,14 +69,14 @@ def _show(result: Audit, options: Namespace) -> None:
 
         emit(render_sarif(result.report, notes=options.notes))
     elif options.format == "markdown":
-        from consistency.report.audit_markdown import render_audit_markdown
+        from consistency.report.audit.markdown import render_audit_markdown
 
         emit(render_audit_markdown(result, top=top, notes=options.notes))
     elif options.format == "html":
-        from consistency.report.audit_html import render_audit_html
+        from consistency.report.audit.page import render_audit_html
 
         emit(render_audit_html(result))
     else:
-        from consistency.report.audit_terminal import print_audit
+        from consistency.report.audit.terminal import print_audit
 
         print_audit(result, top=top, notes=options.notes)

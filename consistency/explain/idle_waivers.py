@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from consistency.audit.beside import parts_of
+from consistency.audit.consensus import Poll
+from consistency.audit.contrast import parts_of
 from consistency.audit.differences import differences_in
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Track
+from consistency.audit.origins import Origins
 from consistency.checks.reach import text_of
 from consistency.checks.registry import standing
 from consistency.explain.idle import Idle
@@ -81,12 +83,13 @@ def _covers_difference(waiver: InlineWaiver, row: Versions, grid: Grid) -> bool:
         if is_whole and len(row) < len(grid.codes):
             return True
         for other in row.keys() - {member}:
-            alignment = grid.beside(row, member, other).alignment
+            alignment = grid.pairing(row, member, other).from_new
             if any(covers(s.line) and not alignment.is_exact(s) for s in parts_of(scope)):
                 return True
             if is_whole and any(s not in alignment.backward for s in parts_of(row[other])):
                 return True
         # On the side that lacks something, a waiver may also stand where that would go.
-        if any(waiver.covers(finding) for found in differences_in(row, 0, grid) for finding in found.findings):
+        differences = differences_in([row], Poll(grid, [row]), grid, Origins(grid.project.tree))
+        if any(waiver.covers(finding) for found in differences for finding in found.findings):
             return True
     return False

@@ -10,7 +10,7 @@ from rich.text import Text
 from consistency.explain.meaning import Function, GroupMeaning, Meaning, Pattern, Siblings
 from consistency.findings import Severity
 from consistency.match.names import plain_name
-from consistency.report.audit_entries import member_names
+from consistency.report.audit.entries import member_names
 from consistency.report.console import make_console, say, styled
 from consistency.report.text import count, one_line, series
 

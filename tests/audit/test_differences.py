@@ -56,12 +56,7 @@ CASES = {
     "an operator": (guarded("len(key) > 10"), guarded("len(key) >= 10"), [("condition", "conflict", "b")]),
     "a direction": (guarded("len(key) > 10"), guarded("len(key) < 10"), [("condition", "conflict", "b")]),
     "a negation": (guarded("key.valid"), guarded("not key.valid"), [("condition", "conflict", "b")]),
-    "a further clause": (guarded("not key or self.count"), guarded("not key"), [("condition", "conflict", "b")]),
-    "a guard in other words": (
-        guarded("key in self.count", "    return None\n"),
-        module("if self.has(key):\n    self.note(key)\n    return None\n"),
-        [("condition", "conflict", "b")],
-    ),
+    "a further clause": (guarded("not key or self.count"), guarded("not key"), [("condition", "missing", "b")]),
     "an exception type": (
         guarded("not key"),
         guarded("not key", "    raise KeyError(key)\n"),
@@ -70,12 +65,12 @@ CASES = {
     "a warning for an error": (
         guarded("not key"),
         guarded("not key", '    print("no key")\n'),
-        [("exception", "conflict", "b")],
+        [("exception", "missing", "b")],
     ),
     "a caught type": (
         module("try:\n    self.open(key)\nexcept (OSError, EOFError):\n    self.reset()\n"),
         module("try:\n    self.open(key)\nexcept OSError:\n    self.reset()\n"),
-        [("exception", "conflict", "b")],
+        [("exception", "missing", "b")],
     ),
     "a default": (module("", "self, key=1"), module("", "self, key=2"), [("default", "conflict", "b")]),
     "a required parameter": (module("", "self, key=1"), module(), [("default", "conflict", "b")]),
@@ -114,6 +109,27 @@ CASES = {
         [("flag", "missing", "b")],
     ),
     "a public method": (module(more="def size(self):\n    return self.count"), module(), [("method", "missing", "b")]),
+    "a special method": (module(more="def __len__(self):\n    return self.count"), module(), [("method", "missing", "b")]),
+    "a statement": (module("self.load.cache_clear()\n"), module(), [("statement", "missing", "b")]),
+    "a passage": (module("size = len(key)\nself.pack(size)\n"), module(), [("statement", "missing", "b")]),
+    "a branch": (module("if key:\n    self.count = 0\n"), module(), [("branch", "missing", "b")]),
+    "a block around shared code": (
+        module(rest="with key:\n    self.pack(key)\n" + REST),
+        module(rest="self.pack(key)\n" + REST),
+        [("branch", "missing", "b")],
+    ),
+    "an await": (
+        module("await self.flush(key)\n").replace("def", "async def"),
+        module("self.flush(key)\n").replace("def", "async def"),
+        [("await", "conflict", "b")],
+    ),
+    "an order": (
+        module("self.write(key)\nself.flush()\n"),
+        module("self.flush()\nself.write(key)\n"),
+        [("place", "conflict", "b")],
+    ),
+    "a guard after the work": (module(rest=f"self.drop(key)\nassert key\n{REST}"),
+                               module("assert key\nself.drop(key)\n"), [("guard", "conflict", "a")]),
     # What belongs to one member.
     "a guard on an attribute of its own": (guarded("self.shards > 1"), module(), [("guard", "foreign", "b")]),
     "a guard on an import of its own": (
@@ -127,25 +143,15 @@ CASES = {
         [("guard", "foreign", "b")],
     ),
     "a flag of its own": (module("self.sharded = True\n"), module(), [("flag", "foreign", "b")]),
-    "an option that only one supports": (
-        guarded("scales is not None", signature="self, key, scales=None"),
-        module("self.scale(scales)\n", "self, key, scales=None"),
-        [("guard", "foreign", "b")],
-    ),
     "a parameter for its own attribute": (
         module("self.mesh.join(group)\n", "self, key, group=None"),
         module(),
-        [("parameter", "foreign", "b")],
+        [("parameter", "foreign", "b"), ("statement", "foreign", "b")],
     ),
     "a method on its own attribute": (
         module(more="def shards(self):\n    return self.mesh"),
         module(),
         [("method", "foreign", "b")],
-    ),
-    "a test of which twin it is": (
-        guarded("self.is_async"),
-        guarded("not self.is_async"),
-        [("condition", "foreign", "b")],
     ),
     "a stub": (guarded("not key"), module(rest="raise NotImplementedError"), [("guard", "foreign", "b")]),
     # No difference at all.
@@ -153,21 +159,16 @@ CASES = {
     "async": (guarded("not key"), guarded("not key").replace("def", "async def").replace("= self", "= await self"), []),
     "a renamed parameter": (guarded("not key"), guarded("not key").replace("key", "name"), []),
     "a mirrored comparison": (guarded("len(key) > 10"), guarded("10 < len(key)"), []),
-    "another test for emptiness": (guarded("not key"), guarded("key is None or len(key) == 0"), []),
     "a guard in a helper": (guarded("not key"), module("self._check(key)\n", more=CHECKER), []),
-    "a failure that is caught instead": (
-        guarded("key not in self.count", "    raise Unknown(key)\n"),
-        module("try:\n    self.count[key]\nexcept KeyError:\n    raise Unknown(key)\n"),
-        [],
-    ),
     "a named default": (module("", "self, key=5"), module("", "self, key=KEY", top="KEY = 5"), []),
     "a parameter in kwargs": (
-        module("self.wait(timeout)\n", "self, key, timeout=1"),
-        module('self.wait(options["timeout"])\n', "self, key, **options"),
+        module("", "self, key, timeout=1", rest="return self.wait(timeout)"),
+        module("", "self, key, **options", rest='return self.pause(options["timeout"])'),
         [],
     ),
+    "other work": (module(), module(rest="self.a(key)\nself.b()\nself.c()"), []),
     "a private method": (module(more="def _size(self):\n    return self.count"), module(), []),
-    "a label": (module('self.mark(key, "a")\n'), module('self.mark(key, "b")\n'), []),
+    "a label": (module('self.mark(key, "in Store")\n'), module('self.mark(key, "in Cache")\n').replace("Store", "Cache"), []),
 }  # fmt: skip
 
 
@@ -221,13 +222,12 @@ def test_guards_come_before_parameters_and_those_before_methods(repo):
     assert [d["kind"] for d in differences(repo, rich, module())] == ["guard", "parameter", "method"]
 
 
-def test_agreement_and_likeness_raise_the_score(repo):
+def test_agreement_raises_the_score(repo):
     def score(*sources):
         return differences(repo, *sources)[0]["score"]
 
     careful = guarded("not key")
-    assert score(careful, careful, module()) > score(careful, module()) > score(careful, module(), module())
-    assert score(careful, module()) > score(careful, module(rest="self.a(key)\nself.b()\nself.c()"))
+    assert score(careful, careful, module()) > score(careful, module()) > 0
 
 
 def test_many_members(repo):

@@ -5,7 +5,7 @@ import re
 import pytest
 from scratch import PROJECT, cli
 
-from consistency.audit.ranking import WEIGHTS
+from consistency.audit.model import Kind
 from consistency.cli import COMMANDS
 
 MANUAL = (PROJECT / "docs/commands.md").read_text()
@@ -19,6 +19,6 @@ def test_every_option_is_described(command):
     assert set(re.findall(r"--[a-z-]+", usage)) <= described
 
 
-def test_the_weights_are_those_in_force():
-    for kind, weight in WEIGHTS.items():
-        assert f"| `{kind}` | `{kind.check}` | {weight * 100:.0f} |" in MANUAL
+@pytest.mark.parametrize("kind", Kind)
+def test_each_kind_of_difference_is_described_with_its_check(kind):
+    assert re.search(rf"(?m)^\|[^|]*`{kind}`[^|]*\| `{kind.check}` \|", MANUAL)

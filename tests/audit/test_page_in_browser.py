@@ -38,7 +38,7 @@ def browser(tmp_path_factory):
 @pytest.fixture
 def page(browser, repo, tmp_path):
     own = "\n    def size(self):\n        return self.count\n"
-    files = {"a.py": CAREFUL + own, "<b>.py": CAREFUL + own, "c.py": PLAIN.replace("self.sync()", "self.flush(rows)")}
+    files = {"a.py": CAREFUL + own, "b<b>.py": CAREFUL + own, "c.py": PLAIN.replace("self.sync()", "self.flush(rows)")}
     repo.commit(files | {"rules.yaml": rules_for(*files, extra=f'title: "{MARKUP}"')})
     path = tmp_path / "audit.html"
     path.write_bytes(repo.run("audit", "--format", "html").stdout)
@@ -54,7 +54,7 @@ def code_rows(page):
 
 
 def test_the_map_sets_functions_against_siblings(page):
-    assert page.texts(".map thead th") == ["Definition", "a.py", "<b>.py", "c.py"]
+    assert page.texts(".map thead th") == ["Definition", "a.py", "b<b>.py", "c.py"]
     assert page.texts(".map tbody th") == ["get", "size", "put"]
     assert page.texts(".map tbody tr:nth-child(2) button") == ["100%", "100%", "none1"]
     colours = page.value("[...document.querySelectorAll('.map tr:first-child button')].map(b => b.className)")
@@ -100,7 +100,7 @@ def test_another_sibling_can_be_chosen(page):
     page.click(".entry")
     page.value("document.querySelector('dialog select').focus()")
     page.press("ArrowDown")
-    assert page.texts(".code th")[0] == "<b>.py:9 Store.get"
+    assert page.texts(".code th")[0] == "b<b>.py:9 Store.get"
 
 
 def test_filters(page):

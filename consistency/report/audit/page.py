@@ -10,14 +10,23 @@ from importlib.resources import files
 
 from consistency.audit.model import Audit, Cell, Difference, Match, Row, Table
 from consistency.findings import Finding
-from consistency.report.audit_entries import STATES, Entry, Section, by_state, member_names, sections_of, verdict
+from consistency.report.audit.entries import (
+    STATES,
+    Entry,
+    Section,
+    by_state,
+    history_of,
+    member_names,
+    sections_of,
+    verdict,
+)
 from consistency.report.text import visible
 
 _ESCAPES = str.maketrans({"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"})
 
 
 def render_audit_html(audit: Audit) -> str:
-    style, script = (files(__package__).joinpath(f"audit_page.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    style, script = (files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("css", "js"))
     data = json.dumps(_disarmed(_page(audit)), separators=(",", ":")).translate(_ESCAPES)
     policy = f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
     return f"""<!doctype html>
@@ -133,6 +142,9 @@ def _difference(difference: Difference, table: Table) -> dict[str, object]:
         "check": difference.kind.check,
         "title": difference.title,
         "why": entry.why,
+        "confidence": difference.findings[0].confidence,
+        "history": history_of(difference, table),
+        "command": entry.command,
         "drift": difference.is_drift,
         "waived": entry.waived,
         "stands": [

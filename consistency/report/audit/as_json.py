@@ -2,12 +2,29 @@
 
 import json
 
-from consistency.audit.model import Audit, Cell, Difference, Stand, Table
-from consistency.report.as_json import report_object
+from consistency.audit.model import Audit, Cell, Difference, Origin, Stand, Table
+from consistency.report.as_json import finding_object, report_object
 
 
 def render_audit_json(audit: Audit) -> str:
-    return json.dumps(report_object(audit.report) | {"groups": list(map(_table, audit.tables))}, indent=2) + "\n"
+    origins = {f.id: d.origin for table in audit.tables for d in table.differences for f in d.findings}
+    findings = [
+        finding_object(finding) | {"score": round(finding.score, 3), "commit": _commit(origins.get(finding.id))}
+        for finding in audit.report.findings
+    ]
+    added = {"findings": findings, "groups": list(map(_table, audit.tables))}
+    return json.dumps(report_object(audit.report) | added, indent=2) + "\n"
+
+
+def _commit(origin: Origin | None) -> dict[str, object] | None:
+    if origin is None:
+        return None
+    return {
+        "id": origin.commit or None,
+        "date": origin.date or None,
+        "subject": origin.subject,
+        "act": origin.act,
+    }
 
 
 def _table(table: Table) -> dict[str, object]:
@@ -26,6 +43,8 @@ def _difference(difference: Difference, table: Table) -> dict[str, object]:
         "definition": table.rows[difference.row].name,
         "subject": difference.subject,
         "score": difference.score,
+        "commit": _commit(difference.origin),
+        "newer": table.members[difference.newer.member] if difference.newer else None,
         "findings": [finding.id for finding in difference.findings],
         "members": [_stand(stands.get(member)) for member in range(len(table.members))],
     }
@@ -35,7 +54,14 @@ def _stand(stand: Stand | None) -> dict[str, object] | None:
     if stand is None:
         return None
     path, symbol, line, _ = stand.place
-    return {"verdict": stand.verdict.value, "path": path, "symbol": symbol, "line": line, "code": stand.code or None}
+    return {
+        "verdict": stand.verdict.value,
+        "path": path,
+        "symbol": symbol,
+        "line": line,
+        "code": stand.code or None,
+        "commit": _commit(stand.origin),
+    }
 
 
 def _cell(cell: Cell | None) -> dict[str, object] | None:

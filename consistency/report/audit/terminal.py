@@ -1,5 +1,6 @@
 """An audit for a person at a terminal."""
 
+from itertools import groupby
 from typing import IO
 
 from rich.console import Console
@@ -7,7 +8,16 @@ from rich.text import Text
 
 from consistency.audit.model import Audit
 from consistency.findings import Severity, Verdict
-from consistency.report.audit_entries import STATES, Entry, Section, by_state, sections_of, verdict
+from consistency.report.audit.entries import (
+    STATES,
+    Entry,
+    Section,
+    by_state,
+    history_of,
+    member_names,
+    sections_of,
+    verdict,
+)
 from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
 from consistency.report.items import items_of
 from consistency.report.terminal import print_asides, print_item
@@ -21,6 +31,7 @@ _STYLES = {
     Verdict.FOREIGN: "dim",
 }
 _INDENT = 4
+_MOST_LINES = 3  # members in one state that get a line each
 
 
 def print_audit(audit: Audit, *, top: int | None, notes: bool = False, stream: IO[str] | None = None) -> None:
@@ -38,8 +49,8 @@ def print_audit(audit: Audit, *, top: int | None, notes: bool = False, stream: I
     print_asides(console, faults)
     is_clean = not (audit.report.skipped or any(s.drift for s in sections) or any(f.is_open for f in audit.faults))
     say(console, verdict(audit, sections), style="bold green" if is_clean else "bold")
-    if unlisted := not notes and sum(len(s.foreign) for s in sections) + faults.total(Severity.NOTE):
-        say(console, f"`--notes` lists {unlisted} more, which seem to belong to one member alone.")
+    if unlisted := not notes and sum(len(s.notes) for s in sections) + faults.total(Severity.NOTE):
+        say(console, f"`--notes` lists {unlisted} more, which seem to be meant, or to belong to one member.")
     if any(section.drift for section in sections):
         say(console, "`--format html > audit.html` shows the code side by side.")
         say(console, "If a difference is on purpose, mark either side with `# consistency: ignore[CHECK] REASON`.")
@@ -49,7 +60,7 @@ def _print_section(console: Console, section: Section, top: int | None, notes: b
     say(console, Text.assemble((one_line(section.title), "bold underline"), "  ", (section.summary, "dim")))
     console.line()
     shown = section.drift[:top]
-    for entry in shown + section.foreign * notes:
+    for entry in shown + section.notes * notes:
         _print_entry(console, entry)
     for entry in section.waived:
         text = styled(console, f"{entry.lead.title} in `{entry.function}`: ")
@@ -66,12 +77,20 @@ def _print_entry(console: Console, entry: Entry) -> None:
     label = (f"{lead.severity}[{lead.kind.check}]", SEVERITY_STYLES[lead.severity])
     title = styled(console, entry.heading, "bold")
     say(console, Text.assemble(label, " ", title), label=f"{lead.score or '':>{_INDENT - 1}} ")
-    for stand in by_state(lead):
-        state = (f"{STATES[stand.verdict]:<8}", _STYLES[stand.verdict])
-        line = Text.assemble(state, f"{one_line(stand.place.path)}:{stand.place.line}")
-        if stand.verdict is Verdict.CONFLICT:
-            line.append("  ").append(styled(console, f"`{stand.code}`"))
-        say(console, line, indent=_INDENT)
+    names = member_names(entry.table.members)
+    for (state, code), run in groupby(by_state(lead), lambda s: (s.verdict, s.code * (s.code != lead.subject))):
+        stands = list(run)
+        places = [f"{stand.place.path}:{stand.place.line}" for stand in stands]
+        if len(stands) > _MOST_LINES:
+            places = [", ".join(f"{names[stand.member]}:{stand.place.line}" for stand in stands)]
+        for place in places:
+            line = Text.assemble((f"{STATES[state]:<8}", _STYLES[state]), one_line(place))
+            say(console, line.append("  ").append(styled(console, f"`{code}`")) if code else line, indent=_INDENT)
+    since, subject = history_of(lead, entry.table)
+    if since:
+        say(console, styled(console, f"{since} ").append(one_line(subject), "italic"), indent=_INDENT)
     if remarks := f"{entry.why} {entry.repeats}".strip():
         say(console, remarks, indent=_INDENT, style="dim")
+    if entry.command:
+        say(console, f"Port it: `{entry.command}`", indent=_INDENT)
     console.line()

@@ -1,6 +1,7 @@
 """An audit as a reader counts it: a difference and its repeats in other functions are one entry."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from consistency.audit.model import Audit, Difference, Kind, Stand, Table
@@ -9,12 +10,14 @@ from consistency.report.items import short_names
 from consistency.report.text import count, series
 
 MOST_REPEATS = 12
+MOST_REASONS = 2
 STATES = {
     Verdict.PRESENT: "has",
     Verdict.MISSING: "lacks",
     Verdict.CONFLICT: "differs",
     Verdict.FOREIGN: "n/a",
 }
+_ACTS = {"added": "got this", "changed": "was changed", "removed": "lost this", "omitted": "was written without this"}
 
 
 class Entry(NamedTuple):
@@ -41,7 +44,16 @@ class Entry(NamedTuple):
     def why(self) -> str:
         lead = self.lead
         told = (s.sentence for s in lead.stands if s.verdict is not Verdict.PRESENT and s.sentence)
-        return " ".join((*lead.reasons, *dict.fromkeys(told)))
+        agreeing = sum(stand.verdict is Verdict.PRESENT for stand in lead.stands)
+        votes = [f"{agreeing} of {len(lead.stands)} members agree."] * (agreeing > 1)
+        return " ".join(filter(None, (*votes, lead.findings[0].reason, *islice(dict.fromkeys(told), MOST_REASONS))))
+
+    @property
+    def command(self) -> str:
+        """The one that ports it, if it can be ported."""
+        ids = [finding.id for finding in self.lead.findings if finding.fixable]
+        whole = len(ids) > 1 or len(self.differences) > 1
+        return f"consistency fix --only {self.lead.change if whole else ids[0]}" if ids else ""
 
     @property
     def repeats(self) -> str:
@@ -65,7 +77,7 @@ class Section(NamedTuple):
     tables: tuple[Table, ...]
     drift: list[Entry]
     waived: list[Entry]
-    foreign: list[Entry]
+    notes: list[Entry]  # what seems to belong to one member, or to be meant
 
     @property
     def title(self) -> str:
@@ -92,7 +104,8 @@ def sections_of(audit: Audit) -> list[Section]:
         found = [(table, difference) for table in tables for difference in table.differences]
         drift = _entries(pair for pair in found if pair[1].is_drift)
         waived = _entries(pair for pair in found if pair[1].is_waived and not pair[1].is_foreign)
-        sections.append(Section(tuple(tables), drift, waived, _entries(pair for pair in found if pair[1].is_foreign)))
+        notes = _entries(pair for pair in found if pair[1].is_foreign or not (pair[1].is_drift or pair[1].is_waived))
+        sections.append(Section(tuple(tables), drift, waived, notes))
     return sorted(sections, key=lambda section: -max((entry.lead.score for entry in section.drift), default=0))
 
 
@@ -103,6 +116,17 @@ def member_names(members: Iterable[str]) -> list[str]:
     if len(short) == 1:
         return [selector or short[path] for path, selector in zip(paths, selectors, strict=True)]
     return [short[path] + f"::{selector}" * bool(selector) for path, selector in zip(paths, selectors, strict=True)]
+
+
+def history_of(difference: Difference, table: Table) -> tuple[str, str]:
+    """Which side is newer and since which commit; and that commit's subject, which is other people's text."""
+    origin, stand = difference.origin, difference.newer
+    if origin is None:
+        return "", ""
+    since = f"in {origin.commit[:10]} of {origin.date}:" if origin.commit else "in uncommitted work."
+    if stand is None:
+        return f"Both got their versions {since}", origin.subject
+    return f"`{member_names(table.members)[stand.member]}` is newer: it {_ACTS[origin.act]} {since}", origin.subject
 
 
 def by_state(difference: Difference) -> list[Stand]:
@@ -121,7 +145,7 @@ def verdict(audit: Audit, sections: list[Section]) -> str:
         return f"The audit is incomplete.{unread}"
     if not sections:
         return "Found no fault. No siblings were compared."
-    return "Found no drift in guards, flags, values, parameters or public methods."
+    return "Found no drift that seems forgotten."
 
 
 def _entries(found: Iterable[tuple[Table, Difference]]) -> list[Entry]:

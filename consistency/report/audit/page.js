@@ -4,6 +4,7 @@
 const audit = JSON.parse(document.getElementById("audit").textContent);
 const sources = new Map(audit.sources);
 const FIRST_ENTRIES = 12;
+const MOST_LINES = 6;
 const OPEN_TABLES = 3;
 const HEAT = [[100, "equal"], [80, "80% or more"], [50, "50% or more"], [0, "less"]];
 const MARKS = { changed: "~", alone: "+" };
@@ -29,17 +30,26 @@ const driftIn = (differences, member) =>
 
 // The ranked list
 
+function byState(table, difference) {
+  return [...new Set(difference.stands.map((stand) => stand.state))].map((state) =>
+    el("span", {}, el("span", { class: `state ${state}` }, state),
+      difference.stands.filter((stand) => stand.state === state).map((stand) => table.names[stand.member]).join(", ")));
+}
+
 function entryButton(table, difference, { heading, remark, click }) {
   const stands = difference.stands.map((stand) =>
     el("span", {}, el("span", { class: `state ${stand.state}` }, stand.state),
-      `${table.names[stand.member]}:${stand.line} `, stand.state === "differs" && el("code", {}, stand.code)));
+      `${table.names[stand.member]}:${stand.line} `, deviates(stand) && stand.code && el("code", {}, stand.code)));
+  const [since, subject] = difference.history;
   return el("button", { class: "entry", click },
-    el("span", { class: "score" }, difference.drift ? difference.score : ""),
+    el("span", { class: "score" }, difference.confidence && [difference.score, el("small", { class: "dim" }, difference.confidence)]),
     el("span", {},
       heading && el("span", {}, el("code", { class: "where" }, heading)),
       el("span", {}, sentence(difference.title), difference.waived && ` (waived: ${difference.waived})`),
-      heading && stands,
-      remark && el("span", { class: "dim" }, sentence(remark))));
+      heading && (stands.length > MOST_LINES ? byState(table, difference) : stands),
+      since && el("span", { class: "history" }, sentence(since), " ", el("i", {}, subject)),
+      remark && el("span", { class: "dim" }, sentence(remark)),
+      difference.command && el("span", {}, "Port it: ", el("code", { class: "command" }, difference.command))));
 }
 
 function entryList(section, filters) {
@@ -48,7 +58,7 @@ function entryList(section, filters) {
     const difference = table.differences[entry.difference];
     const row = table.rows[difference.row];
     const click = () => openRow(table, row, difference.stands.find(deviates).member, difference);
-    const item = el("li", {}, entryButton(table, difference, { heading: row.name, remark: entry.repeats, click }));
+    const item = el("li", {}, entryButton(table, difference, { heading: row.name, remark: `${difference.why} ${entry.repeats}`, click }));
     return { item, text: `${row.name} ${difference.title}`.toLowerCase() };
   });
   let most = FIRST_ENTRIES;

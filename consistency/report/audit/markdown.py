@@ -5,7 +5,7 @@ from itertools import groupby
 
 from consistency.audit.model import Audit, Stand
 from consistency.findings import Severity, Verdict
-from consistency.report.audit_entries import STATES, Entry, Section, member_names, sections_of, verdict
+from consistency.report.audit.entries import STATES, Entry, Section, history_of, member_names, sections_of, verdict
 from consistency.report.markdown_text import bullets, code, details, plain, sentence, table
 from consistency.report.text import count
 
@@ -46,8 +46,8 @@ def _section(section: Section, top: int | None, notes: bool) -> Iterator[str]:
         yield bullets(
             f"Waived: {sentence(e.lead.title)} in {code(e.function)}: {plain(e.waived)}" for e in section.waived
         )
-    if notes and section.foreign:
-        yield details(f"{count(len(section.foreign), 'note')} on what belongs to one member", _tables(section.foreign))
+    if notes and section.notes:
+        yield details(f"{count(len(section.notes), 'note')} on what seems to be meant", _tables(section.notes))
 
 
 def _tables(entries: list[Entry]) -> Iterator[str]:
@@ -63,7 +63,14 @@ def _tables(entries: list[Entry]) -> Iterator[str]:
 def _row(entry: Entry) -> list[str]:
     stands = {stand.member: stand for stand in entry.lead.stands}
     cells = (_cell(stands.get(member)) for member in range(len(entry.table.members)))
-    why = sentence(f"{entry.why} {entry.repeats}")
+    since, subject = history_of(entry.lead, entry.table)
+    told = (
+        sentence(since),
+        plain(subject),
+        sentence(f"{entry.why} {entry.repeats}"),
+        entry.command and code(entry.command),
+    )
+    why = " ".join(filter(None, told))
     return [str(entry.lead.score or ""), code(entry.function), sentence(entry.lead.title), *cells, why]
 
 
@@ -72,4 +79,4 @@ def _cell(stand: Stand | None) -> str:
         return ""
     state = STATES[stand.verdict]
     text = f"**{state}**" if stand.verdict in (Verdict.MISSING, Verdict.CONFLICT) else state
-    return f"{text}, line {stand.place.line}" + f": {code(stand.code)}" * (stand.verdict is Verdict.CONFLICT)
+    return f"{text}, line {stand.place.line}" + f": {code(stand.code)}" * (bool(stand.code) and stand.verdict is not Verdict.PRESENT)

@@ -1,0 +1,142 @@
+"""Which commit brought a piece of code into a function, or took it out. One `git log` reads each file's whole past."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
+
+from consistency.audit.model import Origin
+from consistency.git.repository import GitError
+from consistency.git.trees import Tree, WorkTree
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
+
+_HEADING = r"^[ \t]*((async[ \t]+)?def|class)[ \t].*$"
+_GIT = "--literal-pathspecs", "-c", f"diff.default.xfuncname={_HEADING}"
+_PATCH = "-p", "-U0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--inter-hunk-context=0"
+_LOG = "log", "--root", "--no-show-signature", "--encoding=UTF-8", "--format=%x00%H%n%P%n%ct%n%cs%n%s"
+_DEFINITION = re.compile(r"\s*((?:async\s+)?def\s+\w+|class\s+\w+)")
+_LAYOUT = re.compile(r"""\s#.*|^#.*|\bawait\b|\basync\b|[\s'",]""")
+
+
+class _Step(NamedTuple):
+    """What one commit did to one file: by `def` or `class` line, the text that came and went, without layout."""
+
+    origin: Origin | None  # None where the clone's history ends
+    added: dict[str, str]
+    removed: dict[str, str]
+
+
+class Origins:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._tip = tree.commit or tree.repository.find_commit("HEAD")
+        self._is_shallow = tree.repository.is_shallow()
+        self._steps: dict[str, list[_Step]] = {}
+        self.is_incomplete = False  # some code is older than this clone's history
+
+    def read(self, paths: Iterable[str]) -> None:
+        wanted = sorted(set(paths) - self._steps.keys())
+        with ThreadPoolExecutor(4) as pool:
+            self._steps.update(zip(wanted, pool.map(self._past, wanted), strict=True))
+
+    def addition(self, scope: Scope, text: str) -> Origin | None:
+        """If the function had another name then, the text is looked for in its whole file."""
+        steps = (step for within in (scope, None) for step, gain in self._gains(scope, text, within) if gain > 0)
+        step = next(steps, None)
+        self.is_incomplete |= step is not None and step.origin is None
+        return step.origin if step else None
+
+    def absence(self, scope: Scope, text: str) -> Origin | None:
+        """The commit that took the text out of the function, else the one that wrote the function without it."""
+        step, gain = next(self._gains(scope, text, scope), (None, 0))
+        if step and step.origin and gain < 0:
+            return step.origin._replace(act="removed")
+        first = scope.module.source.lines[scope.line - 1].partition("(")[0]
+        birth = self.addition(scope, _squeezed(f"{first}(" if scope.is_function else first))
+        return birth._replace(act="omitted") if birth else None
+
+    def is_newer(self, one: Origin | None, other: Origin | None) -> bool:
+        """Unknown code is the oldest. Commits of one second, as after a rebase, go by their ancestry."""
+        if one and other and one.time == other.time and one.commit != other.commit:
+            return self._tree.repository.merge_bases(one.commit, other.commit) == [other.commit]
+        return one is not None and (other is None or one.time > other.time)
+
+    @cached_property
+    def now(self) -> int:
+        """The time of the last commit, so that an audit of one tree always gives the same result."""
+        return int(self._git("rev-list", "-1", "--timestamp", self._tip, "--").split()[0]) if self._tip else 0
+
+    def _gains(self, scope: Scope, text: str, within: Scope | None) -> Iterator[tuple[_Step, int]]:
+        """The newest first. A commit that only moved or rewrapped the text gains nothing."""
+        headings = _headings(within) if within and within.is_function else None
+        for step in self._steps[scope.module.path] if text else ():
+            added, removed = (
+                sum(side.get(heading, "").count(text) for heading in headings or side)
+                for side in (step.added, step.removed)
+            )
+            if added != removed:
+                yield step, added - removed
+
+    def _past(self, path: str) -> list[_Step]:
+        """The newest first."""
+        if self._tip is None:
+            return []
+        source = () if isinstance(self._tree, WorkTree) else ("--cached",)
+        try:
+            pending = "" if self._tree.commit else self._git("diff-index", *_PATCH, *source, self._tip, "--", path)
+            return [_step(Origin("", "", "", inf), pending), *self._commits(self._tip, path)]
+        except GitError:
+            self.is_incomplete = True
+            return []
+
+    def _commits(self, tip: str, path: str) -> list[_Step]:
+        is_cut = self._is_shallow
+        try:
+            log = self._git(*_LOG, "--follow", *_PATCH, tip, "--", path)
+        except GitError:  # to find a rename, git reads other files, which a partial clone may lack
+            log, is_cut = self._git(*_LOG, "--no-follow", "--no-renames", *_PATCH, tip, "--", path), True
+        steps = []
+        for record in f"\n{log}".split("\n\0")[1:]:
+            commit, parents, time, date, subject, patch = f"{record}\n".split("\n", 5)
+            is_edge = is_cut and (not parents if self._is_shallow else "\nnew file mode" in patch)
+            steps.append(_step(None if is_edge else Origin(commit, date, subject, int(time)), patch))
+        return steps
+
+    def _git(self, *arguments: str) -> str:
+        # A partial clone would fetch every old version, one by one.
+        return self._tree.repository.run(*_GIT, *arguments, env={"GIT_NO_LAZY_FETCH": "1"}).decode(errors="replace")
+
+
+def distinctive_text(statements: Iterable[Statement], other: Scope) -> str:
+    """The line by which history knows them: of the first one that has any, the longest that `other` lacks."""
+    theirs = "".join(map(_squeezed, other.text.split("\n")))
+    lines = [[*map(_squeezed, statement.text.split("\n"))] for statement in statements]
+    own = ([line for line in side if line not in theirs] for side in lines)
+    return max(next(filter(None, own), lines[0]), key=len)
+
+
+def _squeezed(line: str) -> str:
+    return _LAYOUT.sub("", line)
+
+
+def _headings(scope: Scope) -> set[str]:
+    """Git names a passage by the nearest definition above it, which may be an inner function's."""
+    return {found[1] for found in map(_DEFINITION.match, scope.text.split("\n")) if found}
+
+
+def _step(origin: Origin | None, patch: str) -> _Step:
+    lines: dict[str, dict[str, list[str]]] = {"+": defaultdict(list), "-": defaultdict(list)}
+    for hunk in patch.split("\n@@ ")[1:]:
+        header, *body = hunk.split("\n")
+        above = _DEFINITION.match(header.partition("@@")[2])
+        headings = dict.fromkeys(lines, above[1] if above else "")
+        for mark, text in ((line[0], line[1:]) for line in body if line[:1] in lines):
+            if found := _DEFINITION.match(text):
+                headings[mark] = found[1]
+            lines[mark][headings[mark]].append(_squeezed(text))
+    added, removed = ({heading: "".join(texts) for heading, texts in side.items()} for side in lines.values())
+    return _Step(origin, added, removed)
