@@ -11,13 +11,25 @@ from consistency.outline.token_types import Token
 
 def is_shared_state(attribute: Token, pairing: Pairing) -> bool:
     """An attribute that the sibling lacks, though shared functions set it and only they, or guards, read it."""
-    cls, siblings = pairing.diff.new.owner, pairing.siblings
-    if cls is None or siblings.class_mentions(pairing.target_class, pairing.translate(attribute).name):
-        return False
-    methods = [method for method in cls.members.values() if method.has_attribute(attribute.name)]
-    reads = [(s, method) for method in methods for s in method.statements if attribute in s.words - s.writes]
-    is_set = any(attribute in method.bound and siblings.counterparts.of(method) for method in methods)
-    return is_set and bool(reads) and all(is_guard(s) or siblings.counterparts.of(method) for s, method in reads)
+    methods = _users(attribute, pairing)
+    is_set = any(attribute in method.bound and pairing.siblings.counterparts.of(method) for method in methods)
+    is_read = any(attribute in s.words - s.writes for method in methods for s in method.statements)
+    return is_set and is_read and not is_own_state(attribute, pairing)
+
+
+def is_own_state(attribute: Token, pairing: Pairing) -> bool:
+    """An attribute that the sibling lacks, and that drives a function which it lacks too."""
+    own = (method for method in _users(attribute, pairing) if not pairing.siblings.counterparts.of(method))
+    statements = (s for method in own for s in method.statements if s.kind != "raise" and not is_guard(s))
+    return any(attribute in statement.words - statement.writes for statement in statements)
+
+
+def _users(attribute: Token, pairing: Pairing) -> list[Scope]:
+    """The methods that mention it, unless the sibling has it too."""
+    cls, theirs = pairing.diff.new.owner, pairing.translate(attribute).name
+    if cls is None or not attribute.is_own_attribute or pairing.siblings.class_mentions(pairing.target_class, theirs):
+        return []
+    return [method for method in cls.members.values() if method.has_attribute(attribute.name)]
 
 
 def could_bring(word: Token, pairing: Pairing) -> bool:
@@ -28,7 +40,7 @@ def could_bring(word: Token, pairing: Pairing) -> bool:
         return False
     if helper := holder.members.get(word.name):
         unknown = unknown_names(helper, pairing.target_class or pairing.target.module.top, siblings)
-        return helper.is_function and all(name.is_own_attribute and is_shared_state(name, pairing) for name in unknown)
+        return helper.is_function and all(is_shared_state(name, pairing) for name in unknown)
     return word.name.isupper() if word.is_own_attribute else not _is_library(word, ours, siblings)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from consistency.audit.contrast import Answer, contrast, parts_of
 from consistency.audit.grid import FEW, Grid, Versions
 from consistency.audit.model import Origin
-from consistency.audit.origins import Origins, distinctive_text
+from consistency.audit.origins import Origins, Trace, trace_of
 from consistency.findings import Verdict
 from consistency.match.member_diff import portable_shape
 from consistency.match.pairing import Pairing
@@ -42,13 +42,13 @@ class Split(NamedTuple):
         deviations = self.deviations
         return max(deviations, key=lambda m: (_STRENGTH.index(deviations[m].verdict), deviations[m].likeness))
 
-    def text(self) -> str:
+    def trace(self) -> Trace:
         answer = self.answers[self.lead]
         assert answer.gap
-        return distinctive_text(answer.gap.edits[0].news, answer.gap.judgements[0].target)
+        return trace_of(answer.gap.edits[0].news, answer.gap.judgements[0].target, bool(answer.theirs))
 
     def origin(self, origins: Origins) -> Origin | None:
-        return origins.addition(self.row[self.holder], self.text())
+        return origins.addition(self.row[self.holder], self.trace())
 
 
 class Poll:

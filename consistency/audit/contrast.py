@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from copy import copy
 from typing import NamedTuple
 
-from consistency.audit.belongings import could_bring, is_shared_state
+from consistency.audit.belongings import could_bring, is_own_state, is_shared_state
 from consistency.findings import Verdict
 from consistency.match.case import Case, Judgement
 from consistency.match.changes import Changes, Name
@@ -55,7 +55,7 @@ class _StandingChanges(Changes):
         pairing, ours = self.pairings[edit.diff], edit.diff.new
         names = {name for s in edit.news for name in s.assigned if ours.is_function and name != "_"}
         variables = (n for n in names if n.is_variable and pairing.translate(n) not in pairing.target.bound)
-        attributes = (n for n in names if n.is_own_attribute and is_shared_state(n, pairing))
+        attributes = (n for n in names if is_shared_state(n, pairing))
         return frozenset([*((ours, name) for name in variables), *((None, name.name) for name in attributes)])
 
 
@@ -74,7 +74,7 @@ def contrast(pairings: Sequence[Pairing]) -> dict[Statement, Answer]:
     for change in changes.all:
         cases = [Case(edit, changes.check(edit), change, changes.pairings[edit.diff]) for edit in change.edits]
         change.introduced |= {(None, w.name) for c in cases for w in c.edit.gained_words if could_bring(w, c.pairing)}
-        wholes.append(with_dependencies([judge_edit(case, changes.check)[0] for case in cases], change, changes))
+        wholes.append(with_dependencies([_judge(case, changes) for case in cases], change, changes))
     in_member = Answers(pairings[0].siblings, [judgement for whole in wholes for judgement in whole])
     for whole in wholes:
         by_function: dict[Pairing, list[Judgement]] = defaultdict(list)
@@ -88,6 +88,14 @@ def contrast(pairings: Sequence[Pairing]) -> dict[Statement, Answer]:
                 gap = Gap([judgement._replace(verdict=verdict)], whole, in_member, [in_member])
                 answers[statement] = Answer(verdict, sentence, theirs, gap, rest, facts[statement].state)
     return answers
+
+
+def _judge(case: Case, changes: Changes) -> Judgement:
+    judgement = judge_edit(case, changes.check)[0]
+    own = (name for name in sorted(case.edit.statement.assigned) if is_own_state(name, case.pairing))
+    if judgement.verdict is Verdict.MISSING and (name := next(own, None)):
+        return judgement.revised(Verdict.FOREIGN, f"`{name}` serves a function that the sibling lacks.")
+    return judgement
 
 
 def _mark_lacking(pairing: Pairing, present: dict[Statement, Answer]) -> dict[Statement, Fact]:

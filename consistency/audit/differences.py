@@ -9,7 +9,7 @@ from consistency.audit.grid import Grid, Versions
 from consistency.audit.kinds import gist, kind_of
 from consistency.audit.methods import lacking_method
 from consistency.audit.model import Difference, Kind, Origin, Stand
-from consistency.audit.origins import Origins, distinctive_text
+from consistency.audit.origins import Origins, Trace, trace_of
 from consistency.audit.ranking import rated
 from consistency.checks.parity.whereabouts import expected_line
 from consistency.findings import Finding, Location, Severity, Verdict, stable_id
@@ -38,14 +38,19 @@ def differences_in(rows: list[Versions], poll: Poll, grid: Grid, origins: Origin
             split = _without_claims(split) if _is_quirk(split, grid) else split
             repeats[split.statement.key] += 1
             difference = _difference(split, kind, index, grid, origins, repeats[split.statement.key])
-            # The statements that one commit brought together are told by the first.
-            assert lead.gap
-            states = tuple((stand.member, stand.verdict) for stand in difference.stands)
-            passage = lead.gap.whole[0].edit, states, difference.origin
-            if kind not in (Kind.STATEMENT, Kind.BRANCH) or passage not in told:
+            passage = _passage(lead, difference)
+            if kind not in (Kind.STATEMENT, Kind.BRANCH, Kind.PLACE) or passage not in told:
                 yield difference
             if kind.check == "code":
                 told.add(passage)
+
+
+def _passage(lead: Answer, difference: Difference) -> object:
+    """Equal for statements that one commit brought together, and for those of one block that changed places."""
+    assert lead.gap
+    if difference.kind is Kind.PLACE and lead.theirs:
+        return frozenset((_statement(lead).parent, lead.theirs.parent))
+    return lead.gap.whole[0].edit, tuple((s.member, s.verdict) for s in difference.stands), difference.origin
 
 
 def _statement(answer: Answer) -> Statement:
@@ -77,8 +82,8 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     scope, rule, lead = split.row[split.holder], grid.group.rule, split.answers[split.lead]
     subject = gist(split.statement, lead.theirs, kind)
     source = Stand(split.holder, Verdict.PRESENT, _location(scope, split.statement), subject, "", split.origin(origins))
-    text = split.text()
-    stands = {member: _stand(member, split, kind, text, origins) for member in sorted(split.answers)}
+    trace = split.trace()
+    stands = {member: _stand(member, split, kind, trace, origins) for member in sorted(split.answers)}
     deviating = [stand for stand in stands.values() if stand.verdict is not Verdict.PRESENT]
     noun = "function" if kind is Kind.METHOD and not scope.owner else _NOUNS.get(kind, kind.value)
     rival = stands[split.lead]
@@ -130,7 +135,7 @@ def _change_id(split: Split, kind: Kind, stands: list[Stand], grid: Grid) -> str
     return stable_id("audit", grid.group.rule.name, grid.labels[split.holder], content)
 
 
-def _stand(member: int, split: Split, kind: Kind, text: str, origins: Origins) -> Stand:
+def _stand(member: int, split: Split, kind: Kind, trace: Trace, origins: Origins) -> Stand:
     answer = split.answers[member]
     judgement = answer.gap.judgements[0] if answer.gap else None
     scope = split.row.get(member) or (judgement.target if judgement else split.row[split.holder])
@@ -139,9 +144,9 @@ def _stand(member: int, split: Split, kind: Kind, text: str, origins: Origins) -
     if answer.verdict is Verdict.PRESENT:
         return Stand(member, answer.verdict, place, "", answer.sentence)
     code = gist(answer.theirs, _statement(answer), kind) if answer.theirs else ""
-    origin: Origin | None = origins.absence(scope, text)
+    origin: Origin | None = origins.absence(scope, trace)
     if answer.theirs and answer.verdict is not Verdict.MISSING:
-        origin = origins.addition(scope, distinctive_text([answer.theirs], split.row[split.holder]))
+        origin = origins.addition(scope, trace_of([answer.theirs], split.row[split.holder], True))
         origin = origin._replace(act="changed") if origin else None
     return Stand(member, answer.verdict, place, code, answer.sentence, origin)
 

@@ -30,6 +30,13 @@ class _Step(NamedTuple):
     removed: dict[str, str]
 
 
+class Trace(NamedTuple):
+    """The line by which history knows some code."""
+
+    text: str
+    counts_moves: bool = False  # the other side has the line too, so its place or its `await` is what differs
+
+
 class Origins:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -43,20 +50,20 @@ class Origins:
         with ThreadPoolExecutor(4) as pool:
             self._steps.update(zip(wanted, pool.map(self._past, wanted), strict=True))
 
-    def addition(self, scope: Scope, text: str) -> Origin | None:
+    def addition(self, scope: Scope, trace: Trace) -> Origin | None:
         """If the function had another name then, the text is looked for in its whole file."""
-        steps = (step for within in (scope, None) for step, gain in self._gains(scope, text, within) if gain > 0)
+        steps = (step for within in (scope, None) for step, gain in self._gains(scope, trace, within) if gain >= 0)
         step = next(steps, None)
         self.is_incomplete |= step is not None and step.origin is None
         return step.origin if step else None
 
-    def absence(self, scope: Scope, text: str) -> Origin | None:
+    def absence(self, scope: Scope, trace: Trace) -> Origin | None:
         """The commit that took the text out of the function, else the one that wrote the function without it."""
-        step, gain = next(self._gains(scope, text, scope), (None, 0))
+        step, gain = next(self._gains(scope, trace, scope), (None, 0))
         if step and step.origin and gain < 0:
             return step.origin._replace(act="removed")
         first = scope.module.source.lines[scope.line - 1].partition("(")[0]
-        birth = self.addition(scope, _squeezed(f"{first}(" if scope.is_function else first))
+        birth = self.addition(scope, Trace(_squeezed(f"{first}(" if scope.is_function else first)))
         return birth._replace(act="omitted") if birth else None
 
     def is_newer(self, one: Origin | None, other: Origin | None) -> bool:
@@ -70,15 +77,15 @@ class Origins:
         """The time of the last commit, so that an audit of one tree always gives the same result."""
         return int(self._git("rev-list", "-1", "--timestamp", self._tip, "--").split()[0]) if self._tip else 0
 
-    def _gains(self, scope: Scope, text: str, within: Scope | None) -> Iterator[tuple[_Step, int]]:
+    def _gains(self, scope: Scope, trace: Trace, within: Scope | None) -> Iterator[tuple[_Step, int]]:
         """The newest first. A commit that only moved or rewrapped the text gains nothing."""
         headings = _headings(within) if within and within.is_function else None
-        for step in self._steps[scope.module.path] if text else ():
+        for step in self._steps[scope.module.path] if trace.text else ():
             added, removed = (
-                sum(side.get(heading, "").count(text) for heading in headings or side)
+                sum(side.get(heading, "").count(trace.text) for heading in headings or side)
                 for side in (step.added, step.removed)
             )
-            if added != removed:
+            if added != removed or (added and trace.counts_moves):
                 yield step, added - removed
 
     def _past(self, path: str) -> list[_Step]:
@@ -111,12 +118,13 @@ class Origins:
         return self._tree.repository.run(*_GIT, *arguments, env={"GIT_NO_LAZY_FETCH": "1"}).decode(errors="replace")
 
 
-def distinctive_text(statements: Iterable[Statement], other: Scope) -> str:
-    """The line by which history knows them: of the first one that has any, the longest that `other` lacks."""
+def trace_of(statements: Iterable[Statement], other: Scope, is_paired: bool) -> Trace:
+    """The longest line that `other` lacks, of the first statement that has one."""
     theirs = "".join(map(_squeezed, other.text.split("\n")))
     lines = [[*map(_squeezed, statement.text.split("\n"))] for statement in statements]
     own = ([line for line in side if line not in theirs] for side in lines)
-    return max(next(filter(None, own), lines[0]), key=len)
+    found = next(filter(None, own), None)
+    return Trace(max(found or lines[0], key=len), is_paired and not found)
 
 
 def _squeezed(line: str) -> str:

@@ -109,7 +109,7 @@ CASES = {
         [("flag", "missing", "b")],
     ),
     "a public method": (module(more="def size(self):\n    return self.count"), module(), [("method", "missing", "b")]),
-    "a special method": (module(more="def __len__(self):\n    return self.count"), module(), [("method", "missing", "b")]),
+    "a dunder": (module(more="def __len__(self):\n    return 1"), module(), [("method", "missing", "b")]),
     "a statement": (module("self.load.cache_clear()\n"), module(), [("statement", "missing", "b")]),
     "a passage": (module("size = len(key)\nself.pack(size)\n"), module(), [("statement", "missing", "b")]),
     "a branch": (module("if key:\n    self.count = 0\n"), module(), [("branch", "missing", "b")]),
@@ -168,7 +168,7 @@ CASES = {
     ),
     "other work": (module(), module(rest="self.a(key)\nself.b()\nself.c()"), []),
     "a private method": (module(more="def _size(self):\n    return self.count"), module(), []),
-    "a label": (module('self.mark(key, "in Store")\n'), module('self.mark(key, "in Cache")\n').replace("Store", "Cache"), []),
+    "a label": (module('self.mark(key, "Store")\n'), module('self.mark(key, "Bag")\n').replace("Store", "Bag"), []),
 }  # fmt: skip
 
 

@@ -79,4 +79,6 @@ def _cell(stand: Stand | None) -> str:
         return ""
     state = STATES[stand.verdict]
     text = f"**{state}**" if stand.verdict in (Verdict.MISSING, Verdict.CONFLICT) else state
-    return f"{text}, line {stand.place.line}" + f": {code(stand.code)}" * (bool(stand.code) and stand.verdict is not Verdict.PRESENT)
+    return f"{text}, line {stand.place.line}" + f": {code(stand.code)}" * (
+        bool(stand.code) and stand.verdict is not Verdict.PRESENT
+    )
