@@ -42,8 +42,11 @@ def _show(result: Review, options: Namespace) -> None:
     elif options.format == "sarif":
         from consistency.report.sarif import render_sarif
 
-        changes = dict.fromkeys(finding.change for finding in report.findings if finding.is_open and finding.fixable)
-        emit(render_sarif(report, [_patch(result, change) for change in changes], notes=options.notes))
+        changes: dict[str, list[str]] = {}  # a change's own id would bring its notes into the patch
+        for finding in report.findings:
+            if finding.is_open and finding.fixable:
+                changes.setdefault(finding.change, []).append(finding.id)
+        emit(render_sarif(report, [_patch(result, *ids) for ids in changes.values()], notes=options.notes))
     elif options.format == "markdown":
         from consistency.report.markdown import Setting, render_markdown
 
