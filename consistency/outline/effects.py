@@ -5,7 +5,7 @@ import builtins
 from functools import lru_cache
 from typing import NamedTuple
 
-from consistency.outline.guards import is_guard, is_log
+from consistency.outline.guards import flag_written, is_guard, is_log
 from consistency.outline.statements import EXITS, Statement
 from consistency.outline.tokens import dotted, is_log_call
 
@@ -24,6 +24,8 @@ class Effects(NamedTuple):
     writes: frozenset[str]
     changes: frozenset[str]  # objects that it may alter
     acts: bool  # it makes a call for the effect alone
+    calls_own: bool  # that call is to a method of `self`
+    moves_flag: bool
 
 
 def only_looks(call: ast.Call) -> bool:
@@ -54,7 +56,12 @@ def order_matters(one: Statement, other: Statement) -> bool:
         return True
     if is_guard(one) or is_guard(other) or {one.kind, other.kind} & EXITS:
         return any(side.acts or any("." in name for name in side.writes) for side in (a, b))
-    return a.acts and b.acts
+    return (a.acts and b.acts) or any(x.acts and y.moves_flag for x, y in ((a, b), (b, a))) or _shares_state(a, b)
+
+
+def _shares_state(a: Effects, b: Effects) -> bool:
+    """One sets an attribute of `self`, which a method that the other calls may read."""
+    return any(x.calls_own and any("." in name for name in y.writes) for x, y in ((a, b), (b, a)))
 
 
 @lru_cache(maxsize=2048)
@@ -74,8 +81,9 @@ def effects_of(statement: Statement) -> Effects:
     writes = frozenset().union(*(s.assigned for s in inside))
     changes -= {"", "self", "super()"}
     calls = (node for s in inside if s.kind == "call" for node in s.nodes if isinstance(node, ast.Call))
-    acts = not all(map(only_looks, calls))
-    return Effects(frozenset(reads), writes, frozenset(changes), acts)
+    acting = [dotted(call.func) for call in calls if not only_looks(call)]
+    acts, calls_own = bool(acting), any(name.rpartition(".")[0] == "self" for name in acting)
+    return Effects(frozenset(reads), writes, frozenset(changes), acts, calls_own, any(map(flag_written, inside)))
 
 
 def _holder(node: ast.expr, itself: bool) -> str:

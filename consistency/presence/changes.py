@@ -79,7 +79,10 @@ def _stand_in(edit: Edit, siblings: Siblings) -> Scope | None:
 def _helper_with_its_code(case: Case) -> Scope | None:
     """The sibling may keep the edited passage in a helper of its own, or in a companion file."""
     siblings, edit = case.pairing.siblings, case.edit
-    is_placed = case.theirs or (edit.action is Action.ADD and any(s and case.shared(s) for s in case.neighbours()))
+    had_it = edit.olds and case.pairing.at_base.is_exact(edit.olds[0])
+    is_placed = (
+        case.theirs or had_it or (edit.action is Action.ADD and any(s and case.shared(s) for s in case.neighbours()))
+    )
     anchors = set() if is_placed or (case.check == "guard" and not edit.olds and case.is_at_entry) else _anchors(edit)
     if not anchors or _holds(case.target, anchors):
         return None

@@ -39,7 +39,10 @@ class Copies:
         if partner and partner.statement.key == key:
             yield partner
         alike = (copy for copy in self._by_gist.get(_gist(step), ()) if _agree(step, copy))
-        own = [copy for copy in dict.fromkeys((*self._by_key.get(key, ()), *alike)) if self.is_free(copy, step)]
+        has_twin = not step.statement.words.isdisjoint(self.pairing.dialect.twin_definitions)
+        untranslated = self._by_key.get(step.statement.key, ()) if has_twin else ()  # in the wrong flavour
+        found = [*self._by_key.get(key, ()), *alike, *untranslated]
+        own = [copy for copy in dict.fromkeys(found) if self.is_free(copy, step)]
         yield from self._nearest(own, step)
         if not (is_generic(step.statement) or is_log(step.statement)):
             found = [copy for copy in self._in_helpers.get(_gist(step), ()) if _agree(step, copy)]

@@ -60,7 +60,8 @@ def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
     theirs = fact.theirs.entry if fact.theirs else None
     if fact.holds:
         yield _answer(case, Verdict.PRESENT, fact.sentence)
-        for news in _further_parts(edit) if edit.holder is edit.diff.new else ():
+        is_all_in_one = fact.theirs and edit.statement.kind == "for" and fact.theirs.statement.kind == "call"
+        for news in _further_parts(edit) if edit.holder is edit.diff.new and not is_all_in_one else ():
             part = Edit(Action.ADD, edit.diff, [], news)
             part.hunk = edit.hunk
             yield from _added(Case(part, classify(part), case.change, pairing), classify)

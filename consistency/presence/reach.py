@@ -70,6 +70,8 @@ class Step:
             return tuple(map(self.reach.neutral, statement.tokens))
         if _states_own_flavour(statement, self.scope):
             return kind, Structure.of("flavour")
+        if _only_yields(statement):  # how asynchronous code writes `yield from`
+            return Structure.of("call"), *self.tokenise(self.spelled(ast.YieldFrom(vars(statement.node)["iter"])))
         parts = parts[1:] if statement.kind == "for" else parts
         return kind, *(token for part in parts for token in self.tokenise(self.spelled(part)))
 
@@ -195,6 +197,16 @@ class Reach:
 def _is_for_effect(call: ast.Call, node: ast.AST, statement: Statement) -> bool:
     whole = statement.parts[0] if statement.kind == "call" else None
     return whole is not None and (whole is node or getattr(whole, "value", None) is call)
+
+
+def _only_yields(loop: Statement) -> bool:
+    match loop.node:
+        case (
+            ast.For(body=[ast.Expr(value=ast.Yield(value=value))])
+            | ast.AsyncFor(body=[ast.Expr(value=ast.Yield(value=value))])
+        ):
+            return loop.kind == "for" and dotted(value) == dotted(loop.parts[0]) != ""
+    return False
 
 
 def _states_own_flavour(statement: Statement, scope: Scope) -> bool:

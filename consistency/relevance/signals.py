@@ -14,12 +14,14 @@ from consistency.presence.search import search_in
 from consistency.relevance.gap import Gap, Sizes, size_of, sizes
 
 LARGE = 60  # statements
+FOR, AGAINST = True, False
 
 Measure = Callable[[Gap], float]
 
 
 class Signal(NamedTuple):
     measure: Measure
+    favours: bool  # a high value speaks for "forgotten"; the fit may not turn that round
     when_high: str
     when_low: str = ""
 
@@ -27,37 +29,37 @@ class Signal(NamedTuple):
 SIGNALS: dict[str, Signal] = {}
 
 
-def signal(when_high: str, when_low: str = "") -> Callable[[Measure], Measure]:
+def signal(favours: bool, when_high: str, when_low: str = "") -> Callable[[Measure], Measure]:
     """The clauses are what a report says of a high value and of a low one."""
 
     def register(measure: Measure) -> Measure:
-        SIGNALS[measure.__name__] = Signal(measure, when_high, when_low)
+        SIGNALS[measure.__name__] = Signal(measure, favours, when_high, when_low)
         return measure
 
     return register
 
 
-@signal("the two functions were much alike", "the two functions had little in common")
+@signal(FOR, "the two functions were much alike", "the two functions had little in common")
 def alike_before(gap: Gap) -> float:
     return gap.pairing.likeness if gap.pairing else gap.siblings.resemblance
 
 
-@signal("this change drove the two functions apart")
+@signal(FOR, "this change drove the two functions apart")
 def likeness_lost(gap: Gap) -> float:
     return min(max(gap.pairing.likeness - gap.pairing.likeness_now, 0) * 4, 1) if gap.pairing else 0
 
 
-@signal("the two siblings share most of their code", "the two siblings share little code")
+@signal(FOR, "the two siblings share most of their code", "the two siblings share little code")
 def alike_siblings(gap: Gap) -> float:
     return gap.siblings.resemblance
 
 
-@signal("the two are sync and async twins")
+@signal(FOR, "the two are sync and async twins")
 def twins(gap: Gap) -> float:
     return bool(gap.pairing and gap.pairing.dialect.across_flavours)
 
 
-@signal("the sibling has the very code that was edited", "the code around it differs in the sibling")
+@signal(FOR, "the sibling has the very code that was edited", "the code around it differs in the sibling")
 def shared_passage(gap: Gap) -> float:
     found = []
     for case in gap.cases:
@@ -72,12 +74,12 @@ def shared_passage(gap: Gap) -> float:
     return sum(found) / len(found) if found else 0
 
 
-@signal("the sibling's function was edited too, perhaps to the same end")
+@signal(AGAINST, "the sibling's function was edited too, perhaps to the same end")
 def sibling_edited(gap: Gap) -> float:
     return bool(gap.pairing and gap.pairing.their_edits)
 
 
-@signal("the sibling's function already uses the names that this brings")
+@signal(AGAINST, "the sibling's function already uses the names that this brings")
 def names_known(gap: Gap) -> float:
     if not (gap.pairing and gap.new_names):
         return 0
@@ -86,32 +88,32 @@ def names_known(gap: Gap) -> float:
     return len(gap.new_names & known) / len(gap.new_names)
 
 
-@signal("the sibling got the rest of this commit's edits")
+@signal(AGAINST, "the sibling got the rest of this commit's edits")
 def rest_mirrored(gap: Gap) -> float:
     return gap.answers.mirrored.total() / max(gap.answers.in_file.total(), 1)
 
 
-@signal("the sibling had part of this change already")
+@signal(AGAINST, "the sibling had part of this change already")
 def partly_there(gap: Gap) -> float:
     return _share(sizes(j for j in gap.whole if j.edit.news), Verdict.PRESENT)
 
 
-@signal("much of this change rests on things that the sibling lacks", "the whole change fits the sibling")
+@signal(AGAINST, "much of this change rests on things that the sibling lacks", "the whole change fits the sibling")
 def change_is_foreign(gap: Gap) -> float:
     return _share(sizes(gap.whole), Verdict.FOREIGN)
 
 
-@signal("most edits to this file do not fit the sibling")
+@signal(AGAINST, "most edits to this file do not fit the sibling")
 def file_is_foreign(gap: Gap) -> float:
     return _share(gap.answers.in_file, Verdict.FOREIGN)
 
 
-@signal("it is part of a large rewrite", "it is a small edit")
+@signal(AGAINST, "it is part of a large rewrite", "it is a small edit")
 def large_rewrite(gap: Gap) -> float:
     return min(log(max(gap.answers.in_function[gap.diff].total(), 1)) / log(LARGE), 1)
 
 
-@signal("it uses a library, setting or label that only its own sibling has")
+@signal(AGAINST, "it uses a library, setting or label that only its own sibling has")
 def own_things(gap: Gap) -> float:
     before, theirs = gap.diff.old.module.top, gap.siblings.target.new
     unknown = {name for name in gap.new_names & before.identifiers if not theirs.mentions(name)}
@@ -123,56 +125,56 @@ def own_things(gap: Gap) -> float:
     return bool(unknown or is_labelled or any(not theirs.mentions(package) for package in packages))
 
 
-@signal("it changes no behaviour: it only logs, moves or renames code")
+@signal(AGAINST, "it changes no behaviour: it only logs, moves or renames code")
 def only_tidies(gap: Gap) -> float:
     tidy = sum(size_of(edit) for edit in gap.edits if _only_tidies(edit, gap))
     return tidy / sum(map(size_of, gap.edits))
 
 
-@signal("it only takes code away")
+@signal(AGAINST, "it only takes code away")
 def only_removes(gap: Gap) -> float:
     return not any(judgement.edit.gained_words for judgement in gap.whole)
 
 
-@signal("the sibling has a version of its own")
+@signal(AGAINST, "the sibling has a version of its own")
 def own_version(gap: Gap) -> float:
     return gap.judgements[0].verdict is Verdict.CONFLICT
 
 
-@signal("the sibling refuses this feature outright")
+@signal(AGAINST, "the sibling refuses this feature outright")
 def refused(gap: Gap) -> float:
     target = gap.judgements[0].target
     refusals = (s.parent for s in target.statements if s.kind == "raise" and "NotImplementedError" in s.words)
     return target.is_stub or any(holder and gap.new_names & {w.name for w in holder.words} for holder in refusals)
 
 
-@signal("it guards what callers pass to both")
+@signal(FOR, "it guards what callers pass to both")
 def guards_entry(gap: Gap) -> float:
     return gap.check == "guard" and any(case.is_at_entry and case.edit.news for case in gap.cases)
 
 
-@signal("it is a guard")
+@signal(FOR, "it is a guard")
 def is_a_guard(gap: Gap) -> float:
     return gap.check == "guard"
 
 
-@signal("it changes the signature")
+@signal(AGAINST, "it changes the signature")
 def in_signature(gap: Gap) -> float:
     return gap.check == "signature"
 
 
-@signal("it brings a new option or name")
+@signal(AGAINST, "it brings a new option or name")
 def brings_names(gap: Gap) -> float:
     return any(case.change.introduced for case in gap.cases)
 
 
-@signal("other siblings got it too", "")
+@signal(FOR, "other siblings got it too")
 def others_got_it(gap: Gap) -> float:
     others = [answers.by_edit.get(gap.edits[0]) for answers in gap.family if answers is not gap.answers]
     return any(j and j.verdict is Verdict.PRESENT and j.case and j.case.pairing.their_edits for j in others)
 
 
-@signal("few members of the family share this code")
+@signal(AGAINST, "few members of the family share this code")
 def few_share_it(gap: Gap) -> float:
     others = [answers.by_edit.get(gap.edits[0]) for answers in gap.family if answers is not gap.answers]
     return sum(not j or j.verdict is Verdict.FOREIGN for j in others) / len(others) if len(others) > 1 else 0

@@ -3,7 +3,6 @@
 import pytest
 from parity.twins import check, gpu, method, stage, table, unchanged, worker
 
-
 FEED = "|self.model.feed(rows)\n"
 CLIP = "+self.model.clip(limit)\n"
 STRICT = "-self.model.feed(rows)\n+self.model.feed(rows, strict=True)\n"
