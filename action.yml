@@ -26,6 +26,15 @@ inputs:
   push-token:
     description: Pushes the commit of `/consistency fix`. With an App's token, CI starts on it. By default `token`.
     default: ""
+  model:
+    description: A language model to ask whether each change was forgotten. It is sent the code. By default none.
+    default: ""
+  model-url:
+    description: The address of that model's chat completions API, up to `/chat/completions`.
+    default: ""
+  model-key:
+    description: The key for that address, if it takes one. Give a secret.
+    default: ""
   python:
     description: Your own Python, 3.11 or later with pip, as a command or an absolute path. By default one is set up.
     default: ""
@@ -102,6 +111,9 @@ runs:
         COMMENT: ${{ inputs.comment }}
         STATUS: ${{ inputs.status }}
         WORKFLOW: ${{ inputs.workflow }}
+        MODEL: ${{ inputs.model }}
+        OPENAI_BASE_URL: ${{ inputs.model-url }}
+        OPENAI_API_KEY: ${{ inputs.model-key }}
       run: |
-        "$PYTHON" -I -S "$GITHUB_ACTION_PATH/action/launch.py" "$LIBRARIES" github --defer-to-status \
+        "$PYTHON" -I -S "$GITHUB_ACTION_PATH/action/launch.py" "$LIBRARIES" github --defer-to-status --model="$MODEL" \
           --rules="$RULES" --fail-on="$FAIL_ON" --comment="$COMMENT" --status="$STATUS" --workflow="$WORKFLOW"

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import mkdtemp
 
+from consistency.cli.model import add_model, adviser_for
 from consistency.cli.options import add_fail_on
 from consistency.cli.output import complain, emit
 from consistency.errors import InputError
@@ -48,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="on workflow_run and issue_comment, exit with 0 once the commit status carries the verdict",
     )
+    add_model(parser, can_show=False)
 
 
 def run(options: Namespace) -> int:
@@ -71,6 +73,7 @@ def _run(runner: Runner, options: Namespace) -> int:
         comment=options.comment == "true",
         status=options.status,
         workflow=os.path.basename(options.workflow),
+        adviser=adviser_for(options),
     )
     outcome = run_job(runner, inputs)
     for remark in outcome.remarks:

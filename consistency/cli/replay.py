@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_fail_on, add_repository, add_rules, positive_number
 from consistency.cli.output import complain, emit
 from consistency.cli.progress import progress
@@ -51,6 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"processes for a long history (default: one for each processor, up to {MAX_DEFAULT_JOBS})",
     )
     add_fail_on(parser, default="never")
+    add_model(parser, requests=200, seconds=600)
 
 
 def run(options: Namespace) -> int:
@@ -64,10 +66,13 @@ def run(options: Namespace) -> int:
         from consistency.report.replay_terminal import print_replay
 
         print_replay(result, options.full)
+    for notice in result.notices:
+        complain(notice)
     return max((step.report.exit_code(options.fail_on) for step in result.steps), default=0)
 
 
 def _replay(repository: Repository, options: Namespace) -> Replay:
+    adviser = open_adviser(options)
     if options.range and (options.base or options.head):
         raise InputError("The range is given twice. Write `OLD..NEW`, or use `--base` and `--head`.")
     named = options.range or (f"{options.base}.." if options.base else "") + (options.head or "HEAD")
@@ -89,7 +94,7 @@ def _replay(repository: Repository, options: Namespace) -> Replay:
         later, now = [], ends[0]
     at_tip = rules_at_base(rules, Comparison(now, today))
     with progress() as track:
-        result = replay(repository, commits, later, [at_tip, *former], options.jobs, track)
+        result = replay(repository, commits, later, [at_tip, *former], options.jobs, track, adviser)
     check_names(rules, today, ends, result)
     return result
 

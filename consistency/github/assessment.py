@@ -58,7 +58,9 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
         start = comparison.base.commit
         tip_tree = comparison.base if tip == start else CommitTree(clone.repository, tip)
         chosen = choose_rules(comparison, tip_tree, inputs.rules, inputs.workspace)
-        result = review(comparison, chosen.rules, granted=grants.waivers, trust_new_waivers=target.trusted)
+        result = review(
+            comparison, chosen.rules, granted=grants.waivers, trust_new_waivers=target.trusted, adviser=inputs.adviser
+        )
         patch = Patch()
         if any(finding.is_open for finding in result.report.findings):
             from consistency.fixing import build_patch  # LibCST is slow to load, and most changes need no patch
@@ -84,9 +86,9 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
 def _fix_command(start: str, runner: Runner, rules: str | None, report: Report, patch: Patch) -> str:
     """The base is a commit, which every clone of the branch has, whatever its remotes are called."""
     words = [*this_version(runner.server_url), "fix", "--base", start[:12], *(("--rules", rules) if rules else ())]
-    # A local run does not see the comments, and would port what they waive.
-    waived = {finding.change for finding in report.findings if finding.waiver and finding.waiver.origin == "comment"}
-    if waived and patch.ported:
-        names = (finding.id if finding.change in waived else finding.change for finding in patch.ported)
+    # A local run sees neither the comments nor the model's opinions, and would choose otherwise.
+    decided = {f.change for f in report.findings if f.opinion or (f.waiver and f.waiver.origin == "comment")}
+    if decided and patch.ported:
+        names = (finding.id if finding.change in decided else finding.change for finding in patch.ported)
         words += ["--only", ",".join(dict.fromkeys(names))]
     return shlex.join(words)

@@ -24,6 +24,7 @@ class Pull(NamedTuple):
     base_branch: str
     is_fork: bool
     is_open: bool
+    message: str = ""  # its title and description
 
 
 class Target(NamedTuple):
@@ -92,6 +93,7 @@ def _pull(runner: Runner, data: Json) -> Pull:
         base_branch=base.get("ref", ""),
         is_fork=head_repository.lower() != runner.repository.lower(),
         is_open=data.get("state", "open") == "open",
+        message="\n".join(filter(None, (data.get("title"), data.get("body")))),
     )
 
 

@@ -64,15 +64,19 @@ class Authority:
     def _objection(self, comment: Comment) -> str | None:
         if not self.is_writer(comment.author):
             return "that takes write access"
+        if not self.is_all_by_its_author(comment):
+            return "someone else edited the comment, so it has to be posted again"
+        return None
+
+    def is_all_by_its_author(self, comment: Comment) -> bool:
+        """Anyone with write access can edit any comment."""
         try:
             editors = self._editors(comment)  # even if the times are equal: they count in whole seconds
         except RemoteError:
             if comment.was_edited:
                 raise
-            return None
-        if editors - {_account(comment.author)}:
-            return "someone else edited the comment, so it has to be posted again"
-        return None
+            return True
+        return editors <= {_account(comment.author)}
 
     def _editors(self, comment: Comment) -> set[str]:
         """An editor who is not known appears as an empty name."""

@@ -1,9 +1,11 @@
 """One run of the Action: checks what the event names, and tells the pull request."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from consistency.errors import InputError
 from consistency.github.api import Api
@@ -15,9 +17,12 @@ from consistency.github.fix import apply_fix
 from consistency.github.grants import Authority, Grants, waiving
 from consistency.github.retry import RefusedError, RemoteError
 from consistency.github.runner import Inputs, Runner
-from consistency.github.thread import MAX_COMMENT_BYTES, Comment, Posting, Thread, as_comment
+from consistency.github.thread import MAX_COMMENT_BYTES, MAX_OPINIONS_BYTES, Comment, Posting, Thread, as_comment
 from consistency.github.verdicts import TOO_OLD, publish_status, rerun_if_outdated
 from consistency.report.markdown_text import sentence
+
+if TYPE_CHECKING:
+    from consistency.opinion.memory import Record
 
 ROUNDS = 3  # a waiver that arrives during the check starts it again
 
@@ -60,12 +65,13 @@ class _Job:
         self.assessments: list[Assessment] = []
         self.remarks: list[Remark] = []
         self.on_status: list[Assessment] = []
+        self.opinions: dict[int | None, Record] = {}  # by the pull request's number
 
     def check(self, target: Target, replaces: str | None = None) -> Assessment:
         """`replaces` is the head before our own push, which the API may show a little longer."""
         for _ in range(ROUNDS):
             comments, grants = self._read_waivers(target)
-            assessment = assess(target, grants, self.clone, self.runner, self.inputs)
+            assessment = assess(target, grants, self.clone, self.runner, self._inputs_for(target, comments or ()))
             if not (target.is_pull and self.inputs.comment):
                 break
             if self._comment(assessment, grants, comments, replaces):
@@ -127,6 +133,20 @@ class _Job:
     def _thread(self, pull: Pull) -> Thread:
         return Thread(self.api, pull.number, self.inputs.rules)
 
+    def _inputs_for(self, target: Target, comments: Sequence[Comment]) -> Inputs:
+        """Earlier answers come from our comment. The runner's disk is open to the code that other jobs run."""
+        pull, adviser = target.pull, self.inputs.adviser
+        if adviser is None:
+            return self.inputs
+        from consistency.opinion.memory import Record
+
+        memory = self.opinions.setdefault(pull and pull.number, Record())
+        if pull:
+            memory.load(self._thread(pull).opinions(comments, self.authority.is_all_by_its_author))
+        keep_errors = not target.trusted or bool(pull and pull.is_fork)
+        adviser = adviser._replace(memory=memory, message=pull.message if pull else "", keep_errors=keep_errors)
+        return self.inputs._replace(adviser=adviser)
+
     def _read_waivers(self, target: Target) -> tuple[list[Comment] | None, Grants]:
         """The comments are None if an outage hides them."""
         if target.pull is None:
@@ -156,7 +176,8 @@ class _Job:
                 return same_waivers and now.head in (pull.head, replaces) and now.base_branch == pull.base_branch
             return same_waivers
 
-        header = thread.header(grants.verified)
+        opinions = self.opinions[pull.number].word(MAX_OPINIONS_BYTES) if self.inputs.adviser else ""
+        header = thread.header(grants.verified, opinions)
         body = header + assessment.markdown(MAX_COMMENT_BYTES - len(header), self.runner.run_url)
         with self._optional("The comment was not written", "pull-requests: write", expected=pull.is_fork):
             posting = thread.keep_report(body, assessment.calls_for_comment, still_true)

@@ -1,12 +1,17 @@
 """What the runner and the Action's inputs say. No address has a default: all come from the runner."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 from base64 import b64encode
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from consistency.errors import InputError
+
+if TYPE_CHECKING:
+    from consistency.opinion.adviser import Adviser
 
 Json = dict[str, Any]
 
@@ -20,6 +25,7 @@ class Inputs(NamedTuple):
     comment: bool
     status: str  # the commit status's name; empty for none
     workflow: str  # the file name of the workflow that a waiver runs again
+    adviser: Adviser | None = None
 
 
 class Runner(NamedTuple):

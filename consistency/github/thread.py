@@ -14,6 +14,10 @@ from consistency.github.runner import Json
 from consistency.rules.load import DEFAULT_PATHS
 
 MAX_COMMENT_BYTES = 65_535
+MAX_OPINIONS_BYTES = 16_000
+
+# Only the start of a report counts: the text further down comes from the change.
+_RECORDS = re.compile(r"(?:\s*<!-- verified: ([0-9a-f ]*) -->)?(?:\s*<!-- opinions: ([\w+/=]*) -->)?")
 
 
 class Comment(NamedTuple):
@@ -58,18 +62,26 @@ class Thread:
     def comments(self) -> list[Comment]:
         return list(map(as_comment, self._api.each(self._path)))
 
-    def header(self, verified: Collection[str]) -> str:
+    def header(self, verified: Collection[str], opinions: str = "") -> str:
         """What goes before the report, unseen. `verified` names the waivers whose authority has been checked."""
         record = f"<!-- verified: {' '.join(sorted(verified))} -->\n" if verified else ""
+        record += f"<!-- opinions: {opinions} -->\n" if opinions else ""
         return f"{self._marker}\n{record}\n"
 
     def verified(self, comments: Sequence[Comment]) -> set[str]:
-        """What an earlier run put in the header. Nothing further down counts: that text comes from the change."""
+        """What an earlier run put in the header."""
         with suppress(RemoteError):
             for report in self._own(comments, self._marker)[:1]:
-                if found := re.match(r"\s*<!-- verified: ([0-9a-f ]*) -->", report.body[len(self._marker) :]):
-                    return set(found[1].split())
+                return set(self._records(report)[0].split())
         return set()
+
+    def opinions(self, comments: Sequence[Comment], is_genuine: Callable[[Comment], bool]) -> str:
+        """Likewise, a model's answers."""
+        with suppress(RemoteError):
+            for report in self._own(comments, self._marker)[:1]:
+                if (word := self._records(report)[1]) and is_genuine(report):
+                    return word
+        return ""
 
     def keep_report(self, body: str, create: bool, still_true: Callable[[Sequence[Comment]], bool]) -> Posting:
         """Every attempt looks first, so that neither a lost reply nor a long wait leads to a wrong write."""
@@ -104,6 +116,10 @@ class Thread:
                 self._api.write("POST", self._path, {"body": f"{_reply_marker(command)}\n\n{text}\n"})
 
         self._api.patience.retry(attempt)
+
+    def _records(self, report: Comment) -> tuple[str, ...]:
+        found = _RECORDS.match(report.body, len(self._marker))
+        return found.groups("") if found else ("", "")
 
     def _own(self, comments: Sequence[Comment], marker: str) -> list[Comment]:
         """Anyone can write a marker, so the author has to be us as well."""

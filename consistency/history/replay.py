@@ -1,7 +1,9 @@
 """What the rules would have said on each commit of a stretch of history."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from consistency.checks import require
 from consistency.findings import Finding
@@ -17,12 +19,16 @@ from consistency.outline.project import Project
 from consistency.rules.groups import groups_in_tree
 from consistency.rules.model import Rules, RulesError
 
+if TYPE_CHECKING:
+    from consistency.opinion.adviser import Adviser
+
 
 class Replay(NamedTuple):
     commits: Sequence[Commit]  # the oldest first
     steps: Sequence[Step]  # of the commits that the rules cover
     ports: Mapping[tuple[str, str], Commit]  # by the ids of a commit and of its finding, the commit that ported it
     is_against: bool = False
+    notices: tuple[str, ...] = ()
 
     def port_of(self, commit: Commit, finding: Finding) -> Commit | None:
         return self.ports.get((commit.id, finding.id))
@@ -35,15 +41,21 @@ def replay(
     rules: Sequence[Rules],
     jobs: int,
     track: Track,
+    adviser: Adviser | None = None,
 ) -> Replay:
     """`rules` are today's, then any to compare them with. `later` are the commits since; renames in them count."""
     commits = [commit for commit in commits if commit.parent]
     if not commits:
         return Replay([], [], {}, len(rules) > 1)
     eras = [rules_by_commit(repository, each, [*commits, *later]) for each in rules]
-    tasks = [Task(commit, [era[commit.id] for era in eras]) for commit in commits]
+    tasks = [Task(commit, [era[commit.id] for era in eras], adviser is not None) for commit in commits]
     steps = review_all(repository, tasks, jobs, track)
-    return Replay(commits, [step for step in steps if step.is_covered], find_ports(repository, steps), len(rules) > 1)
+    notices: tuple[str, ...] = ()
+    if adviser:  # here and not in the workers, so that the limits hold for the whole history
+        answers = adviser.answer([question for step in steps for _, asked in step.asked for question in asked])
+        steps, notices = [step.advised(answers) for step in steps], answers.notices
+    covered = [step for step in steps if step.is_covered]
+    return Replay(commits, covered, find_ports(repository, steps), len(rules) > 1, notices)
 
 
 def check_names(rules: Rules, today: Tree, ends: Sequence[Tree], replayed: Replay) -> None:

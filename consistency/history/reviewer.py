@@ -1,8 +1,10 @@
 """Reviews consecutive commits with one store of outlines."""
 
+from __future__ import annotations
+
 import gc
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from consistency.findings import Finding, Report, Severity
 from consistency.git.comparison import Comparison
@@ -16,12 +18,17 @@ from consistency.review import Review, review
 from consistency.rules.groups import Group, groups_in_change
 from consistency.rules.model import Rules, RulesError
 
+if TYPE_CHECKING:
+    from consistency.opinion.adviser import Answers
+    from consistency.opinion.questions import Question
+
 COLLECT_EVERY = 25  # commits; outlines are cyclic, and the command line makes automatic collection rare
 
 
 class Task(NamedTuple):
     commit: Commit
     rules: Sequence[Rules]  # with the paths of its day; then those that `--against` names
+    wants_questions: bool = False  # for a model
 
     @property
     def names_a_member(self) -> bool:
@@ -39,6 +46,12 @@ class Step(NamedTuple):
     rules: Sequence[Rules]
     unlikely: list[Finding]  # the notes of low confidence
     lapsed: frozenset[str]  # groups that named a class or function which did not exist then
+    asked: Sequence[tuple[Report, list[Question]]] = ()  # under each of the rules, with the notes
+
+    def advised(self, answers: Answers) -> Step:
+        reports = [answers.apply(*asked, rules) for asked, rules in zip(self.asked, self.rules, strict=True)]
+        report, former, unlikely = _sorted_out(reports)
+        return self._replace(report=report, former=former, unlikely=unlikely, asked=())
 
 
 class Reviewer:
@@ -65,14 +78,15 @@ class Reviewer:
             if context:
                 lacks += lacks_in(context)
                 edits |= edits_by_file(context)
+        reports = list(map(_kept, reviews))
+        asked = list(zip(reports, map(_questions, reviews), strict=True)) if task.wants_questions else []
         if is_covered := any(context for _, context in reviews):
             self._forget()
         elif not renames:
             return None
-        former = _kept(reviews[1]) if reviews[1:] else None
-        unlikely = [f for f in reviews[0].report.findings if f.confidence and f.severity is Severity.NOTE]
-        report, lapsed = _kept(reviews[0]), _lapsed(reviews[0])
-        return Step(commit, report, former, is_covered, lacks, edits, renames, task.rules, unlikely, lapsed)
+        report, former, unlikely = _sorted_out(reports)
+        lapsed = _lapsed(reviews[0])
+        return Step(commit, report, former, is_covered, lacks, edits, renames, task.rules, unlikely, lapsed, asked)
 
     def _forget(self) -> None:
         self._outlines.forget_replaced()
@@ -101,16 +115,27 @@ def review_in_its_day(comparison: Comparison, rules: Rules, outlines: Outlines, 
 
 
 def _kept(result: Review) -> Report:
-    """Without notes, and without complaints about twin classes that were yet to be written."""
+    """Without complaints about twin classes that were yet to be written."""
     report, context = result
     if context is None:
         return report
     twins = {member.path for group in context.groups for member in group.members if member.selector}
     absent = {path for path, _ in report.skipped if path in twins and context.new.find_module(path)}
-    return report._replace(
-        findings=tuple(f for f in report.findings if f.severity is not Severity.NOTE),
-        skipped=tuple(skipped for skipped in report.skipped if skipped.path not in absent),
-    )
+    return report._replace(skipped=tuple(skipped for skipped in report.skipped if skipped.path not in absent))
+
+
+def _sorted_out(reports: Sequence[Report]) -> tuple[Report, Report | None, list[Finding]]:
+    """A step's `report`, `former` and `unlikely`."""
+    loud = [r._replace(findings=tuple(f for f in r.findings if f.severity is not Severity.NOTE)) for r in reports]
+    unlikely = [f for f in reports[0].findings if f.confidence and f.severity is Severity.NOTE]
+    return loud[0], loud[1] if loud[1:] else None, unlikely
+
+
+def _questions(result: Review) -> list[Question]:
+    from consistency.opinion.questions import about_change
+
+    report, context = result
+    return about_change(report, context.comparison, context.old, context.new) if context else []
 
 
 def _lapsed(result: Review) -> frozenset[str]:

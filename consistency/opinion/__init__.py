@@ -1,0 +1,1 @@
+"""A second opinion from a language model. Nothing here is imported without `--model`."""
