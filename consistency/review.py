@@ -14,6 +14,7 @@ from consistency.rules.model import Rules
 
 if TYPE_CHECKING:
     from consistency.checks.context import Context
+    from consistency.opinion.adviser import Adviser
     from consistency.outline.project import Outlines
     from consistency.port.ports import Plan, PortKey
 
@@ -34,6 +35,7 @@ def review(
     trust_new_waivers: bool = True,
     outlines: Outlines | None = None,
     plan_ports: bool = True,
+    adviser: Adviser | None = None,
 ) -> Review:
     """`granted` are waivers from outside the change. Without `plan_ports`, no finding is `fixable`."""
     report = Report(comparison.base.commit, comparison.head.commit, has_file_rules=bool(rules.file_globs))
@@ -60,6 +62,9 @@ def review(
         new_waivers=waived.new_waivers,
         notices=waived.notices,
     )
+    if adviser:
+        report = adviser.advise(report, rules, comparison, context.old, context.new)
+        report = report._replace(findings=tuple(sorted(report.findings, key=_order)))
     if plan_ports:
         wanted = {(finding.change, finding.path) for finding in report.findings if finding.is_open}
         report = report._replace(findings=tuple(settled_ports(Review(report, context), wanted)[0].findings))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from consistency.audit.model import Audit
 from consistency.audit.run import audit
+from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_fail_on, add_head, add_repository, add_rules, positive_number
 from consistency.cli.output import complain, emit
 from consistency.cli.progress import progress
@@ -41,9 +42,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     length.add_argument("--all", action="store_true", help="list every difference")
     parser.add_argument("--notes", action="store_true", help="also list what seems to be meant, or one sibling's own")
     add_fail_on(parser)
+    add_model(parser)
 
 
 def run(options: Namespace) -> int:
+    adviser = open_adviser(options)
     with Repository(options.directory) as repository, progress() as track:
         tree = open_tree(repository, options.head, options.staged)
         if options.files:
@@ -51,7 +54,12 @@ def run(options: Namespace) -> int:
             rules = rules_for_files(options.files, directory, [tree])
         else:
             rules = load_rules(options.rules, tree)
-        result = audit(Project(tree), rules, track)
+        project = Project(tree)
+        result = audit(project, rules, track)
+        if adviser:
+            from consistency.audit.opinions import advised
+
+            result = advised(result, project, rules, adviser)
     _show(result, options)
     for path, reason in result.report.skipped:
         complain(f"{path} was not checked: {reason}")

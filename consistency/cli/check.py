@@ -3,6 +3,7 @@
 import shlex
 from argparse import ArgumentParser, Namespace
 
+from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import complain, emit
 from consistency.git.repository import Repository
@@ -21,11 +22,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=formats, default="terminal", help="markdown is the pull request comment")
     parser.add_argument("--notes", action="store_true", help="in the terminal and SARIF, also list the notes")
     add_fail_on(parser)
+    add_model(parser)
 
 
 def run(options: Namespace) -> int:
     with Repository(options.directory) as repository:
-        result = review(*open_change(repository, options))
+        result = review(*open_change(repository, options), adviser=open_adviser(options))
         _show(result, options)
     for path, reason in result.report.skipped:
         complain(f"{path} was not checked: {reason}")
@@ -68,7 +70,7 @@ def _fix_command(options: Namespace) -> str:
     """The shell command that ports what this run found."""
     directory = _option("-C", None if options.directory == "." else options.directory)
     words = ["consistency", "fix", *directory, *_option("--rules", options.rules), *_option("--base", options.base)]
-    words += _option("--head", options.head) + ["--staged"] * options.staged
+    words += _option("--head", options.head) + ["--staged"] * options.staged + _option("--model", options.model)
     # A patch for a commit or the index may not fit the work tree, and `git apply` refuses it whole if so.
     piped = options.head is not None or options.staged
     words += ["--diff"] * piped + ["--"] * any(file.startswith("-") for file in options.files) + options.files

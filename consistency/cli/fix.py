@@ -4,6 +4,7 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 
+from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import emit
 from consistency.errors import InputError
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--exact", action="store_true", help="port only between functions that were the same")
     parser.add_argument("--format", choices=("terminal", "json"), default="terminal", help="of the summary")
     add_fail_on(parser, default="warning")
+    add_model(parser)
 
 
 def run(options: Namespace) -> int:
@@ -41,7 +43,7 @@ def run(options: Namespace) -> int:
     with Repository(options.directory) as repository:
         if not (options.diff or repository.has_work_tree):
             raise InputError("This repository has no work tree to write to. Print the patch with `--diff`.")
-        result = review(*open_change(repository, options), plan_ports=False)
+        result = review(*open_change(repository, options), plan_ports=False, adviser=open_adviser(options))
         patch = build_patch(result, only, exact=options.exact)
         if options.diff:
             emit(patch.diff)

@@ -4,7 +4,7 @@ import pytest
 from scratch import rules_for
 
 from .model_server import rates
-from .twins import DISTANT, ERROR, PLAIN, WARNING, check, start
+from .twins import DISTANT, ERROR, PLAIN, WARNING, check, severities, start
 
 
 @pytest.mark.parametrize(
@@ -115,3 +115,14 @@ def test_replay_shows_what_the_model_leaves(repo, model):
     assert found == {"Flush": [], "Port": [], "Refuse nothing": [("error", 95)]}
     assert (len(model.bodies), [commit["silenced"] for commit in replayed]) == (2, [[]] * 3)
     assert "1 of 2 questions" in repo.run("replay", "--model", "other", "--model-requests", "1").err
+
+
+def test_audit_lists_what_the_model_leaves(repo, model):
+    start(repo)
+    repo.commit({"a.py": WARNING}, "Flush")
+    for probability, severity in ((5, "note"), (95, "warning")):
+        model.reply = rates(probability)
+        options = "audit", "--model", f"says-{probability}"
+        assert severities(repo.run(*options, "--format", "json")) == [severity]
+        assert ("link.flush()" in repo.run(*options).out) == (severity == "warning")
+    assert model.questions[0].startswith("# Message\n| Flush\n") and ">      link.flush()" in model.questions[0]

@@ -46,7 +46,7 @@ def test_long_functions_and_messages_are_cut_around_the_change(repo, model):
     assert [question.count(part) for part in ("def send(link):\n...", "step299", "step300", "step20(")] == [2, 2, 2, 0]
 
 
-@pytest.mark.parametrize("command", ["check", "fix", "replay"])
+@pytest.mark.parametrize("command", ["check", "fix", "audit", "replay"])
 def test_the_requests_can_be_shown_in_place_of_being_sent(repo, model, monkeypatch, command):
     start(repo)
     repo.commit({"a.py": ERROR})
@@ -127,3 +127,15 @@ def test_a_damaged_or_unwritable_cache_only_costs_a_request(repo, model, monkeyp
     assert check(repo).json == first
     monkeypatch.setenv("XDG_CACHE_HOME", str(kept))
     assert (check(repo).json, len(model.bodies)) == (first, 3)
+
+
+@pytest.mark.parametrize("mark", "+-")
+def test_a_function_that_came_or_went(repo, model, mark):
+    both = PLAIN + "\n\ndef drain(link):\n    link.wait()\n    link.flush()\n"
+    before, after = (PLAIN, both) if mark == "+" else (both, PLAIN)
+    repo.commit({"a.py": before, "b.py": before, "rules.yaml": rules_for("a.py", "b.py")})
+    repo.write({"a.py": after})
+    assert [(f["check"], f["opinion"]["probability"]) for f in check(repo).json["findings"]] == [("definition", 90)]
+    (question,) = model.questions
+    assert f">{mark} def drain(link):\n>{mark}     link.wait()" in question
+    assert ("# Defined beside it\nsend" in question) == (mark == "+")
