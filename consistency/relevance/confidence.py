@@ -3,7 +3,9 @@
 from math import exp
 from typing import NamedTuple
 
-from consistency.findings import Confidence
+from consistency.findings import Confidence, Verdict
+from consistency.outline.guards import can_raise, flag_written, is_guard
+from consistency.outline.token_types import Token
 from consistency.relevance import weights
 from consistency.relevance.gap import Gap
 from consistency.relevance.signals import SIGNALS
@@ -24,12 +26,23 @@ def measure(gap: Gap) -> dict[str, float]:
 def certainty(gap: Gap) -> tuple[Confidence, str] | None:
     """The least confidence that a gap gets, whatever the weights say."""
     is_weighty = gap.check in ("guard", "flag")
-    if gap.pairing and gap.pairing.likeness == 1 and not gap.edits[0].in_new_scope:
-        return Confidence.HIGH if is_weighty else Confidence.MEDIUM, "the two were the same before this change"
-    change = next((j.case.change for j in gap.whole if j.case), None)
-    if is_weighty and change and (flags := change.guarded_flags & gap.gained):
+    pairing = gap.pairing
+    if pairing and pairing.likeness == 1 and not gap.edits[0].in_new_scope:
+        if gap.check == "signature" or not pairing.target.is_stub:
+            return Confidence.HIGH if is_weighty else Confidence.MEDIUM, "the two were the same before this change"
+    if is_weighty and (flags := _enforced_states(gap) & gap.gained):
         return Confidence.HIGH, f"a guard on the new state `{min(flags)}` holds for any implementation"
     return None
+
+
+def _enforced_states(gap: Gap) -> set[Token]:
+    """Flags that the change moves between states, and for which it makes a method of both raise an error."""
+    applying = [j.edit for j in gap.whole if j.verdict is not Verdict.FOREIGN]
+    guards = (
+        s for edit in applying if edit.holder.name != "__init__" for s in edit.news if is_guard(s) and can_raise(s)
+    )
+    tested = {word for guard in guards for word in guard.words}
+    return tested & {flag for j in gap.whole for statement in j.edit.news if (flag := flag_written(statement))}
 
 
 def rate(gap: Gap) -> Rating:

@@ -79,6 +79,33 @@ def sibling_edited(gap: Gap) -> float:
     return bool(gap.pairing and gap.pairing.their_edits)
 
 
+@signal(AGAINST, "the sibling's function got new code of its own, perhaps to the same end")
+def sibling_went_own_way(gap: Gap) -> float:
+    if not (gap.pairing and gap.pairing.their_edits):
+        return 0
+    alignment = gap.pairing.from_new
+    partners = (alignment.backward.get(statement) for statement in gap.pairing.their_new_statements)
+    own = sum(not (partner and alignment.is_exact(partner)) for partner in partners)
+    return min(own / sum(map(size_of, gap.edits)), 1)
+
+
+@signal(AGAINST, "the sibling got the same new names in this commit")
+def names_arrived(gap: Gap) -> float:
+    return len(gap.new_names & gap.siblings.target.newly_used) / max(len(gap.new_names), 1)
+
+
+@signal(AGAINST, "it calls things that the sibling has never used", "it uses only what the sibling knows")
+def unfamiliar(gap: Gap) -> float:
+    introduced = {name for case in gap.cases for _, name in case.change.introduced}
+    names = gap.new_names - introduced
+    return sum(not gap.siblings.target.new.mentions(name) for name in names if name.isidentifier()) / max(len(names), 1)
+
+
+@signal(AGAINST, "it adds much new code")
+def much_new_code(gap: Gap) -> float:
+    return min(log(max(sum(len(j.edit.news) for j in gap.whole), 1)) / log(LARGE), 1)
+
+
 @signal(AGAINST, "the sibling's function already uses the names that this brings")
 def names_known(gap: Gap) -> float:
     if not (gap.pairing and gap.new_names):
