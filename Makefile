@@ -14,6 +14,7 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Linux only. Installs its tools into .tools/ with micromamba, mamba or conda.
 test-action:

@@ -26,7 +26,6 @@ from consistency.outline.token_types import (
 MESSAGE = Structure.of("message")
 CALL = Structure.of("Call")
 END = Structure(">")
-STRUCTURE = "<>~"
 
 # What asyncio calls things that threaded code has too.
 SYNC_TWINS = {
@@ -74,25 +73,6 @@ def tokens_of(*nodes: ast.AST | None) -> Tokens:
 
 def written_tokens(*nodes: ast.AST | None) -> Tokens:
     return list(_Output(as_written=True).apart(*nodes))
-
-
-def is_word(token: str) -> bool:
-    """A name or a literal, as opposed to structure."""
-    return token[0] not in STRUCTURE
-
-
-def is_name(token: str) -> bool:
-    """An identifier in any role."""
-    return token[0] not in "<>~'#"
-
-
-def is_variable(token: str) -> bool:
-    return token.isidentifier()
-
-
-def bare(token: str) -> str:
-    """The identifier or text, without its role."""
-    return token[1:] if token.startswith(("'", "#")) else token.rpartition(".")[2].removesuffix("=")
 
 
 def dotted(node: ast.AST | None) -> str:

@@ -6,6 +6,7 @@ groups:
       - nemo_rl/models/policy/workers/dtensor_policy_worker.py
       - nemo_rl/models/policy/workers/dtensor_policy_worker_v2.py
       - nemo_rl/models/policy/workers/megatron_policy_worker.py
+    checks: {guard: error, flag: error}
 
   # The other two groups are the rules of the project's former workflow, _automodel_integration_check.yml.
 
@@ -25,4 +26,4 @@ groups:
     files:
       - nemo_rl/models/policy/workers/dtensor_policy_worker.py
       - nemo_rl/models/policy/workers/dtensor_policy_worker_v2.py
-    checks: {touch: warning, guard: off, flag: off, signature: off, code: off, lifecycle: off}
+    checks: {touch: warning, guard: off, flag: off, signature: off, code: off, definition: off, lifecycle: off}
