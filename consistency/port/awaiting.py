@@ -71,6 +71,13 @@ class Awaiting:
         return habits.hops.get(name) or (habits.hops.get(owner) if is_object else None)
 
     @cached_property
+    def with_asyncio(self) -> bool:
+        """Whether the sibling would take its locks and queues from there."""
+        theirs, ours = self._pairing.target.module, self._pairing.diff.new.module
+        has_no_other = {"anyio", "trio", "threading"}.isdisjoint(theirs.top.identifiers)
+        return "asyncio" in theirs.top.imports or (has_no_other and theirs.is_asynchronous and not ours.is_asynchronous)
+
+    @cached_property
     def _habits(self) -> "_Habits":
         return _habits_of(self._pairing.target.module)
 
@@ -85,7 +92,7 @@ class Awaiting:
         found = {origin for scope in scopes for bound, origin in bindings(scope, self._translated) if bound == name}
         origin = found.pop() if len(found) == 1 else ""
         twins = {f"{plain}()": f"{twin}()" for twin, plain in SYNC_TWINS.items()}
-        return twins.get(origin, origin) if "asyncio" in self._pairing.target.module.top.imports else origin
+        return twins.get(origin, origin) if self.with_asyncio else origin
 
     def _definitions(self, method: str) -> set[bool]:
         """Whether the methods of that name are async, in the sibling's file and the files that it imports."""

@@ -8,6 +8,7 @@ from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement, inner_variables
 from consistency.port.blocks import Blocks
+from consistency.port.docstrings import document_parameter
 from consistency.port.draft import Draft
 from consistency.port.flags import require_sound_attributes, require_working_guards
 from consistency.port.imports import drop_if_unused
@@ -68,6 +69,7 @@ def _plan_function(cases: list[Case], needs: Needs) -> None:
         kind = case.edit.statement.kind
         if kind == "parameter":
             change_parameter(case, needs)
+            document_parameter(case, needs)
         elif kind == "decorator":
             change_decorator(case, needs)
         elif kind != "name" and case.action is Action.CHANGE and case.theirs:

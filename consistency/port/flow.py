@@ -52,6 +52,13 @@ def has_effect(statement: Statement) -> bool:
     return leaves or bool(calls_in(statement)) or any(isinstance(node, ast.Yield) for node in statement.nodes)
 
 
+def always_leaves(holder: Statement) -> bool:
+    """Its block never runs to its end."""
+    last = holder.children[-1].clauses()
+    is_complete = last[0].kind == "with" or (last[0].kind == "if" and last[-1].kind == "else")
+    return last[0].kind in EXITS or (is_complete and all(map(always_leaves, last)))
+
+
 def variables_read(statement: Statement) -> set[Token]:
     names = (node for node in statement.nodes if isinstance(node, ast.Name))
     read = {name.id for name in names if not isinstance(name.ctx, ast.Store) or statement.kind == "update"}

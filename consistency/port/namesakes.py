@@ -1,11 +1,14 @@
 """A name that the sibling's file has already must mean there what it means in the source."""
 
 import builtins
+import sys
 
 from consistency.match.names import plain_name
 from consistency.outline.module import Import, Module
 from consistency.port.reads import Read, defines
 from consistency.port.text import DeclineError
+
+_WITH_TWINS = ("typing", "typing_extensions", "asyncio")  # they repeat names that other modules have
 
 
 def require_same_meaning(name: str, old: Module, new: Module, target: Module) -> None:
@@ -18,6 +21,7 @@ def require_same_meaning(name: str, old: Module, new: Module, target: Module) ->
     elif ours and theirs:
         differs = plain_name(_last_name(ours)) != plain_name(_last_name(theirs))
         differs |= (ours.name is None) != (theirs.name is None) and _full_name(ours) != _full_name(theirs)
+        differs |= _from_elsewhere(ours, theirs, is_new=name not in old.top.bound)
     elif name not in old.top.bound:
         values = _values(name, new), _values(name, target)
         differs = bool(values[0] and values[1] and values[0] != values[1])
@@ -26,6 +30,14 @@ def require_same_meaning(name: str, old: Module, new: Module, target: Module) ->
         differs = False
     if differs:
         raise DeclineError(f"`{name}` means something else in the sibling's file")
+
+
+def _from_elsewhere(ours: Import, theirs: Import, is_new: bool) -> bool:
+    """The same name from another library. Within one project, each sibling may well have its own."""
+    packages = {"" if imported.level else imported.module.partition(".")[0] for imported in (ours, theirs)}
+    if len(set(map(plain_name, packages))) == 1 or "" in packages or not packages.isdisjoint(_WITH_TWINS):
+        return False
+    return is_new or packages <= sys.stdlib_module_names
 
 
 def require_at_run_time(read: Read, source: Module, target: Module) -> None:

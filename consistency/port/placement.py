@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from consistency.match.case import Case
 from consistency.match.diff import Action
+from consistency.outline.effects import order_matters
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, EXITS, INERT, Statement
 from consistency.port.draft import Draft
-from consistency.port.flow import has_effect
 from consistency.port.nodes import New, Node, has_blank_above
 
 _CLAUSE_ORDER = ("elif", "except", "else", "finally")
@@ -86,12 +86,12 @@ class Placement:
 
     def _between_shared_work(self, statement: Statement, parent: Node, position: int) -> int:
         """The sibling may do the work before it, or after it, in another order."""
-        above, below = (
-            [at for s in side(statement) if has_effect(s) if (at := self._settled_at(s, parent)) is not None]
-            for side in (earlier, later)
-        )
+        if is_guard(statement):
+            return position
+        bounds = ((s for s in side(statement) if order_matters(s, statement)) for side in (earlier, later))
+        above, below = ([at for s in side if (at := self._settled_at(s, parent)) is not None] for side in bounds)
         low, high = max(above, default=-1) + 1, min(below, default=len(self.draft.children(parent)))
-        return min(max(position, low), high) if low <= high and not is_guard(statement) else position
+        return min(max(position, low), high) if low <= high else position
 
     def _settled_at(self, statement: Statement, parent: Node) -> int | None:
         return None if statement in self.unsettled else self.draft.index_in(parent, self.node(statement))

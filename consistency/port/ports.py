@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from consistency.findings import Finding, Verdict
@@ -11,6 +12,7 @@ from consistency.match.diff import Action, ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
 from consistency.match.pairing import Pairing, Siblings
+from consistency.match.sequences import connected
 from consistency.outline.guards import flag_written
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
@@ -46,9 +48,10 @@ class Ports:
         self, finding: str, alike: Sequence[Judgement], change: Sequence[Judgement], lacking: Sequence[Judgement]
     ) -> None:
         """The edits behind a parity finding, all the edits of their change, and all that the sibling lacks."""
-        if any(judgement.verdict is Verdict.CONFLICT for judgement in alike):
+        going = {s for j in change if j.case and j.case.theirs and not j.edit.news for s in j.case.theirs.walk()}
+        if any(judgement.verdict is Verdict.CONFLICT and judgement.version not in going for judgement in alike):
             self._conflicts.add(finding)
-        if cases := [judgement.case for judgement in alike if judgement.case]:
+        if cases := [_with_its_block(judgement.case, going) for judgement in alike if judgement.case]:
             diffs = {case.edit.diff for case in cases}
             self._lacking[cases[0].pairing.siblings] = lacking
             self._cases[finding] = cases + [
@@ -121,6 +124,11 @@ class _FilePlan:
             pending, tried = [key for key in pending if key not in self.remarks], pending
             if pending == tried:
                 break
+        for keys in connected(pending, ((key, case.target) for key in pending for case in changes[key])):
+            with suppress(DeclineError), self._draft.all_or_nothing():  # they may fit only as one
+                if keys[1:]:
+                    remarks = plan_change([case for key in keys for case in changes[key]], self._draft)
+                    self._accept(dict.fromkeys(keys, remarks), self._proved(keys))
 
     def ported(self, finding: Finding) -> Finding:
         is_exact = all(self._exact.get(case.pairing) for case in self._changes[port_key(finding)])
@@ -144,11 +152,16 @@ class _FilePlan:
             self.reasons |= dict.fromkeys(suspects, str(reason))
             for half in (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]) if suspects[1:] else ():
                 self._try(half)
+            if all(key not in self.remarks and self.reasons[key].endswith("is not ported") for key in suspects):
+                self.reasons |= dict.fromkeys(suspects, str(reason))  # each only points at the others
             return
         if result:
-            self.remarks |= planned
-            self._exact |= {port.pairing: port.is_exact for port in result.scopes}
-            self.edit = FileEdit(result.before.path, result.before.source.data, result.after.source.data)
+            self._accept(planned, result)
+
+    def _accept(self, remarks: dict[PortKey, list[str]], result: Result) -> None:
+        self.remarks |= remarks
+        self._exact |= {port.pairing: port.is_exact for port in result.scopes}
+        self.edit = FileEdit(result.before.path, result.before.source.data, result.after.source.data)
 
     def _proved(self, keys: Collection[PortKey]) -> Result:
         cases = [case for key in (*self.remarks, *keys) for case in self._changes[key]]
@@ -157,6 +170,15 @@ class _FilePlan:
         if reason := objection(result):
             raise DeclineError(reason)
         return result
+
+
+def _with_its_block(case: Case, going: set[Statement]) -> Case:
+    """For a part of a new block: all of the block, if the sibling's like of it is one that the change removes."""
+    edit = case.edit
+    whole = next((e for e in edit.diff.edits if e.action is Action.ADD and edit.statement in e.news[1:]), None)
+    if whole is None or case.pairing.counterpart(whole.statement) not in {None, *going}:
+        return case
+    return Case(whole, case.check, case.change, case.pairing)
 
 
 def _declined(finding: Finding, reason: str) -> Finding:

@@ -98,7 +98,7 @@ class Writer:
             return "asyncio.sleep"
         if self._source_is_async and not self.is_async and name in _PLAIN_BUILTINS:
             return _PLAIN_BUILTINS[name]
-        if "asyncio" in imports and (self.is_async or "asyncio" not in self.module.top.imports):
+        if self._awaiting.with_asyncio and (self.is_async or "asyncio" not in self.module.top.imports):
             return _ASYNC_TWINS.get(name) if not self._source_is_async else None
         return None if self.is_async else SYNC_TWINS.get(name)
 

@@ -76,10 +76,11 @@ def _misused(
         package, _, rest = callee.partition(".") if isinstance(callee, str) else ("", "", "")
         if in_async and package in _BLOCKING and rest in WAITS:
             yield "`{}` would block the sibling's event loop"
-        if not in_async and package in ("asyncio", "anyio", "trio"):
+        is_kept_for_later = rest[:1].isupper() and statement.kind == "assign" and "async def" in statement.source.text
+        if not in_async and package in ("asyncio", "anyio", "trio") and not is_kept_for_later:
             yield "`{}` needs an event loop, and the sibling's function is not async"
     elif getattr(parent, "func", None) is not node and values.is_async("call", name):
-        if not (isinstance(parent, ast.Call) and values.is_async("call", dotted(parent.func))):
+        if not any(isinstance(other, ast.Await) and other.value is parent for other in statement.nodes):
             yield "`{}` is async in the sibling, and would be handed to code that does not await it"
     if name in _ASYNC_WORDS and not in_async:
         yield "`{}` has no place in the sibling's function, which is not async"

@@ -32,6 +32,7 @@ def users_still_fit(result: Result) -> Iterator[str]:
         if any(case.edit.in_signature for case in port.cases):
             yield from _own_calls(port)
         yield from _reshaped(port)
+        yield from _expects_a_new_shape(port)
         yield from _other_errors(port)
     for cls in result.before.classes:
         yield from _lost_members(cls, result.after)
@@ -121,12 +122,34 @@ def _reshaped(port: Ported) -> Iterator[str]:
             kind = builtin_class(origin_of(theirs.parts[-1]).removesuffix("()"))
             is_local = name.is_variable and port.after.is_function
             yield from _unfit_uses(name.name, port.translate(name).name, is_local, kind, port)
-        if theirs.kind != "assign":
-            returns_otherwise = True
-            for other in (s for s in port.own if s.kind == theirs.kind and _shape(s) == _shape(before)):
+        results = (s for s in port.after.statements if _result(s) is not None)
+        returns_otherwise |= theirs.kind != "assign" or any(dotted(_result(s)) in theirs.assigned for s in results)
+        for other in (s for s in port.after.statements if s.kind == theirs.kind != "assign" and _result(s)):
+            twin = port.in_source.get(other)
+            if len(other.tokens) > 1 and _shape(other) != _shape(theirs) and (not twin or _shape(twin) == _shape(ours)):
                 yield f"the sibling's own `{other.brief}` would keep the old shape"
     if returns_otherwise:
         yield from _unfit_uses(port.source.name, port.after.name, False, None, port)
+
+
+def _expects_a_new_shape(port: Ported) -> Iterator[str]:
+    """The reverse: the user is ported, and what it uses is not."""
+    used = {word.name for statement in (*port.added, *port.changed) for word in statement.words if word.is_name}
+    for edit in (other.edit for other in port.left if other.case):
+        old, new = edit.diff.old, edit.diff.new
+        is_reshaped = edit.action is Action.CHANGE and _shape(edit.olds[0]) != _shape(edit.statement)
+        sees_variables = new is port.source or not new.is_function
+        names = {name.name for name in edit.statement.assigned if sees_variables or not name.is_variable}
+        if new.is_function and (_style(old) != _style(new) or (is_reshaped and not edit.statement.assigned)):
+            names, is_reshaped = {new.name}, True
+        if is_reshaped and names & used:
+            yield f"it expects `{min(names & used)}` in a new shape, which is not ported"
+
+
+def _result(statement: Statement) -> ast.AST | None:
+    """What it returns or yields."""
+    value = statement.parts[0] if statement.kind in ("return", "call") and statement.parts else None
+    return value if statement.kind == "return" else value.value if isinstance(value, ast.Yield) else None
 
 
 def _unfit_uses(our_name: str, name: str, is_local: bool, kind: type | None, port: Ported) -> Iterator[str]:
@@ -147,9 +170,7 @@ def _style(function: Scope) -> tuple[bool, list[str]]:
 
 def _shape(statement: Statement) -> Hashable:
     """Of what it returns, yields or assigns: a kind of container, with its length or keys, or a class."""
-    value = statement.parts[-1] if statement.kind in ("return", "assign", "call") and statement.parts else None
-    if statement.kind == "call":
-        value = value.value if isinstance(value, ast.Yield) else None
+    value = statement.parts[-1] if statement.kind == "assign" else _result(statement)
     if isinstance(value, ast.Tuple):
         return len(value.elts)
     if isinstance(value, ast.Dict):
@@ -189,14 +210,15 @@ def _other_errors(port: Ported) -> Iterator[str]:
     function = port.after
     if not function.is_function or all(case.action is Action.ADD for case in port.cases):
         return
-    lost = _outcomes(port.before) - _outcomes(function)
-    for user in _mentioning(function.module, function.name) if lost else ():
-        twin = user.is_function and port.source.module.scope_named_like(user)
-        if user.is_function and any(_uses(user, function.name)):
-            tested = (s for s in user.statements if s.kind in ("except", "if", "elif"))
-            for statement in (s for s in tested if lost & {word.name for word in s.words}):
-                if not twin or all(other.key != statement.key for other in twin.statements):
-                    yield f"the sibling's `{statement.brief}` in `{user.name}` expects `{function.name}` as it was"
+    was, now = _outcomes(port.before), _outcomes(function)
+    for user in _mentioning(function.module, function.name) if was - now else ():
+        twin = port.source.module.scope_named_like(user)
+        shared = {statement.key for statement in twin.statements} if twin else set()
+        callers = [statement for statement, _ in _uses(user, function.name)]
+        handlers = [s for s in user.statements if s.kind == "except" and (was - now) & s.words and callers]
+        for statement in handlers + callers * ("None" in was - now and bool(now - was)):
+            if statement.key not in shared:
+                yield f"the sibling's `{statement.brief}` in `{user.name}` expects `{function.name}` as it was"
 
 
 def _outcomes(function: Scope) -> set[str]:

@@ -6,6 +6,8 @@ import re
 import symtable
 from collections.abc import Iterator
 
+from consistency.match.align import ALIKE
+from consistency.match.sequences import overlap
 from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
@@ -27,6 +29,7 @@ def bound_alike(result: Result) -> Iterator[str]:
             yield from _unset(port)
             yield from _other_variables(port) if not port.is_exact else ()
         yield from _other_attributes(port)
+        yield from _other_helpers(port)
         yield from sorted(_misdefined(port.after) - _misdefined(port.before) - _misdefined(port.source))
         for source, before, after in port.written():
             if (lacking := _lacking_members(after) - _lacking_members(before)) and not _lacking_members(source):
@@ -149,6 +152,22 @@ def _other_attributes(port: Ported) -> Iterator[str]:
             starts = _starts(ours, name), _starts(theirs, port.translate(name))
             if starts[1] and starts[0] and starts[0].isdisjoint(starts[1]):
                 yield f"the sibling uses `{name}` for something else"
+
+
+def _other_helpers(port: Ported) -> Iterator[str]:
+    """A function or class that is new to the source, where the sibling has an older one of that name."""
+    project, pairing = port.pairing.siblings.project, port.pairing
+    for name in sorted({word for s in (*port.added, *port.changed) for word in s.words}):
+        holders = port.old_source.module.top, port.source.module.top
+        theirs = port.before.module.top.members.get(port.translate(name)) if name.is_variable else None
+        if name.is_own_attribute and port.old_source.owner and port.source.owner and pairing.target_class:
+            holders = port.old_source.owner, port.source.owner
+            theirs = project.method(pairing.target_class, port.translate(name).name)
+        ours = holders[1].members.get(name.name)
+        if ours and theirs and name.name not in holders[0].identifiers and pairing.siblings.target.earlier(theirs):
+            words = ({w.name for inner in s.walk() for w in inner.words if w != "self"} for s in (ours, theirs))
+            if theirs.module is port.before.module and overlap(*words) < ALIKE:
+                yield f"`{name}` means something else in the sibling's file"
 
 
 def _starts(cls: Scope, name: Token) -> set[str]:

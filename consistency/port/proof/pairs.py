@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consistency.match.names import name_parts
+from consistency.outline.effects import only_looks
 from consistency.outline.guards import is_state
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
@@ -48,7 +49,10 @@ class Half(NamedTuple):
 @lru_cache(maxsize=256)
 def halves(function: Scope) -> dict[Statement, list[Half]]:
     first_values: dict[str, str] = {}
-    return {s: found for s in function.statements if (found := list(_halves(s, first_values)))}
+    found = {statement: list(_halves(statement, first_values)) for statement in function.statements}
+    if function.name == "__init__":  # a second value there is not the first one put back
+        found = {statement: [half for half in own if half.family != "="] for statement, own in found.items()}
+    return {statement: own for statement, own in found.items() if own}
 
 
 def _halves(statement: Statement, first_values: dict[str, str]) -> Iterator[Half]:
@@ -69,7 +73,8 @@ def acts_on(statement: Statement) -> Iterator[tuple[str, str]]:
     """For each call its subject and its name: `self.lock` in `self.lock.release()` and in `release(self.lock)`."""
     for call in (*calls_in(statement), *filter(None, map(direct_call, statement.nodes))):
         owner, _, name = dotted(call.func).rpartition(".")
-        yield owner if owner not in ("", "self") else dotted(call.args[0]) if call.args else "", name
+        if not only_looks(call):
+            yield owner if owner not in ("", "self") else dotted(call.args[0]) if call.args else "", name
 
 
 def imbalances(function: Scope) -> Iterator[tuple[Statement, Half]]:

@@ -13,7 +13,7 @@ from consistency.outline.hops import direct_call
 from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted, tokens_of
-from consistency.port.flow import LOOPS, calls_in, has_effect
+from consistency.port.flow import LOOPS, always_leaves, calls_in, has_effect
 from consistency.port.placement import earlier, later
 from consistency.port.proof.result import Ported, Result
 from consistency.presence.conditions import Test, negated
@@ -85,7 +85,8 @@ def _version_of(block: Statement, candidates: list[Statement], port: Ported) -> 
         return twin
     held = {port.twins[s].parent for s in block.children if s in port.twins and s not in port.added}
     is_loop = block.kind in LOOPS
-    alike = (other for other in candidates if other is twin or (is_loop and other.kind in LOOPS))
+    arms = twin.clauses() if twin and _is_branch(block) else []
+    alike = (other for other in candidates if other in arms or (is_loop and other.kind in LOOPS))
     return next((other for other in alike if not held.isdisjoint(other.walk())), None)
 
 
@@ -104,7 +105,7 @@ def blocks_around(statement: Statement) -> list[Statement]:
 def _anchors(port: Ported) -> list[tuple[Statement, Statement]]:
     """The statements that both have. A call that each makes once counts too, whatever statement it is part of."""
     pairs = [(a, b) for a, b in port.twins.items() if a.parent and a.kind not in ("parameter", "decorator", "def")]
-    pairs = [(a, b) for a, b in pairs if a.words and a is not port.source.statement and _are_alike(a, b, port)]
+    pairs = [(a, b) for a, b in pairs if a.words and a is not port.source.statement and _are_same(a, b, port)]
     ours = [(tuple(map(port.translate, name)), s) for s in port.source.statements for name in _callees(s)]
     theirs = [(name, s) for s in port.after.statements for name in _callees(s)]
     counts = Counter(name for name, _ in ours), Counter(name for name, _ in theirs)
@@ -112,8 +113,9 @@ def _anchors(port: Ported) -> list[tuple[Statement, Statement]]:
     return [*pairs, *((statement, once[name]) for name, statement in ours if name in once)]
 
 
-def _are_alike(ours: Statement, theirs: Statement, port: Ported) -> bool:
-    return ours.kind not in EXITS or port.tokens(ours) == theirs.tokens
+def _are_same(ours: Statement, theirs: Statement, port: Ported) -> bool:
+    """Two exits are one only word for word."""
+    return (ours.kind not in EXITS and theirs.kind not in EXITS) or port.tokens(ours) == theirs.tokens
 
 
 def _callees(statement: Statement) -> Iterator[tuple[Token, ...]]:
@@ -144,13 +146,16 @@ def _out_of_order(
 
 def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
     """Work of the source's own on one side of it may be what the sibling's own work does on the other."""
+    our_calls = {tuple(map(port.translate, name)) for s in port.source.statements for name in _callees(s)}
+    their_calls = {name for statement in port.after.statements for name in _callees(statement)}
+    same = {s for pair in port.twins.items() if pair[0] not in port.added and _are_same(*pair, port) for s in pair}
     for our_side, their_side in ((earlier, later), (later, earlier)):
-        unmatched = takewhile(lambda s: s not in port.twins or s in port.added, our_side(ours))
-        work = (inner for s in unmatched for inner in s.walk() if inner not in port.twins and _works(inner))
-        names = {port.translate(name) for statement in work for name in names_in(statement)}
-        own = takewhile(lambda s: s not in port.in_source or s not in port.earlier, their_side(theirs))
-        for other in (inner for s in own if not is_guard(s) for inner in s.walk() if port.is_own(inner)):
-            if _works(other) and names & names_in(other) and names & names_in(theirs):
+        unmatched = (inner for s in takewhile(lambda s: s not in same, our_side(ours)) for inner in s.walk())
+        work = (s for s in unmatched if {tuple(map(port.translate, name)) for name in _callees(s)} - their_calls)
+        names = {port.translate(name) for statement in work for name in names_in(statement)} & names_in(theirs)
+        own = takewhile(lambda s: s not in same, their_side(theirs))
+        for other in (inner for s in own if not is_guard(s) for inner in s.walk() if inner in port.earlier):
+            if names & names_in(other) and set(_callees(other)) - our_calls:
                 yield f"it is not clear whether `{theirs.brief}` goes before or after `{other.brief}`"
     for name in names_in(theirs):
         for setter in port.flow.setters(theirs, name):
@@ -158,10 +163,6 @@ def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterat
                 source = port.in_source.get(setter)
                 if not source or source.kind != "with" or source in ours.ancestors():
                     yield f"`{theirs.brief}` would run after `{setter.brief}` has ended"
-
-
-def _works(statement: Statement) -> bool:
-    return statement.kind != "raise" and bool(calls_in(statement))
 
 
 def names_in(statement: Statement) -> frozenset[Token]:
@@ -189,7 +190,7 @@ def order(statement: Statement, other: Statement) -> Order:
     if holders and holders[0].kind in ("if", "elif", "except", "case") and below[shared].kind != "finally":
         if holders[0].kind == "case" or below[shared] in holders[0].clauses():
             return Order.APART
-    leaves = (h for h in holders if h.kind not in (*TRANSPARENT, *LOOPS) and h.children[-1].kind in EXITS)
+    leaves = (h for h in holders if h.kind not in (*TRANSPARENT, *LOOPS) and always_leaves(h))
     if any(leaves) and all(holder.kind != "finally" for holder in below[shared : shared + 1]):
         return Order.APART
     return Order.BEFORE if first is statement else Order.AFTER

@@ -10,10 +10,9 @@ from consistency.outline.guards import can_raise
 from consistency.outline.lexer import comments
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statement
-from consistency.port.flow import has_effect
+from consistency.port.flow import always_leaves, has_effect
 from consistency.port.proof.place import blocks_around, changed_by, names_in
 from consistency.port.proof.result import Ported, Result
-from consistency.presence.place import branch_tests
 
 
 def compiles(result: Result) -> Iterator[str]:
@@ -91,8 +90,9 @@ def _in_other_blocks(port: Ported) -> Iterator[str]:
             if swallows or not (block.kind in TRANSPARENT or _goes_along(statement, block, port)):
                 yield f"the sibling's own `{statement.brief}` would come under `{block.brief}`"
         for block in (block for block in before if port.kept.get(block) not in now):
-            tests = branch_tests(port.reach_before.step(block))
-            if not (_is_idle(statement) or (tests and tests <= port.place(statement).known)):
+            head = port.kept.get(block.clauses()[0]) if block.kind == "else" else None
+            is_implied = head and head.kind == "if" and all(map(always_leaves, head.clauses()))
+            if not (_is_idle(statement) or is_implied):
                 yield f"the sibling has code of its own under `{block.brief}`"
 
 

@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from consistency.match.diff import Action
+from consistency.match.diff import Action, Edit
 from consistency.match.names import plain_name
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import EXITS, Statement
 from consistency.outline.tokens import dotted
-from consistency.port.flow import calls_in, definition_around, loop_around
+from consistency.port.flow import calls_in, definition_around, loop_around, variables_read
 from consistency.port.placement import earlier, later
 from consistency.port.proof.pairs import Half, acts_on, halves, imbalances
 from consistency.port.proof.place import Order, order
@@ -45,9 +45,24 @@ def _successors(port: Ported) -> Iterator[str]:
                 if any(
                     old.key == s.key or (is_here and old.kind == s.kind and old.words <= s.words) for s in edit.news
                 ):
-                    yield f"`{old.brief}` moved to a place in `{edit.holder.name}` that is not ported"
+                    yield f"`{old.brief}` moved to a place in `{edit.holder.name}` which is not ported"
         elif edit.action is Action.REMOVE and is_here and edit.hunk in rewritten and other.case and other.case.theirs:
-            yield f"it replaces `{edit.statement.brief}`, which would stay"
+            yield f"it replaces `{edit.statement.brief}`, and that removal is not ported"
+        elif edit.action is Action.REMOVE and other.case and other.case.still_stands:
+            retired = {name for name in edit.statement.assigned if name.is_own_attribute}
+            if any(retired & ours.lost_words for ours in edits if ours.action is Action.REMOVE):
+                yield f"it goes together with the removal of `{edit.statement.brief}`, which is not ported"
+        elif edit.action is Action.CHANGE and is_here and other.case and other.case.theirs and not edit.in_signature:
+            if any(_rests_on(ours, edit, port) or _rests_on(edit, ours, port) for ours in edits):
+                yield f"it may go together with the change to `{edit.statement.brief}`, which is not ported"
+
+
+def _rests_on(reader: Edit, setter: Edit, port: Ported) -> bool:
+    """Both were edited, and the one reads the variable that the other sets."""
+    if not (port.after.is_function and reader.action is setter.action is Action.CHANGE):
+        return False
+    names = setter.statement.assigned & variables_read(reader.statement)
+    return any(setter.statement in port.source_flow.setters(reader.statement, name) for name in names)
 
 
 def _does_work(statement: Statement) -> bool:
@@ -126,7 +141,7 @@ def _parted_calls(port: Ported) -> Iterator[str]:
             loops = list(first.ancestors())
             for way_out in (s for s in exits if s.kind in ("return", "raise") or loop_around(s) in loops):
                 if order(first, way_out) is Order.BEFORE and way_out.line < second.line:
-                    if all(holder.kind != "finally" for holder in second.ancestors()):
+                    if second.kind == "call" and all(holder.kind != "finally" for holder in second.ancestors()):
                         yield f"the sibling's own `{way_out.brief}` would come between two new calls on `{subject}`"
 
 
