@@ -87,27 +87,28 @@ def settled_ports(result: Review, wanted: Collection[PortKey], exact: bool = Fal
             old = context.comparison
             edited = Comparison(old.base, EditedTree(old.head, {e.path: e.after for e in plan.edits}), old.tip)
             again = review(edited, context.rules, outlines=context.new.outlines, plan_ports=False)
-            failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(ported, findings, again.report.findings)}
+            failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(ported, findings, again)}
             if not failures:
                 return plan, again
         refused |= failures
 
 
-def _unsettled(ported: list[Finding], before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Finding]:
-    """Those that still stand, or whose port would be asked of its own source in turn."""
+def _unsettled(ported: list[Finding], before: Sequence[Finding], again: Review) -> Iterator[Finding]:
+    """Those that still stand, or that a second run would answer with a port back into their source."""
 
     def subject(finding: Finding) -> object:
         return finding.change, finding.path, finding.symbol, finding.check, finding.source and finding.source.symbol
 
+    def route(finding: Finding) -> tuple[object, object]:
+        return finding.source and finding.source[:2], (finding.path, finding.symbol)
+
+    after = again.report.findings
     standing = {subject(finding) for finding in after if finding.verdict is not Verdict.FOREIGN and not finding.waiver}
-    earlier = {(f.source[:2], (f.path, f.symbol)) for f in before if f.source and f.is_open}
-    echoes = {
-        (f.source[:2], (f.path, f.symbol)) for f in after if f.source and f.is_open and f.verdict is Verdict.MISSING
-    }
-    for finding in ported:
-        echo = (finding.path, finding.symbol), finding.source and finding.source[:2]
-        if subject(finding) in standing or echo in echoes - earlier:
-            yield finding
+    ways_back = {route(finding)[::-1] for finding in ported} - {route(f) for f in before if f.is_open}
+    answers = {(f.change, f.path) for f in after if f.is_open and route(f) in ways_back}
+    planned = again.context.ports.plan(after, answers, {}).findings if again.context else ()
+    answered = {route(finding)[::-1] for finding in planned if finding.fixable}
+    return (finding for finding in ported if subject(finding) in standing or route(finding) in answered)
 
 
 def _concerns_file_rules(comparison: Comparison, rules: Rules) -> bool:

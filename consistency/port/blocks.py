@@ -42,6 +42,7 @@ class Blocks:
     def arrange(self) -> None:
         """In source order, so that each statement finds the one before it in place."""
         added = {s: case for case in self.cases if case.action is Action.ADD for s in case.edit.news}
+        added = {s: case for s, case in added.items() if (self.target, s) not in self.draft.ledger.placed}
         moved = self._moved(added)
         self.placement.unsettled = set(moved)
         for statement in sorted({*added, *moved}, key=lambda s: s.span[0]):

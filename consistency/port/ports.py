@@ -1,7 +1,7 @@
 """Collects the ports that checks offer, plans them and has them proved. `check` and `fix` share the plan."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -53,6 +53,7 @@ class Ports:
             self._conflicts.add(finding)
         if cases := [_with_its_block(judgement.case, going) for judgement in alike if judgement.case]:
             diffs = {case.edit.diff for case in cases}
+            cases += [other for case in cases for other in _its_variables(case, lacking)]
             self._lacking[cases[0].pairing.siblings] = lacking
             self._cases[finding] = cases + [
                 # A statement moves with its branch even if the sibling words it differently.
@@ -179,6 +180,16 @@ def _with_its_block(case: Case, going: set[Statement]) -> Case:
     if whole is None or case.pairing.counterpart(whole.statement) not in {None, *going}:
         return case
     return Case(whole, case.check, case.change, case.pairing)
+
+
+def _its_variables(case: Case, lacking: Sequence[Judgement]) -> Iterator[Case]:
+    """New variables that it reads, and that nobody missed because the sibling spells their value out."""
+    read = {word for statement in case.edit.news for word in statement.words if word.is_variable}
+    unknown = {name for name in read if case.pairing.translate(name) not in case.target.bound}
+    for edit in case.edit.diff.edits:
+        if edit.action is Action.ADD and edit.statement.kind == "assign" and edit.statement.assigned & unknown:
+            if edit is not case.edit and all(judgement.edit is not edit for judgement in lacking):
+                yield Case(edit, "code", case.change, case.pairing)
 
 
 def _declined(finding: Finding, reason: str) -> Finding:

@@ -39,9 +39,10 @@ def read_back(
     for case in (case for case in cases if case.target in targets):
         by_pairing[case.pairing].append(case)
     edits, scopes = {case.edit for case in cases}, []
+    added = {statement for edit in edits if not edit.olds for statement in edit.news}
     for pairing, alike in by_pairing.items():
         scope = _edited(alike, after)
-        left = [judgement for judgement in lacking.get(pairing.siblings, ()) if judgement.edit not in edits]
+        left = [j for j in lacking.get(pairing.siblings, ()) if j.edit not in edits and j.edit.statement not in added]
         scopes.append(Ported(alike, left, project, scope, *_ties(alike, scope, draft)))
     return Result(before, after, scopes)
 

@@ -64,9 +64,12 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         if block in versions.values() or (_is_branch(block) and branch_tests(port.reach.step(block)) <= our_facts):
             continue
         swallows = block.kind == "try" and can_raise(theirs) and any(c.kind == "except" for c in block.clauses())
-        holds_both = _is_branch(block) and all(twin and block in twin.ancestors() for twin in neighbours)
-        is_harmless = block.kind in TRANSPARENT or holds_both or theirs in port.earlier
-        if swallows or block in port.in_source or not is_harmless:
+        held = [bool(twin and block in twin.ancestors()) for twin in neighbours]
+        if block.kind in TRANSPARENT:
+            is_harmless = not swallows and (any(held) or block not in port.in_source)
+        else:
+            is_harmless = block not in port.in_source and (theirs in port.earlier or (_is_branch(block) and all(held)))
+        if not is_harmless:
             yield f"`{theirs.brief}` would be under the sibling's own `{block.brief}`"
     if any(block.kind == "with" and block not in port.twins for block in our_blocks):
         for block in (block for twin in neighbours if twin for block in blocks_around(twin)):

@@ -135,7 +135,8 @@ def _open_ways_out(port: Ported) -> Iterator[str]:
 def _parted_calls(port: Ported) -> Iterator[str]:
     """Two new calls on one object may be a pair, whatever their names."""
     calls = sorted((s for s in port.added.values() if s.kind in ("call", "assign")), key=lambda s: s.line)
-    exits = [s for s in port.own if s.kind in EXITS and definition_around(s) is port.after.statement]
+    kinds = EXITS - {"raise"} if port.after.name == "__init__" else EXITS  # then there is no object to be left open
+    exits = [s for s in port.own if s.kind in kinds and definition_around(s) is port.after.statement]
     for subject in sorted({subject for call in calls for subject in _subjects(call)}):
         for first, second in pairwise(call for call in calls if subject in _subjects(call)):
             loops = list(first.ancestors())
