@@ -87,7 +87,8 @@ def settled_ports(result: Review, wanted: Collection[PortKey], exact: bool = Fal
             old = context.comparison
             edited = Comparison(old.base, EditedTree(old.head, {e.path: e.after for e in plan.edits}), old.tip)
             again = review(edited, context.rules, outlines=context.new.outlines, plan_ports=False)
-            failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(ported, findings, again)}
+            doubtful = [finding for finding in ported if finding.id not in plan.identical]
+            failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(doubtful, findings, again)}
             if not failures:
                 return plan, again
         refused |= failures

@@ -21,7 +21,7 @@ from consistency.patch import FileEdit
 from consistency.port.change import plan_change
 from consistency.port.draft import Draft
 from consistency.port.proof import objection
-from consistency.port.proof.result import Result
+from consistency.port.proof.result import Ported, Result
 from consistency.port.read_back import read_back
 from consistency.port.text import DeclineError
 
@@ -31,6 +31,7 @@ PortKey = tuple[str, str]  # a change, and the file that it goes into: these are
 class Plan(NamedTuple):
     findings: list[Finding]  # with `fixable`, `port` and `advice` filled in
     edits: list[FileEdit]
+    identical: set[str]  # the ids of the findings whose function is the same as the source's afterwards
 
 
 def port_key(finding: Finding) -> PortKey:
@@ -102,7 +103,9 @@ class Ports:
             f.id: done[port_key(f)].ported(f) if port_key(f) in done else _declined(f, reasons[port_key(f)])
             for f in offered
         }
-        return Plan([outcomes.get(f.id, f) for f in findings], sorted(plan.edit for plan in plans if plan.edit))
+        same = {pairing for plan in plans for pairing, port in plan.proved.items() if port.is_the_same}
+        identical = {finding.id for finding in offered if self._cases[finding.id][0].pairing in same}
+        return Plan([outcomes.get(f.id, f) for f in findings], sorted(p.edit for p in plans if p.edit), identical)
 
     def _is_copied_guard(self, finding: Finding) -> bool:
         """These go last: the flag that they read may come with another port."""
@@ -116,7 +119,7 @@ class _FilePlan:
         self.remarks: dict[PortKey, list[str]] = {}  # for each change that is ported
         self.reasons: dict[PortKey, str] = {}  # for each that is not
         self.edit: FileEdit | None = None
-        self._exact: dict[Pairing, bool] = {}
+        self.proved: dict[Pairing, Ported] = {}
         self._draft, self._changes, self._lacking = Draft(module), changes, lacking
         # A change may need what a later one brings, so those declined are tried again while others succeed.
         pending = list(changes)
@@ -132,7 +135,7 @@ class _FilePlan:
                     self._accept(dict.fromkeys(keys, remarks), self._proved(keys))
 
     def ported(self, finding: Finding) -> Finding:
-        is_exact = all(self._exact.get(case.pairing) for case in self._changes[port_key(finding)])
+        is_exact = all(self.proved[case.pairing].is_exact for case in self._changes[port_key(finding)])
         advice = " ".join(self.remarks[port_key(finding)])
         return finding._replace(fixable=True, port="exact" if is_exact else "adapted", advice=advice)
 
@@ -161,7 +164,7 @@ class _FilePlan:
 
     def _accept(self, remarks: dict[PortKey, list[str]], result: Result) -> None:
         self.remarks |= remarks
-        self._exact |= {port.pairing: port.is_exact for port in result.scopes}
+        self.proved |= {port.pairing: port for port in result.scopes}
         self.edit = FileEdit(result.before.path, result.before.source.data, result.after.source.data)
 
     def _proved(self, keys: Collection[PortKey]) -> Result:

@@ -7,11 +7,12 @@ from enum import Enum
 from functools import lru_cache
 from itertools import takewhile
 
+from consistency.match.case import Case
 from consistency.match.diff import Action
 from consistency.outline.guards import can_raise, is_guard
 from consistency.outline.hops import direct_call
 from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Attribute, Token
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.flow import LOOPS, always_leaves, calls_in, has_effect
 from consistency.port.placement import earlier, later
@@ -31,7 +32,7 @@ def same_place(result: Result) -> Iterator[str]:
         if port.is_exact:
             continue
         for case in port.cases:
-            if case.edit.olds and case.theirs and not case.edit.in_signature:
+            if case.edit.olds and case.theirs and _depends_on_its_place(case):
                 if contradict(*(Place(step).known for step in port.edited_steps(case))):
                     yield f"the sibling has `{case.theirs.brief}` under the opposite condition"
         sites = {case.edit.statement: case.edit.site for case in port.cases if case.action is Action.ADD}
@@ -49,9 +50,16 @@ def same_place(result: Result) -> Iterator[str]:
                 yield from _among_unmatched(site, theirs, port)
 
 
+def _depends_on_its_place(case: Case) -> bool:
+    """An edit to the one copy that both have is right wherever that stands."""
+    old, diff = case.edit.olds[0], case.edit.diff
+    is_repeated = sum(statement.key == old.key for statement in diff.old.statements) > 1
+    return not case.edit.in_signature and (is_repeated or case.action is not Action.CHANGE or not case.still_stands)
+
+
 def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
     our_blocks, their_blocks = blocks_around(ours), blocks_around(theirs)
-    our_facts, their_facts = Place(port.source_reach.step(ours)).known, port.place(theirs).known
+    our_facts, their_facts = Place(port.source_reach.step(ours)).known, Place(port.reach.step(theirs)).known
     if contradict(our_facts, their_facts):
         yield f"`{theirs.brief}` would run under the opposite condition"
     versions = {block: _version_of(block, their_blocks, port) for block in our_blocks}
@@ -135,7 +143,7 @@ def _out_of_order(
 ) -> Iterator[str]:
     """Distant work on other things may come in the sibling's own order, unless a guard is between."""
     new = [inner for inner in ours.walk() if inner in port.added or inner is ours]
-    acts, words, writes = _acts(ours, port), _union(map(names_in, new)), _union(map(changed_by, new))
+    acts, words = _acts(ours, port), {name for inner in new for name in names_in(inner)}
     beside = [next((s for s in side(site) if s not in port.added), None) for side in (earlier, later)]
     for anchor, twin in anchors:
         if anchor is site or twin is theirs or (wanted := order(site, anchor)) is (found := order(theirs, twin)):
@@ -143,7 +151,7 @@ def _out_of_order(
         guard, work = (anchor, ours) if wanted is Order.AFTER else (ours, anchor)
         is_near = anchor in beside or words & names_in(anchor) or Order.APART in (wanted, found)
         matters = acts and has_effect(anchor) and (is_near or (is_guard(guard) and not is_guard(work)))
-        if matters or words & changed_by(anchor) or writes & names_in(anchor):
+        if matters or any(are_tied(inner, anchor) for inner in new):
             yield f"`{theirs.brief}` would run {found.value} `{twin.brief}`, and in the source runs {wanted.value} it"
 
 
@@ -173,15 +181,22 @@ def names_in(statement: Statement) -> frozenset[Token]:
     return frozenset(word for word in statement.words if word.is_variable or word.is_own_attribute) - {"self"}
 
 
-def changed_by(statement: Statement) -> frozenset[Token]:
-    """What it sets, or sets a part of."""
-    parts = (n for n in statement.nodes if isinstance(n, ast.Attribute | ast.Subscript) and type(n.ctx) is not ast.Load)
-    holders = {dotted(part.value).removesuffix("[]") for part in parts}
-    return statement.assigned | {name for name in names_in(statement) if name in holders}
+def stores_in(statement: Statement) -> list[ast.Attribute | ast.Subscript]:
+    parts = (node for node in statement.nodes if isinstance(node, ast.Attribute | ast.Subscript))
+    return [part for part in parts if not isinstance(part.ctx, ast.Load)]
 
 
-def _union(sets: Iterator[frozenset[Token]]) -> frozenset[Token]:
-    return frozenset().union(*sets)
+def are_tied(one: Statement, other: Statement) -> bool:
+    """One of them sets what the other reads or sets."""
+    return _feeds(one, other) or _feeds(other, one)
+
+
+def _feeds(setter: Statement, reader: Statement) -> bool:
+    for part in stores_in(setter):
+        is_read = isinstance(part, ast.Subscript) or Attribute.of(part.attr) in reader.words or calls_in(reader)
+        if is_read and dotted(part.value).removesuffix("[]") in names_in(reader):
+            return True
+    return not setter.assigned.isdisjoint(reader.words)
 
 
 def order(statement: Statement, other: Statement) -> Order:

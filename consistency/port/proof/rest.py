@@ -10,8 +10,8 @@ from consistency.outline.guards import can_raise
 from consistency.outline.lexer import comments
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statement
-from consistency.port.flow import always_leaves, has_effect
-from consistency.port.proof.place import blocks_around, changed_by, names_in
+from consistency.port.flow import always_leaves, calls_in, has_effect
+from consistency.port.proof.place import are_tied, blocks_around, names_in, stores_in
 from consistency.port.proof.result import Ported, Result
 
 
@@ -37,6 +37,7 @@ def _compile_problem(scope: Scope) -> str | None:
 def nothing_else_moved(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from _lost_comments(port)
+        yield from _repeated(port)
         if port.after.is_function and not port.is_exact:
             yield from _reordered(port)
             yield from _in_other_blocks(port)
@@ -45,6 +46,17 @@ def nothing_else_moved(result: Result) -> Iterator[str]:
                 if statement not in port.flow.before and (not was or was in port.flow_before.before):
                     if not ours or ours in port.source_flow.before:
                         yield f"`{statement.brief}` would never run"
+
+
+def _repeated(port: Ported) -> Iterator[str]:
+    """The sibling had the statement as often as the source has it now, so the port would do the work twice."""
+    ours = Counter(" ".join(port.tokens(statement)) for statement in port.source.statements)
+    had, has = (Counter(statement.key for statement in scope.statements) for scope in (port.before, port.after))
+    if had == ours != has:
+        yield "the sibling has it already"
+    for theirs in port.added.values() if port.after.is_function else ():
+        if calls_in(theirs) and theirs.kind == "call" and has[theirs.key] > had[theirs.key] >= ours[theirs.key] > 0:
+            yield f"the sibling would have `{theirs.brief}` once more than the source"
 
 
 def _lost_comments(port: Ported) -> Iterator[str]:
@@ -68,9 +80,8 @@ def _reordered(port: Ported) -> Iterator[str]:
     for index, (was, first) in enumerate(kept):
         for second in (now for other, now in kept[index + 1 :] if other.line < was.line):
             above, below = port.in_source.get(first), port.in_source.get(second)
-            tied = changed_by(first) & names_in(second) or changed_by(second) & names_in(first)
             is_moved = above.line < below.line if above and below else False
-            if not is_moved and (tied or (has_effect(first) and has_effect(second))):
+            if not is_moved and (are_tied(first, second) or (has_effect(first) and has_effect(second))):
                 yield f"`{first.brief}` would come before `{second.brief}`"
 
 
@@ -98,8 +109,7 @@ def _in_other_blocks(port: Ported) -> Iterator[str]:
 
 def _is_idle(statement: Statement) -> bool:
     """It only works out a value."""
-    stores = any(changed_by(s) - {name for name in s.assigned if name.is_variable} for s in statement.walk())
-    return not stores and not any(map(has_effect, statement.walk()))
+    return not any(has_effect(inner) or stores_in(inner) for inner in statement.walk())
 
 
 def _goes_along(statement: Statement, block: Statement, port: Ported) -> bool:

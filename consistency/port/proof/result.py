@@ -1,7 +1,8 @@
 """What the proof is given: the source, the sibling before and after, and what was ported."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from consistency.match.case import Case, Judgement
@@ -9,11 +10,11 @@ from consistency.match.diff import Action
 from consistency.match.pairing import Pairing
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
-from consistency.outline.statements import INERT, Statement
+from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
+from consistency.outline.tokens import Tokens
 from consistency.port.flow import Flow
 from consistency.port.values import Values
-from consistency.presence.place import Place
 from consistency.presence.reach import Reach, Step
 
 Statements = Mapping[Statement, Statement]
@@ -72,11 +73,12 @@ class Ported:
     @cached_property
     def is_exact(self) -> bool:
         """The two were the same, dialect aside, and are the same again."""
-        was = self.pairing.from_old
-        olds, news = (_outline(scope) for scope in (self.old_source, self.source))
-        return [(depth, was.tokens(s)) for depth, s in olds] == [(d, s.tokens) for d, s in _outline(self.before)] and [
-            (depth, self.tokens(s)) for depth, s in news
-        ] == [(depth, s.tokens) for depth, s in _outline(self.after)]
+        was = _outline(self.old_source, self.pairing.from_old.tokens) == _outline(self.before)
+        return was and self.is_the_same
+
+    @cached_property
+    def is_the_same(self) -> bool:
+        return _outline(self.source, self.tokens) == _outline(self.after)
 
     @cached_property
     def source_reach(self) -> Reach:
@@ -90,9 +92,6 @@ class Ported:
     @cached_property
     def reach(self) -> Reach:
         return Reach(self.after, self.project, None)
-
-    def place(self, theirs: Statement) -> Place:
-        return Place(self.reach.step(theirs))
 
     def edited_steps(self, case: Case) -> tuple[Step, Step]:
         """The statement that the source changed or removed, and the sibling's version of it before the port."""
@@ -167,7 +166,8 @@ class Result(NamedTuple):
         return [(was, function) for was, function in pairs if not was or was.text != function.text]
 
 
-def _outline(scope: Scope) -> list[tuple[int, Statement]]:
-    top = sum(1 for _ in scope.statement.ancestors())
-    statements = (*scope.decorators, *scope.parameters, *scope.statements)
-    return [(sum(1 for _ in s.ancestors()) - top, s) for s in statements if s.kind not in INERT]
+def _outline(scope: Scope, tokens: Callable[[Statement], Tokens] = attrgetter("tokens")) -> list[tuple[int, Tokens]]:
+    """Each statement with its depth. A decorator's text is a label, which each sibling has its own of."""
+    top = len(list(scope.statement.ancestors()))
+    labelled = [(0, [token for token in tokens(d) if not token.is_text]) for d in scope.decorators]
+    return labelled + [(len(list(s.ancestors())) - top, tokens(s)) for s in (*scope.parameters, *scope.statements)]
