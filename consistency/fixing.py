@@ -7,7 +7,7 @@ from consistency.findings import Finding, Verdict
 from consistency.patch import FileEdit, Patch
 from consistency.port.ports import port_key
 from consistency.port.unified import unified_diff
-from consistency.review import Review, settled_ports
+from consistency.review import Review, review_after, settled_ports
 
 
 def build_patch(result: Review, only: Collection[str] = (), *, exact: bool = False) -> Patch:
@@ -22,7 +22,7 @@ def build_patch(result: Review, only: Collection[str] = (), *, exact: bool = Fal
     asked = {f.id for f in chosen if f.is_open or (only and f.waiver is None and f.verdict is not Verdict.FOREIGN)}
     if result.context is None or not asked:
         return Patch(left=foreign)
-    plan, again = settled_ports(result, {port_key(f) for f in chosen if f.id in asked}, exact)
+    plan, context = settled_ports(result, {port_key(f) for f in chosen if f.id in asked}, exact), result.context
     ported = [finding for finding in plan.findings if finding.fixable]
     left = [finding for finding in plan.findings if finding.id in asked and not finding.fixable]
     edits = {edit.path: edit for edit in plan.edits}
@@ -30,11 +30,15 @@ def build_patch(result: Review, only: Collection[str] = (), *, exact: bool = Fal
     # Where groups overlap, a port into one file is a change that its other siblings lack.
     passed_over = {(f.path, f.symbol) for f in plan.findings if not f.fixable}
     seen = {finding.id for finding in plan.findings}
-    while again and not only:
+    while plan.edits and not only:
+        again = review_after(context, plan.edits)
+        passed_over |= {(f.source.path, f.source.symbol) for f in ported if f.source}
         fresh = (f for f in again.report.findings if f.is_open and f.id not in seen and f.source)
         onward = {f.id: port_key(f) for f in fresh if (f.path, f.symbol) not in passed_over}
+        if not (onward and again.context):
+            break
         seen |= onward.keys()
-        plan, again = settled_ports(again, set(onward.values()), exact)
+        plan, context = settled_ports(again, set(onward.values()), exact), again.context
         ported += [finding for finding in plan.findings if finding.fixable]
         left += [finding for finding in plan.findings if finding.id in onward and not finding.fixable]
         edits |= {edit.path: edits.get(edit.path, edit)._replace(after=edit.after) for edit in plan.edits}

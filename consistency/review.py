@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from consistency.checks.context import Context
     from consistency.opinion.adviser import Adviser
     from consistency.outline.project import Outlines
+    from consistency.patch import FileEdit
     from consistency.port.ports import Plan, PortKey
 
 _ONLY_EXACT = "the functions differ, and `--exact` writes no adapted port"
@@ -67,31 +68,32 @@ def review(
         report = report._replace(findings=tuple(sorted(report.findings, key=_order)))
     if plan_ports:
         wanted = {(finding.change, finding.path) for finding in report.findings if finding.is_open}
-        report = report._replace(findings=tuple(settled_ports(Review(report, context), wanted)[0].findings))
+        report = report._replace(findings=tuple(settled_ports(Review(report, context), wanted).findings))
     return Review(report, context)
 
 
-def settled_ports(result: Review, wanted: Collection[PortKey], exact: bool = False) -> tuple[Plan, Review | None]:
-    """The proved ports after which a second run has nothing to write, and that second run. `exact` takes no others."""
+def settled_ports(result: Review, wanted: Collection[PortKey], exact: bool = False) -> Plan:
+    """The proved ports after which a second run has nothing to write. `exact` takes no adapted ones."""
     context = result.context
     assert context
     findings = [finding._replace(fixable=False, port=None) for finding in result.report.findings]
     refused: dict[PortKey, str] = {}
     while True:
         plan = context.ports.plan(findings, wanted, refused)
-        if not plan.edits:
-            return plan, None
         ported = [finding for finding in plan.findings if finding.fixable]
         failures = {(f.change, f.path): _ONLY_EXACT for f in ported if exact and f.port != "exact"}
-        if not failures:
-            old = context.comparison
-            edited = Comparison(old.base, EditedTree(old.head, {e.path: e.after for e in plan.edits}), old.tip)
-            again = review(edited, context.rules, outlines=context.new.outlines, plan_ports=False)
-            doubtful = [finding for finding in ported if finding.id not in plan.identical]
+        if not failures and (doubtful := [finding for finding in ported if finding.id not in plan.final]):
+            again = review_after(context, plan.edits)
             failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(doubtful, findings, again)}
-            if not failures:
-                return plan, again
+        if not failures:
+            return plan
         refused |= failures
+
+
+def review_after(context: Context, edits: Sequence[FileEdit]) -> Review:
+    old = context.comparison
+    edited = Comparison(old.base, EditedTree(old.head, {edit.path: edit.after for edit in edits}), old.tip)
+    return review(edited, context.rules, outlines=context.new.outlines, plan_ports=False)
 
 
 def _unsettled(ported: list[Finding], before: Sequence[Finding], again: Review) -> Iterator[Finding]:

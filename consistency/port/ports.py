@@ -24,6 +24,7 @@ from consistency.port.proof import objection
 from consistency.port.proof.result import Ported, Result
 from consistency.port.read_back import read_back
 from consistency.port.text import DeclineError
+from consistency.presence.search import search_in
 
 PortKey = tuple[str, str]  # a change, and the file that it goes into: these are ported whole or not at all
 
@@ -31,7 +32,7 @@ PortKey = tuple[str, str]  # a change, and the file that it goes into: these are
 class Plan(NamedTuple):
     findings: list[Finding]  # with `fixable`, `port` and `advice` filled in
     edits: list[FileEdit]
-    identical: set[str]  # the ids of the findings whose function is the same as the source's afterwards
+    final: set[str]  # the ids of the findings of which the proof alone shows that nothing would be left to write
 
 
 def port_key(finding: Finding) -> PortKey:
@@ -52,9 +53,9 @@ class Ports:
         going = {s for j in change if j.case and j.case.theirs and not j.edit.news for s in j.case.theirs.walk()}
         if any(judgement.verdict is Verdict.CONFLICT and judgement.version not in going for judgement in alike):
             self._conflicts.add(finding)
-        if cases := [_with_its_block(judgement.case, going) for judgement in alike if judgement.case]:
+        if cases := [judgement.case for judgement in alike if judgement.case]:
             diffs = {case.edit.diff for case in cases}
-            cases += [other for case in cases for other in _its_variables(case, lacking)]
+            cases += _taking_their_place([case for case in cases if case.action is Action.REMOVE], going)
             self._lacking[cases[0].pairing.siblings] = lacking
             self._cases[finding] = cases + [
                 # A statement moves with its branch even if the sibling words it differently.
@@ -103,9 +104,11 @@ class Ports:
             f.id: done[port_key(f)].ported(f) if port_key(f) in done else _declined(f, reasons[port_key(f)])
             for f in offered
         }
-        same = {pairing for plan in plans for pairing, port in plan.proved.items() if port.is_the_same}
-        identical = {finding.id for finding in offered if self._cases[finding.id][0].pairing in same}
-        return Plan([outcomes.get(f.id, f) for f in findings], sorted(p.edit for p in plans if p.edit), identical)
+        same = {
+            pairing for plan in plans for pairing, port in plan.proved.items() if port.only_adds or port.is_the_same
+        }
+        final = {finding.id for finding in offered if self._cases[finding.id][0].pairing in same}
+        return Plan([outcomes.get(f.id, f) for f in findings], sorted(p.edit for p in plans if p.edit), final)
 
     def _is_copied_guard(self, finding: Finding) -> bool:
         """These go last: the flag that they read may come with another port."""
@@ -176,23 +179,13 @@ class _FilePlan:
         return result
 
 
-def _with_its_block(case: Case, going: set[Statement]) -> Case:
-    """For a part of a new block: all of the block, if the sibling's like of it is one that the change removes."""
-    edit = case.edit
-    whole = next((e for e in edit.diff.edits if e.action is Action.ADD and edit.statement in e.news[1:]), None)
-    if whole is None or case.pairing.counterpart(whole.statement) not in {None, *going}:
-        return case
-    return Case(whole, case.check, case.change, case.pairing)
-
-
-def _its_variables(case: Case, lacking: Sequence[Judgement]) -> Iterator[Case]:
-    """New variables that it reads, and that nobody missed because the sibling spells their value out."""
-    read = {word for statement in case.edit.news for word in statement.words if word.is_variable}
-    unknown = {name for name in read if case.pairing.translate(name) not in case.target.bound}
-    for edit in case.edit.diff.edits:
-        if edit.action is Action.ADD and edit.statement.kind == "assign" and edit.statement.assigned & unknown:
-            if edit is not case.edit and all(judgement.edit is not edit for judgement in lacking):
-                yield Case(edit, "code", case.change, case.pairing)
+def _taking_their_place(removals: list[Case], going: set[Statement]) -> Iterator[Case]:
+    """New statements that the sibling has only through the very code that the change removes."""
+    for case in removals:
+        for edit in case.edit.diff.hunks.get(case.edit.hunk, ()):
+            fact = search_in(case.pairing).find(edit.site) if edit.action is Action.ADD else None
+            if fact and fact.holds and fact.theirs and fact.theirs.entry in going:
+                yield Case(edit, case.check, case.change, case.pairing)
 
 
 def _declined(finding: Finding, reason: str) -> Finding:

@@ -2,7 +2,12 @@
 
 import json
 import os
+import resource
+import signal
 import stat
+import subprocess
+import sys
+from functools import partial
 
 import pytest
 from scratch import cli, rules_for
@@ -127,6 +132,51 @@ def test_only_with_an_unknown_id(repo, name):
 def test_a_waived_change_is_not_ported(repo):
     change(repo, after=GUARDED.replace("assert rows", "assert rows  # consistency: ignore[guard] only here"))
     assert (repo.run("fix").code, repo.read("b.py")) == (0, PLAIN)
+
+
+OWN = PLAIN.replace("    return", "    rows.touch()\n    return")
+
+
+@pytest.mark.parametrize("sibling, kind", [(PLAIN, "exact"), (OWN, "adapted")])
+def test_exact_and_adapted(repo, sibling, kind):
+    change(repo, sibling)
+    assert [finding["port"] for finding in repo.findings()] == [kind]
+    assert f"({kind}" in repo.run("fix", "--diff").err
+    result = repo.run("fix", "--exact")
+    assert (result.code, repo.read("b.py")) == ((0, GUARDED) if kind == "exact" else (1, sibling))
+
+
+def test_a_note_is_ported_only_by_its_id(repo):
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py", extra="checks: {guard: note}"), "a.py": PLAIN, "b.py": PLAIN})
+    repo.write({"a.py": GUARDED})
+    [note] = repo.findings(notes=True)
+    assert (note["fixable"], repo.run("fix").code, repo.read("b.py")) == (False, 0, PLAIN)
+    assert (repo.run("fix", "--only", note["id"]).code, repo.read("b.py")) == (0, GUARDED)
+
+
+def test_one_run_reaches_through_groups_that_overlap(repo):
+    pairs = ("a.py, b.py", "b.py, c.py", "c.py, d.py")
+    groups = "".join(f"  - {{name: g{n}, files: [{files}]}}\n" for n, files in enumerate(pairs))
+    repo.commit({"rules.yaml": f"version: 1\ngroups:\n{groups}", **{f"{name}.py": PLAIN for name in "abcd"}})
+    repo.write({"a.py": GUARDED})
+    assert (repo.run("fix").code, [repo.read(f"{name}.py") for name in "bcd"]) == (0, [GUARDED] * 3)
+
+
+def test_a_failed_write_names_its_file(repo):
+    change(repo, PLAIN + "# Padding.\n" * 100)
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (500, 500))
+    command = [sys.executable, "-B", "-m", "consistency", "fix", "-C", repo.root]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit)
+    assert done.returncode == 2 and "Cannot write `b.py`" in done.stderr
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_termination_leaves_no_stray_file(repo):
+    change(repo)
+    hook = "lambda event, _: event == 'os.chmod' and os.kill(os.getpid(), signal.SIGTERM)"  # the copy is complete
+    program = f"import os, signal, sys; from consistency.cli import run; sys.addaudithook({hook}); run()"
+    done = subprocess.run([sys.executable, "-c", program, "fix", "-C", repo.root], capture_output=True)
+    assert (done.returncode, repo.git("status", "--porcelain")) == (128 + signal.SIGTERM, "")
 
 
 def test_twins_in_one_file(repo):

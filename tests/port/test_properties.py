@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 from port.generated import NAMES, Author, Line, Style, blocks_in, text_of
-from scratch import rules_for
+from scratch import Scratch, rules_for
 
 SEEDS = range(int(os.environ.get("PORT_SEEDS", "25")))
 
@@ -31,15 +31,19 @@ def fix(repo, before, after, sibling):
     return result, all(f["fixable"] for f in found) and not standing
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_twin_gets_the_very_same_edit(repo, seed):
-    author = Author(random := Random(seed))
-    old = author.block(2, least=4)
-    new = author.edited(old, random.randint(1, 3))
-    ours, theirs = random_style(random), random_style(random)
-    result, is_complete = fix(repo, text_of(old, ours), text_of(new, ours), text_of(old, theirs))
-    if is_complete:
-        assert ast.unparse(ast.parse(result)) == ast.unparse(ast.parse(text_of(new, theirs)))
+def test_a_twin_gets_the_very_same_edit(tmp_path):
+    complete = 0
+    for seed in SEEDS:
+        author = Author(random := Random(seed))
+        old = author.block(2, least=4)
+        new = author.edited(old, random.randint(1, 3))
+        ours, theirs = random_style(random), random_style(random)
+        texts = text_of(old, ours), text_of(new, ours), text_of(old, theirs)
+        result, is_complete = fix(Scratch(tmp_path / str(seed)), *texts)
+        if is_complete:
+            complete += 1
+            assert ast.unparse(ast.parse(result)) == ast.unparse(ast.parse(text_of(new, theirs))), seed
+    assert complete >= 0.8 * len(SEEDS)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -69,5 +73,6 @@ def test_an_addition_leaves_every_other_byte(repo, seed):
     endings = ("\n", "\r\n", "  \n", "  # é\r\n", "\n\n")
     sibling = "".join(line + random.choice(endings) for line in text_of(old, theirs).splitlines())
     result, _ = fix(repo, text_of(old, ours), text_of(new, ours), sibling)
+    assert result != sibling
     lines = iter(result.splitlines(keepends=True))
     assert all(line in lines for line in sibling.splitlines(keepends=True))

@@ -50,7 +50,12 @@ def _undefined(result: Result) -> Iterator[str]:
 
 
 def _globals_read(function: Scope) -> set[str]:
-    tables, found = [symtable.symtable(ast.unparse(function.node), function.module.path, "exec")], set[str]()
+    program = "if 1:\n" * bool(function.module.source.indent(function.line)) + function.text
+    try:
+        tables = [symtable.symtable(program, function.module.path, "exec")]
+    except SyntaxError:  # it is newer than this interpreter, and the tree has it in an older form
+        tables = [symtable.symtable(ast.unparse(function.node), function.module.path, "exec")]
+    found = set[str]()
     for table in tables:
         tables += table.get_children()
         found |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()}

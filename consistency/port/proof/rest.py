@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from consistency.outline.guards import can_raise
+from consistency.outline.guards import can_raise, is_log
 from consistency.outline.lexer import comments
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statement
@@ -52,11 +52,22 @@ def _repeated(port: Ported) -> Iterator[str]:
     """The sibling had the statement as often as the source has it now, so the port would do the work twice."""
     ours = Counter(" ".join(port.tokens(statement)) for statement in port.source.statements)
     had, has = (Counter(statement.key for statement in scope.statements) for scope in (port.before, port.after))
-    if had == ours != has:
+    if had == ours != has and port.after.is_function:
         yield "the sibling has it already"
-    for theirs in port.added.values() if port.after.is_function else ():
-        if calls_in(theirs) and theirs.kind == "call" and has[theirs.key] > had[theirs.key] >= ours[theirs.key] > 0:
+    for source, theirs in port.added.items() if port.after.is_function else ():
+        is_extra = theirs.kind == "call" and has[theirs.key] > had[theirs.key] >= ours[theirs.key] > 0
+        if (is_extra and calls_in(theirs)) or _copies_beside(theirs) > _copies_beside(source):
             yield f"the sibling would have `{theirs.brief}` once more than the source"
+
+
+def _copies_beside(statement: Statement) -> int:
+    """With the same block, or for logging with the same words."""
+
+    def content(other: Statement) -> object:
+        return other.text if is_log(other) else [inner.key for inner in other.walk()]
+
+    block = statement.parent.children if statement.parent and statement.kind not in (*CLAUSES, *INERT) else []
+    return sum(other.key == statement.key and content(other) == content(statement) for other in block)
 
 
 def _lost_comments(port: Ported) -> Iterator[str]:

@@ -73,12 +73,16 @@ class Ported:
     @cached_property
     def is_exact(self) -> bool:
         """The two were the same, dialect aside, and are the same again."""
-        was = _outline(self.old_source, self.pairing.from_old.tokens) == _outline(self.before)
-        return was and self.is_the_same
+        return self.is_the_same and _outline(self.old_source, self.pairing.from_old.tokens) == _outline(self.before)
+
+    @cached_property
+    def only_adds(self) -> bool:
+        return all(case.action is Action.ADD for case in self.cases) and not self.moved
 
     @cached_property
     def is_the_same(self) -> bool:
-        return _outline(self.source, self.tokens) == _outline(self.after)
+        is_as_long = len(self.source.statements) == len(self.after.statements)
+        return is_as_long and _outline(self.source, self.tokens) == _outline(self.after)
 
     @cached_property
     def source_reach(self) -> Reach:

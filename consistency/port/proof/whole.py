@@ -21,6 +21,7 @@ from consistency.port.proof.result import Ported, Result
 def change_is_whole(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from _successors(port)
+        yield from _inlined(port)
         yield from _bases(port)
         if port.after.is_function:
             yield from _lone_halves(port)
@@ -55,6 +56,15 @@ def _successors(port: Ported) -> Iterator[str]:
         elif edit.action is Action.CHANGE and is_here and other.case and other.case.theirs and not edit.in_signature:
             if any(_rests_on(ours, edit, port) or _rests_on(edit, ours, port) for ours in edits):
                 yield f"it may go together with the change to `{edit.statement.brief}`, which is not ported"
+
+
+def _inlined(port: Ported) -> Iterator[str]:
+    """The source spelled a helper out, which is no edit, and changed it on the way."""
+    added = {statement.key for statement in port.added.values() if _does_work(statement)}
+    for old, theirs in port.pairing.from_old.forward.items() if added else ():
+        if old not in port.pairing.diff.alignment.forward and theirs in port.kept:
+            if any(step.statement.key in added for step in port.reach_before.step(theirs).inner):
+                yield f"it takes the place of `{theirs.brief}`, which would stay"
 
 
 def _rests_on(reader: Edit, setter: Edit, port: Ported) -> bool:
