@@ -9,6 +9,7 @@ from consistency.outline.effects import order_matters
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, EXITS, INERT, Statement
 from consistency.port.draft import Draft
+from consistency.port.flow import always_leaves
 from consistency.port.nodes import New, Node, has_blank_above
 
 _CLAUSE_ORDER = ("elif", "except", "else", "finally")
@@ -43,12 +44,15 @@ class Placement:
     def branch_for(self, statement: Statement) -> Node | None:
         """In a branch: the block that holds its neighbour, if the sibling has its branches otherwise."""
         arm = statement.parent
-        if arm is None or arm.clauses()[0].kind != "if" or arm not in self._kept:
+        if arm is None or statement.kind in CLAUSES or (arm not in self._kept):
             return None
         neighbours = (s for side in (earlier, later) for s in side(statement) if s in self._kept and s.words)
         neighbour = next(filter(None, (self.node(s) for s in neighbours if s not in self.unsettled)), None)
         holder = neighbour and self.draft.parent(neighbour)
-        return None if self.node(arm) in [*self.draft.ancestry(holder)] else holder
+        if any(s.kind == "if" and always_leaves(s) and self.node(s) is holder for s in earlier(statement)):
+            return holder  # the sibling nests what the source does after an early exit
+        is_crossed = arm.clauses()[0].kind == "if" and self.node(arm) not in [*self.draft.ancestry(holder)]
+        return holder if is_crossed else None
 
     def innermost_block(self, statement: Statement, parent: Node) -> Node:
         """Where the sibling holds both neighbours in a block of its own, such as a `with`, it goes there too."""

@@ -104,9 +104,8 @@ class Ports:
             f.id: done[port_key(f)].ported(f) if port_key(f) in done else _declined(f, reasons[port_key(f)])
             for f in offered
         }
-        same = {
-            pairing for plan in plans for pairing, port in plan.proved.items() if port.only_adds or port.is_the_same
-        }
+        proved = (port for plan in plans for port in plan.proved.values())
+        same = {port.pairing for port in proved if port.is_final}
         final = {finding.id for finding in offered if self._cases[finding.id][0].pairing in same}
         return Plan([outcomes.get(f.id, f) for f in findings], sorted(p.edit for p in plans if p.edit), final)
 

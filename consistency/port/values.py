@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Literal
 
+from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.tokens import CALL, dotted
@@ -101,7 +102,9 @@ class Values:
 
     def lacks(self, owner: str, member: str) -> bool:
         """Whether the value's class is known in full, and has no such member."""
-        kind = self.kind(owner)
+        kind = self.kind(owner) or (self._scope.module.top.members.get(owner) if owner[:1].isupper() else None)
+        if isinstance(kind, Scope) and is_enum(kind):
+            return member.isupper() and member not in kind.bound
         if not isinstance(kind, Scope):
             return bool(kind and (cls := builtin_class(kind)) and not hasattr(cls, member))
         lineage = self._project.lineage(kind)

@@ -17,6 +17,7 @@ Misuse = tuple[str, str]  # a sentence with `{}` for the name, and the name
 
 _ANY_FLAVOUR = ("staticmethod", "classmethod", "abstractmethod", "override", "final", "contextmanager")
 _BLOCKING = ("threading", "queue", "time")
+_TAKE_A_VALUE = ("put", "sleep", "wait_for")
 _ASYNC_WORDS = frozenset(("anext", "aiter", "StopAsyncIteration", "AsyncExitStack", "aclosing"))
 
 
@@ -76,12 +77,16 @@ def _misused(
         package, _, rest = callee.partition(".") if isinstance(callee, str) else ("", "", "")
         if in_async and package in _BLOCKING and rest in WAITS:
             yield "`{}` would block the sibling's event loop"
+        if package == "asyncio" and rest in WAITS and (node.keywords or len(node.args) > rest.endswith(_TAKE_A_VALUE)):
+            yield "`{}` takes no timeout in asyncio"
         is_kept_for_later = rest[:1].isupper() and statement.kind == "assign" and "async def" in statement.source.text
         if not in_async and package in ("asyncio", "anyio", "trio") and not is_kept_for_later:
             yield "`{}` needs an event loop, and the sibling's function is not async"
     elif getattr(parent, "func", None) is not node and values.is_async("call", name):
         if not any(isinstance(other, ast.Await) and other.value is parent for other in statement.nodes):
             yield "`{}` is async in the sibling, and would be handed to code that does not await it"
+    if name in ("queue.Empty", "queue.Full") and in_async:
+        yield "a queue of asyncio does not raise `{}`"
     if name in _ASYNC_WORDS and not in_async:
         yield "`{}` has no place in the sibling's function, which is not async"
     if isinstance(parent, ast.withitem):

@@ -1,7 +1,7 @@
 """5. The sibling's own callers and users of what changed still fit."""
 
 import ast
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency.match.diff import Action
@@ -11,8 +11,9 @@ from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
-from consistency.port.flow import is_generator, own_statements
+from consistency.port.flow import own_statements
 from consistency.port.proof.result import Code, Ported, Result
+from consistency.port.proof.shapes import calling_style, result_of, result_shapes, shape_of
 from consistency.port.values import Values, builtin_class, origin_of
 
 _FOR_ANY_CONTAINER = ("Compare", "If", "For")
@@ -34,7 +35,9 @@ def users_still_fit(result: Result) -> Iterator[str]:
         yield from _reshaped(port)
         yield from _expects_a_new_shape(port)
         yield from _other_errors(port)
-    for cls in result.before.classes:
+        yield from _constructions(port)
+    takes_away = any(word.is_name for port in result.scopes for case in port.cases for word in case.edit.lost_words)
+    for cls in result.before.classes if takes_away else ():
         yield from _lost_members(cls, result.after)
 
 
@@ -113,20 +116,28 @@ def _mentioning(module: Module, *names: str) -> Iterator[Scope]:
 
 def _reshaped(port: Ported) -> Iterator[str]:
     """Where a value gets another shape, the sibling may use it only in ways that the source does now."""
-    returns_otherwise = _style(port.before) != _style(port.after)
+    returns_otherwise = calling_style(port.before) != calling_style(port.after)
+    for theirs in (statement for statement in port.added.values() if result_of(statement)):
+        own = result_shapes(port.before) - result_shapes(port.old_source)
+        if any(isinstance(shape, int) for shape in own - {shape_of(theirs)}):
+            yield f"`{theirs.brief}` would not have the shape of the sibling's other results"
     for ours, theirs in port.changed.items():
         before = port.earlier.get(theirs)
-        if before is None or before.kind != theirs.kind or _shape(before) == _shape(theirs):
+        if before is None or before.kind != theirs.kind or shape_of(before) == shape_of(theirs):
             continue
         for name in sorted(ours.assigned):
             kind = builtin_class(origin_of(theirs.parts[-1]).removesuffix("()"))
             is_local = name.is_variable and port.after.is_function
             yield from _unfit_uses(name.name, port.translate(name).name, is_local, kind, port)
-        results = (s for s in port.after.statements if _result(s) is not None)
-        returns_otherwise |= theirs.kind != "assign" or any(dotted(_result(s)) in theirs.assigned for s in results)
-        for other in (s for s in port.after.statements if s.kind == theirs.kind != "assign" and _result(s)):
+        results = (s for s in port.after.statements if result_of(s) is not None)
+        returns_otherwise |= theirs.kind != "assign" or any(dotted(result_of(s)) in theirs.assigned for s in results)
+        for other in (s for s in port.after.statements if s.kind == theirs.kind != "assign" and result_of(s)):
             twin = port.in_source.get(other)
-            if len(other.tokens) > 1 and _shape(other) != _shape(theirs) and (not twin or _shape(twin) == _shape(ours)):
+            if (
+                len(other.tokens) > 1
+                and shape_of(other) != shape_of(theirs)
+                and (not twin or shape_of(twin) == shape_of(ours))
+            ):
                 yield f"the sibling's own `{other.brief}` would keep the old shape"
     if returns_otherwise:
         yield from _unfit_uses(port.source.name, port.after.name, False, None, port)
@@ -137,19 +148,15 @@ def _expects_a_new_shape(port: Ported) -> Iterator[str]:
     used = {word.name for statement in (*port.added, *port.changed) for word in statement.words if word.is_name}
     for edit in (other.edit for other in port.left if other.case):
         old, new = edit.diff.old, edit.diff.new
-        is_reshaped = edit.action is Action.CHANGE and _shape(edit.olds[0]) != _shape(edit.statement)
+        is_reshaped = edit.action is Action.CHANGE and shape_of(edit.olds[0]) != shape_of(edit.statement)
         sees_variables = new is port.source or not new.is_function
         names = {name.name for name in edit.statement.assigned if sees_variables or not name.is_variable}
-        if new.is_function and (_style(old) != _style(new) or (is_reshaped and not edit.statement.assigned)):
+        if new.is_function and (
+            calling_style(old) != calling_style(new) or (is_reshaped and not edit.statement.assigned)
+        ):
             names, is_reshaped = {new.name}, True
         if is_reshaped and names & used:
             yield f"it expects `{min(names & used)}` in a new shape, which is not ported"
-
-
-def _result(statement: Statement) -> ast.AST | None:
-    """What it returns or yields."""
-    value = statement.parts[0] if statement.kind in ("return", "call") and statement.parts else None
-    return value if statement.kind == "return" else value.value if isinstance(value, ast.Yield) else None
 
 
 def _unfit_uses(our_name: str, name: str, is_local: bool, kind: type | None, port: Ported) -> Iterator[str]:
@@ -157,27 +164,10 @@ def _unfit_uses(our_name: str, name: str, is_local: bool, kind: type | None, por
     known = {use for scope in ours for _, use in _uses(scope, our_name)}
     for scope in [port.after] if is_local else _mentioning(port.after.module, name):
         for statement, use in _uses(scope, name):
-            is_dropped = use.taker == "Expr" and _style(port.before) == _style(port.after)
+            is_dropped = use.taker == "Expr" and calling_style(port.before) == calling_style(port.after)
             suits = kind and (hasattr(kind, use.part) if use.taker == "Attribute" else use.taker in _FOR_ANY_CONTAINER)
             if not (use in known or is_dropped or suits):
                 yield f"the sibling's `{statement.brief}` expects `{name}` as it was"
-
-
-def _style(function: Scope) -> tuple[bool, list[str]]:
-    names = (dotted(decorator.node) for decorator in function.decorators)
-    return is_generator(function), [name for name in names if name.endswith(("property", "contextmanager"))]
-
-
-def _shape(statement: Statement) -> Hashable:
-    """Of what it returns, yields or assigns: a kind of container, with its length or keys, or a class."""
-    value = statement.parts[-1] if statement.kind == "assign" else _result(statement)
-    if isinstance(value, ast.Tuple):
-        return len(value.elts)
-    if isinstance(value, ast.Dict):
-        return frozenset(key.value for key in value.keys if isinstance(key, ast.Constant))
-    name = origin_of(value).rpartition(".")[2]
-    is_class = name[:1].isupper() or builtin_class(name[:-2]) or name in ("len()", "deque()", "defaultdict()", "iter()")
-    return "generator" if isinstance(value, ast.GeneratorExp) else name if name.endswith("()") and is_class else ""
 
 
 def _uses(scope: Scope, name: str) -> Iterator[tuple[Statement, _Use]]:
@@ -203,6 +193,26 @@ def _taking(taker: ast.AST | None, scope: Scope) -> tuple[str, str]:
         case ast.Assign(targets=[ast.Tuple(elts=names)]) | ast.For(target=ast.Tuple(elts=names)):
             return "Tuple", str(len(names))
     return type(taker).__name__.removeprefix("Async"), plain_name(scope.name).removeprefix("a")
+
+
+def _constructions(port: Ported) -> Iterator[str]:
+    """A new field of a record takes a position, and a new attribute needs the constructor to be run."""
+    cls, module = port.after.owner or port.after, port.after.module
+    was, now = _fields(port.before), _fields(port.after)
+    for user in _mentioning(module, port.after.name) if was != now else ():
+        for call in (call for s in user.statements for call in _calls(s) if dotted(call.func) == port.after.name):
+            if was[: len(call.args)] != now[: len(call.args)]:
+                yield f"a call of `{port.after.name}` passes its fields by position"
+    if port.after.name == "__init__" and any(name.is_own_attribute for s in port.added for name in s.assigned):
+        for heir in (heir for heir in module.classes if cls in port.project.lineage(heir)[1:]):
+            if (own := heir.members.get("__init__")) and ".__init__(" not in own.text:
+                if not port.source.module.scope_named_like(own):
+                    yield f"`{heir.name}` does not run the constructor that would set the new attribute"
+
+
+def _fields(cls: Scope) -> list[str]:
+    is_record = cls.is_class and (cls.decorators or "NamedTuple" in base_names(cls))
+    return [dotted(s.node.target) for s in cls.statement.children if is_record and isinstance(s.node, ast.AnnAssign)]
 
 
 def _other_errors(port: Ported) -> Iterator[str]:

@@ -6,8 +6,6 @@ import re
 import symtable
 from collections.abc import Iterator
 
-from consistency.match.align import ALIKE
-from consistency.match.sequences import overlap
 from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
@@ -15,9 +13,9 @@ from consistency.outline.statements import FunctionNode, Statement
 from consistency.outline.token_types import OwnAttribute, Token
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.flow import Flow, declared_names, definition_around, variables_read
-from consistency.port.proof.result import Code, Ported, Result
+from consistency.port.proof.meanings import other_meanings
+from consistency.port.proof.result import Ported, Result
 from consistency.port.reads import defines
-from consistency.port.values import origin_of
 
 _IMPLICIT = frozenset((*dir(builtins), "__file__", "__path__", "__class__"))
 
@@ -25,15 +23,17 @@ _IMPLICIT = frozenset((*dir(builtins), "__file__", "__path__", "__class__"))
 def bound_alike(result: Result) -> Iterator[str]:
     yield from _undefined(result)
     for port in result.scopes:
-        if port.after.is_function:
+        if port.after.is_function and _concerns_variables(port):
             yield from _unset(port)
             yield from _other_variables(port) if not port.is_exact else ()
-        yield from _other_attributes(port)
-        yield from _other_helpers(port)
-        yield from sorted(_misdefined(port.after) - _misdefined(port.before) - _misdefined(port.source))
-        for source, before, after in port.written():
-            if (lacking := _lacking_members(after) - _lacking_members(before)) and not _lacking_members(source):
-                yield f"the sibling's `{min(lacking)[0]}` has no `{min(lacking)[1]}`"
+        yield from other_meanings(port)
+        if misdefined := _misdefined(port.after):
+            yield from sorted(misdefined - _misdefined(port.before) - _misdefined(port.source))
+
+
+def _concerns_variables(port: Ported) -> bool:
+    names = {name for statement in port.added.values() for name in variables_read(statement) | statement.assigned}
+    return not port.only_adds or any(name.is_variable and name != "self" for name in names & port.after.bound)
 
 
 def _undefined(result: Result) -> Iterator[str]:
@@ -145,44 +145,6 @@ def _value_and_slot(statement: Statement, name: str) -> tuple[list[Token], int |
         return [], None
     slots = [dotted(target) for target in getattr(statement.parts[0], "elts", statement.parts[:-1])]
     return tokens_of(statement.parts[-1]), slots.index(name) if name in slots else None
-
-
-def _other_attributes(port: Ported) -> Iterator[str]:
-    """An attribute that is new to the source must be new to the sibling, or start with the same value there."""
-    old, ours, theirs = port.old_source.owner, port.source.owner, port.pairing.target_class
-    if not (old and ours and theirs):
-        return
-    for name in sorted({word for s in (*port.added, *port.changed) for word in s.words if word.is_own_attribute}):
-        if not old.has_attribute(name.name) and port.pairing.siblings.class_mentions(theirs, port.translate(name).name):
-            starts = _starts(ours, name), _starts(theirs, port.translate(name))
-            if starts[1] and starts[0] and starts[0].isdisjoint(starts[1]):
-                yield f"the sibling uses `{name}` for something else"
-
-
-def _other_helpers(port: Ported) -> Iterator[str]:
-    """A function or class that is new to the source, where the sibling has an older one of that name."""
-    project, pairing = port.pairing.siblings.project, port.pairing
-    for name in sorted({word for s in (*port.added, *port.changed) for word in s.words}):
-        holders = port.old_source.module.top, port.source.module.top
-        theirs = port.before.module.top.members.get(port.translate(name)) if name.is_variable else None
-        if name.is_own_attribute and port.old_source.owner and port.source.owner and pairing.target_class:
-            holders = port.old_source.owner, port.source.owner
-            theirs = project.method(pairing.target_class, port.translate(name).name)
-        ours = holders[1].members.get(name.name)
-        if ours and theirs and name.name not in holders[0].identifiers and pairing.siblings.target.earlier(theirs):
-            words = ({w.name for inner in s.walk() for w in inner.words if w != "self"} for s in (ours, theirs))
-            if theirs.module is port.before.module and overlap(*words) < ALIKE:
-                yield f"`{name}` means something else in the sibling's file"
-
-
-def _starts(cls: Scope, name: Token) -> set[str]:
-    statements = cls.members["__init__"].statements if "__init__" in cls.members else ()
-    return {origin_of(s.parts[-1]) for s in statements if s.kind == "assign" and name in s.writes}
-
-
-def _lacking_members(code: Code) -> set[tuple[str, str]]:
-    reads = (n for s in code.statements for n in s.nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Load)
-    return {use for node in reads if (use := (dotted(node.value), node.attr))[0] != "self" and code.values.lacks(*use)}
 
 
 def _misdefined(scope: Scope) -> set[str]:

@@ -11,11 +11,13 @@ from consistency.match.case import Case
 from consistency.match.diff import Action
 from consistency.outline.guards import can_raise, is_guard
 from consistency.outline.hops import direct_call
+from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
 from consistency.outline.token_types import Attribute, Token
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.flow import LOOPS, always_leaves, calls_in, has_effect
 from consistency.port.placement import earlier, later
+from consistency.port.proof.pairs import acts_on, halves
 from consistency.port.proof.result import Ported, Result
 from consistency.presence.conditions import Test, negated
 from consistency.presence.place import Place, branch_tests
@@ -48,6 +50,7 @@ def same_place(result: Result) -> Iterator[str]:
                 yield from _out_of_order(ours, site, theirs, anchors, port)
             if ours in port.added and _acts(ours, port) and port.after.is_function:
                 yield from _among_unmatched(site, theirs, port)
+                yield from _outside_its_life(site, theirs, port)
 
 
 def _depends_on_its_place(case: Case) -> bool:
@@ -68,6 +71,9 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         if not (is_implied or (block.kind in TRANSPARENT and block not in port.twins)):
             yield f"`{theirs.brief}` would not be under the sibling's version of `{block.brief}`"
     neighbours = [next(filter(None, map(port.twins.get, side(ours))), None) for side in (earlier, later)]
+    for twin in filter(None, neighbours[:1]):
+        if (our_facts & Place(port.reach.step(twin)).known) - their_facts:
+            yield f"`{theirs.brief}` would run in cases that the source has ruled out by then"
     for block in their_blocks:
         if block in versions.values() or (_is_branch(block) and branch_tests(port.reach.step(block)) <= our_facts):
             continue
@@ -168,12 +174,31 @@ def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         for other in (inner for s in own if not is_guard(s) for inner in s.walk() if inner in port.earlier):
             if names & names_in(other) and set(_callees(other)) - our_calls:
                 yield f"it is not clear whether `{theirs.brief}` goes before or after `{other.brief}`"
-    for name in names_in(theirs):
-        for setter in port.flow.setters(theirs, name):
-            if setter and setter.kind == "with" and setter not in theirs.ancestors():
-                source = port.in_source.get(setter)
-                if not source or source.kind != "with" or source in ours.ancestors():
-                    yield f"`{theirs.brief}` would run after `{setter.brief}` has ended"
+
+
+def _outside_its_life(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """It uses an object before the sibling, in a way of its own, has made or opened that, or after it has closed it."""
+    subjects = {subject for inner in theirs.walk() if inner not in port.earlier for subject, _ in acts_on(inner)}
+    for subject in sorted(subjects - {""}):
+        events = [(s, opens) for s in port.after.statements for opens in _opens(s, subject, port.after)]
+        past = [(s, opens) for s, opens in events if order(theirs, s) is Order.AFTER]
+        other, is_open = past[-1] if past else events[0] if events else (theirs, True)
+        if other.kind == "with" and past:
+            is_open = other in theirs.ancestors()
+        twin = port.in_source.get(other)
+        is_alike = twin and twin.kind == other.kind and order(ours, twin) is order(theirs, other)
+        if other in port.earlier and other not in theirs.walk() and is_open != bool(past) and not is_alike:
+            yield f"`{theirs.brief}` would use `{subject}` {'after' if past else 'before'} `{other.brief}`"
+
+
+def _opens(statement: Statement, subject: str, function: Scope) -> list[bool]:
+    """True for each way in which it makes or opens the subject, and False for each in which it closes it."""
+    items = statement.parts if statement.kind == "with" else ()
+    made = {dotted(part) for item in items for part in ast.iter_child_nodes(item)} | statement.assigned
+    own = (half for half in halves(function).get(statement, ()) if half.reaches_far and half.subject == subject)
+    return [True] * (subject in made and (bool(items) or statement.tokens.count(Token(subject)) < 2)) + [
+        half.opens for half in own
+    ]
 
 
 def names_in(statement: Statement) -> frozenset[Token]:

@@ -36,7 +36,7 @@ def _compile_problem(scope: Scope) -> str | None:
 
 def nothing_else_moved(result: Result) -> Iterator[str]:
     for port in result.scopes:
-        yield from _lost_comments(port)
+        yield from () if port.only_adds else _lost_comments(port)
         yield from _repeated(port)
         if port.after.is_function and not port.is_exact:
             yield from _reordered(port)

@@ -56,7 +56,8 @@ class Ported:
 
     def has_moved(self, theirs: Statement) -> bool:
         before = self.earlier.get(theirs)
-        return bool(before and before.parent and self.kept.get(before.parent) is not theirs.parent)
+        is_inside = theirs is not self.after.statement
+        return bool(is_inside and before and before.parent and self.kept.get(before.parent) is not theirs.parent)
 
     def is_own(self, theirs: Statement) -> bool:
         """It was the sibling's before the port, and the source has nothing like it."""
@@ -78,6 +79,17 @@ class Ported:
     @cached_property
     def only_adds(self) -> bool:
         return all(case.action is Action.ADD for case in self.cases) and not self.moved
+
+    @cached_property
+    def is_final(self) -> bool:
+        """A second run can have nothing to write: it would find the new statements, and none of the old."""
+        keys = {statement.key for statement in self.after.statements}
+        return self.is_the_same or (
+            not self.moved
+            and all(case.action in (Action.ADD, Action.CHANGE) for case in self.cases)
+            and all(case.theirs.key not in keys for case in self.cases if case.theirs and case.edit.olds)
+            and all(self.tokens(ours) == theirs.tokens for ours, theirs in self.changed.items())
+        )
 
     @cached_property
     def is_the_same(self) -> bool:

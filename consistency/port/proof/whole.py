@@ -16,6 +16,7 @@ from consistency.port.placement import earlier, later
 from consistency.port.proof.pairs import Half, acts_on, halves, imbalances
 from consistency.port.proof.place import Order, order
 from consistency.port.proof.result import Ported, Result
+from consistency.port.values import Values
 
 
 def change_is_whole(result: Result) -> Iterator[str]:
@@ -25,6 +26,7 @@ def change_is_whole(result: Result) -> Iterator[str]:
         yield from _bases(port)
         if port.after.is_function:
             yield from _lone_halves(port)
+            yield from _taken_twice(port)
             if not port.is_exact:
                 yield from _open_ways_out(port)
                 yield from _parted_calls(port)
@@ -60,11 +62,13 @@ def _successors(port: Ported) -> Iterator[str]:
 
 def _inlined(port: Ported) -> Iterator[str]:
     """The source spelled a helper out, which is no edit, and changed it on the way."""
-    added = {statement.key for statement in port.added.values() if _does_work(statement)}
-    for old, theirs in port.pairing.from_old.forward.items() if added else ():
-        if old not in port.pairing.diff.alignment.forward and theirs in port.kept:
-            if any(step.statement.key in added for step in port.reach_before.step(theirs).inner):
-                yield f"it takes the place of `{theirs.brief}`, which would stay"
+    diff, added = port.pairing.diff, {statement.key for statement in port.added.values() if _does_work(statement)}
+    edited = {s for edit in port.pairing.siblings.source.edits if edit.action is not Action.NEST for s in edit.olds}
+    for old, theirs in port.pairing.from_old.forward.items() if port.after.is_function else ():
+        if old not in edited and theirs in port.kept and old.kind != "def" and not diff.alignment.is_exact(old):
+            inside = {step.statement.key for step in port.reach_before.step(theirs).inner}
+            if inside and (port.has_moved(port.kept[theirs]) or added & inside):
+                yield f"the source has spelled `{theirs.brief}` out, and the sibling has not"
 
 
 def _rests_on(reader: Edit, setter: Edit, port: Ported) -> bool:
@@ -114,6 +118,29 @@ def _lone_halves(port: Ported) -> Iterator[str]:
             holders = [holder.kind for statement in (ours, other) for holder in statement.ancestors()]
             if ours.parent is other.parent or "finally" in holders:
                 yield f"it may go together with `{other.brief}`, which is not ported"
+
+
+def _taken_twice(port: Ported) -> Iterator[str]:
+    """A lock that is held while a method is called which takes it too."""
+    if port.cls and port.source.owner and port.pairing.target_class and "with self." in port.cls.text:
+        if found := _reentries(port.cls, port):
+            known = {name for name, _ in _reentries(port.source.owner, port)}
+            for name, lock in sorted(found - _reentries(port.pairing.target_class, port)):
+                if name not in known:
+                    yield f"`{name}` would take `{lock}` a second time"
+
+
+def _reentries(cls: Scope, port: Ported) -> set[tuple[str, str]]:
+    methods = {name: method for name, method in cls.members.items() if "with self." in method.text}
+    withs = ((name, s) for name, method in methods.items() for s in method.statements if s.kind == "with")
+    blocks = [(name, s, dotted(getattr(s.parts[0], "context_expr", None))) for name, s in withs]
+    takers = {(f"self.{name}", lock) for name, _, lock in blocks}
+    return {
+        (name, lock)
+        for name, block, lock in blocks
+        if not lock.endswith(")") and any((word, lock) in takers for inner in block.walk() for word in inner.words)
+        if not str(Values(port.project, methods[name], cls).kind(lock)).endswith(("RLock", "Condition"))
+    }
 
 
 def _sides(half: Half, function: Scope) -> set[bool]:

@@ -1,0 +1,127 @@
+"""Part of condition 2: what both siblings have under one name is the same kind of thing."""
+
+import ast
+from collections.abc import Iterator
+
+from consistency.match.align import ALIKE
+from consistency.match.sequences import overlap
+from consistency.outline.module import Scope
+from consistency.outline.statements import Parameter, Statement
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted
+from consistency.port.flow import variables_read
+from consistency.port.proof.result import Code, Ported
+from consistency.port.proof.shapes import calling_style, result_shapes, shape_of
+from consistency.port.reads import token_of
+from consistency.port.values import origin_of
+from consistency.presence.conditions import terms
+from consistency.presence.place import Place
+
+
+def other_meanings(port: Ported) -> Iterator[str]:
+    yield from _other_attributes(port)
+    yield from _other_helpers(port)
+    yield from _other_values(port)
+    for source, before, after in port.written():
+        if (lacking := _lacking_members(after) - _lacking_members(before)) and not _lacking_members(source):
+            yield f"the sibling's `{min(lacking)[0]}` has no `{min(lacking)[1]}`"
+        ours, theirs = dict(_definitions(source)), dict(_definitions(after))
+        known = dict(_definitions(before))
+        for token, definition in ours.items():
+            twin = theirs.get(name := port.translate(token))
+            if twin and name not in known and _is_used_otherwise(definition, twin, source):
+                yield f"the sibling's `{twin.name}` is not used as the source's is"
+
+
+def _definitions(code: Code) -> Iterator[tuple[Token, Scope]]:
+    """The functions of its own file that the code names."""
+    for node in (node for statement in code.statements for node in statement.nodes):
+        token = token_of(node) if isinstance(node, ast.Name | ast.Attribute) else None
+        if token and f"def {token.name}(" in code.statements[0].source.text:
+            if isinstance(found := code.values.callee(dotted(node)), Scope) and found.is_function:
+                yield token, found
+
+
+def _is_used_otherwise(ours: Scope, theirs: Scope, code: Code) -> bool:
+    """One is a property, or takes the same parameters in another order, or gives back another shape."""
+    styles = [any(name.endswith("property") for name in calling_style(function)[1]) for function in (ours, theirs)]
+    names = [[p.name for p in f.parameters if not p.is_keyword_only] for f in (ours, theirs)]
+    is_shuffled = any(a != b and a in names[1] for a, b in zip(*names, strict=False))
+    calls = (node for s in code.statements for node in s.nodes if dotted(node).endswith(f"{ours.name}()"))
+    is_shuffled &= any(getattr(call, "args", None) for call in calls)
+    lengths = [{shape for shape in result_shapes(function) if isinstance(shape, int)} for function in (ours, theirs)]
+    return styles[0] != styles[1] or is_shuffled or (lengths[0] != lengths[1] and code.statements[0].kind != "call")
+
+
+def _other_values(port: Ported) -> Iterator[str]:
+    """A variable that is None, or another kind of container, for the sibling alone; a key that its table lacks."""
+    for ours, theirs in port.added.items():
+        for name in sorted(variables_read(ours) & port.source.bound - {"self"}) if port.after.is_function else ():
+            twin = port.translate(name)
+            mine, others = _holdings(port.source_flow.setters(ours, name)), _holdings(port.flow.setters(theirs, twin))
+            if "None" in others - mine and _takes_apart(theirs, twin) and "#None" not in theirs.tokens:
+                tests = Place(port.reach.step(theirs)).known
+                if not any(twin in term.tokens for test in tests for term in terms(test)):
+                    yield f"`{twin}` may be None there in the sibling"
+            kinds = mine - {"", "None"}, others - {"", "None"}
+            if kinds[0] and kinds[0].isdisjoint(kinds[1]) and kinds[1] & {"generator", "set()", "list()", "iter()"}:
+                yield f"`{twin}` holds another kind of value in the sibling"
+        match theirs.node:
+            case ast.AugAssign(target=ast.Subscript(slice=ast.Constant(value=str(key)))):
+                if port.after.module.source.text.count(key) == 1 < port.source.module.source.text.count(key):
+                    yield f"nothing in the sibling would set the key `{key}` first"
+
+
+def _holdings(setters: frozenset[Statement | None]) -> set[object]:
+    plain = [s for s in setters if s and s.kind in ("assign", "parameter") and len(s.assigned) == 1]
+    shapes = (shape_of(s) if not isinstance(s, Parameter) and s.tokens[-1] != "#None" else s.tokens[-1] for s in plain)
+    return {"None" if shape == "#None" else shape if type(shape) is str else "" for shape in shapes}
+
+
+def _takes_apart(statement: Statement, name: str) -> bool:
+    """In a way that fails for None, and not after a test in the same expression."""
+    takers = (ast.Attribute, ast.Subscript, ast.BinOp, ast.For, ast.Starred)
+    for node in (statement.node, *statement.nodes):
+        is_ordered = isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+        if isinstance(node, takers) or is_ordered or dotted(node) == "len()":
+            if any(isinstance(child, ast.Name) and child.id == name for child in ast.iter_child_nodes(node)):
+                return not any(isinstance(inner, ast.BoolOp | ast.IfExp) for inner in statement.nodes)
+    return False
+
+
+def _other_attributes(port: Ported) -> Iterator[str]:
+    """An attribute that is new to the source must be new to the sibling, or start with the same value there."""
+    old, ours, theirs = port.old_source.owner, port.source.owner, port.pairing.target_class
+    if not (old and ours and theirs):
+        return
+    for name in sorted({word for s in (*port.added, *port.changed) for word in s.words if word.is_own_attribute}):
+        if not old.has_attribute(name.name) and port.pairing.siblings.class_mentions(theirs, port.translate(name).name):
+            starts = _starts(ours, name), _starts(theirs, port.translate(name))
+            if starts[1] and starts[0] and starts[0].isdisjoint(starts[1]):
+                yield f"the sibling uses `{name}` for something else"
+
+
+def _other_helpers(port: Ported) -> Iterator[str]:
+    """A function or class that is new to the source, where the sibling has an older one of that name."""
+    project, pairing = port.pairing.siblings.project, port.pairing
+    for name in sorted({word for s in (*port.added, *port.changed) for word in s.words}):
+        holders = port.old_source.module.top, port.source.module.top
+        theirs = port.before.module.top.members.get(port.translate(name)) if name.is_variable else None
+        if name.is_own_attribute and port.old_source.owner and port.source.owner and pairing.target_class:
+            holders = port.old_source.owner, port.source.owner
+            theirs = project.method(pairing.target_class, port.translate(name).name)
+        ours = holders[1].members.get(name.name)
+        if ours and theirs and name.name not in holders[0].identifiers and pairing.siblings.target.earlier(theirs):
+            words = ({w.name for inner in s.walk() for w in inner.words if w != "self"} for s in (ours, theirs))
+            if theirs.module is port.before.module and overlap(*words) < ALIKE:
+                yield f"`{name}` means something else in the sibling's file"
+
+
+def _starts(cls: Scope, name: Token) -> set[str]:
+    statements = cls.members["__init__"].statements if "__init__" in cls.members else ()
+    return {origin_of(s.parts[-1]) for s in statements if s.kind == "assign" and name in s.writes}
+
+
+def _lacking_members(code: Code) -> set[tuple[str, str]]:
+    reads = (n for s in code.statements for n in s.nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Load)
+    return {use for node in reads if (use := (dotted(node.value), node.attr))[0] != "self" and code.values.lacks(*use)}
