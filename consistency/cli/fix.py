@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    options.diff |= options.show_requests  # it writes nothing, even where there is no question to stop at
     only = [name.strip() for names in options.only for name in names.split(",") if name.strip()]
     if options.only and not only:  # an unset shell variable must not mean "everything"
         raise InputError("`--only` needs the id of a finding or change. `consistency check` lists the ids.")

@@ -3,10 +3,11 @@
 import json
 import subprocess
 import sys
-from threading import Barrier
+from runpy import run_path
+from threading import Barrier, Thread
 
 import pytest
-from scratch import rules_for
+from scratch import PROJECT, rules_for
 
 from .model_server import KEY, rates
 from .twins import ERROR, PLAIN, WARNING, check, several, severities, start
@@ -139,3 +140,22 @@ def test_a_function_that_came_or_went(repo, model, mark):
     (question,) = model.questions
     assert f">{mark} def drain(link):\n>{mark}     link.wait()" in question
     assert ("# Defined beside it\nsend" in question) == (mark == "+")
+
+
+def test_the_benchmarks_server_records_a_request_once_and_then_serves_its_answer(repo, monkeypatch, tmp_path):
+    start(repo)
+    repo.write({"a.py": WARNING})
+    requests, answers = tmp_path / "requests.jsonl", tmp_path / "answers.jsonl"
+    make_server = run_path(str(PROJECT / "benchmarks/opinion_replies.py"))["make_server"]
+
+    def served():
+        with make_server(requests, answers, 0) as server:
+            monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+            Thread(target=server.handle_request, daemon=True).start()
+            return severities(check(repo))
+
+    assert served() == served() == ["warning"]
+    recorded = json.loads(requests.read_text())
+    assert recorded["messages"] == check(repo, "--show-requests").json["messages"]
+    answers.write_text(json.dumps({"key": recorded["key"], "probability": 5, "kind": "tidy", "reason": "No."}))
+    assert served() == ["note"]
