@@ -14,6 +14,7 @@ and the server printed no `unanswered`.
 
 import argparse
 import json
+import sys
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -31,7 +32,7 @@ def make_server(requests: Path, answers: Path, port: int) -> HTTPServer:
         def do_POST(self) -> None:
             messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
             key = sha256(json.dumps(messages, sort_keys=True).encode()).hexdigest()[:12]
-            print(key, "answered" if key in known else "unanswered", flush=True)
+            print(key, "answered" if key in known else "unanswered", file=sys.stderr)
             if key in known:
                 message = {"role": "assistant", "content": json.dumps(known[key])}
                 self.reply(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
