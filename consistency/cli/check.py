@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import complain, emit
+from consistency.errors import InputError
 from consistency.git.repository import Repository
 from consistency.patch import Patch
 from consistency.review import Review, review
@@ -21,11 +22,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     formats = ("terminal", "json", "markdown", "sarif")
     parser.add_argument("--format", choices=formats, default="terminal", help="markdown is the pull request comment")
     parser.add_argument("--notes", action="store_true", help="in the terminal and SARIF, also list the notes")
+    parser.add_argument("--patches", action="store_true", help="in JSON, give each fixable finding its own patch")
     add_fail_on(parser)
     add_model(parser)
 
 
 def run(options: Namespace) -> int:
+    if options.patches and options.format != "json":
+        raise InputError("`--patches` goes with `--format json`.")
     with Repository(options.directory) as repository:
         result = review(*open_change(repository, options), adviser=open_adviser(options))
         _show(result, options)
@@ -40,6 +44,10 @@ def _show(result: Review, options: Namespace) -> None:
     if options.format == "json":
         from consistency.report.as_json import render_json
 
+        if options.patches:
+            from consistency.report.own_patches import with_own_patches
+
+            report = with_own_patches(result)
         emit(render_json(report))
     elif options.format == "sarif":
         from consistency.report.sarif import render_sarif
