@@ -140,10 +140,23 @@ def test_a_note_that_applies_is_a_hint_and_one_that_cannot_is_not_shown(repo, st
     repo.commit({"a.py": own, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py", extra="checks: {guard: note}")})
     editor = start()
     assert [found.severity for found in editor.type("a.py", own.replace(PLAIN, GUARDED))] == [Severity.Hint]
+    editor.apply(editor.actions("a.py", 3)["Port to b.py"])
+    assert editor.texts["b.py"] == GUARDED
+    editor.close("b.py")
     foreign = own.replace("self.queue.close()", "self.queue.close()\n        self.tuner.halt()")
     repo.write({"a.py": foreign})
     assert [finding["verdict"] for finding in repo.findings(notes=True)] == ["foreign"]
     assert editor.type("a.py", foreign) == []
+
+
+def test_a_change_of_low_confidence_is_a_hint(repo, start):
+    repo.commit({**TRIPLETS, "d.py": PLAIN, "rules.yaml": rules_for("*.py")})
+    grown = PLAIN + "\n    def reset(self):\n        self.queue.clear()\n"
+    repo.write({"a.py": grown})
+    assert {finding["confidence"] for finding in repo.findings(notes=True)} == {"low"}
+    editor = start()
+    (hint,) = editor.type("a.py", grown)
+    assert (hint.severity, lacking(hint)) == (Severity.Hint, ["b.py", "c.py", "d.py"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
