@@ -12,7 +12,7 @@ from consistency.match.members import MemberCode
 from consistency.match.pairing import Siblings
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Outlines, Project
-from consistency.port.ports import Ports
+from consistency.port.definitions import DefinitionPorts
 from consistency.relevance.gap import Gap
 from consistency.rules.groups import Group, Member
 from consistency.rules.model import Rules
@@ -25,7 +25,7 @@ class Context:
         self.groups = groups  # those in which a member or a companion changed
         self.old = Project(comparison.base, outlines)
         self.new = Project(comparison.head, self.old.outlines)
-        self.ports = Ports(self.new)  # a check that can mend a finding offers the port here
+        self.ports = DefinitionPorts(self.new)  # a check that can mend a finding offers the port here
         self.gaps: dict[str, Gap] = {}  # what stands behind each finding between siblings, by its id
         self.unmatched: set[Edit] = set()  # those that had no counterpart to compare with
         self.skipped: dict[str, Skipped] = {}

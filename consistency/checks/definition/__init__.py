@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 
 from consistency.checks.context import Context
 from consistency.checks.definition import family, parts, wholes
@@ -10,6 +11,10 @@ from consistency.checks.definition.model import Alteration, Answer, Deed, Lack
 from consistency.findings import Finding, Severity, Verdict
 from consistency.match.member_diff import MemberDiff
 from consistency.match.names import plain_name
+from consistency.port.definitions import drafting, uses
+from consistency.port.definitions.files import Files
+from consistency.port.definitions.parts import port_bases, port_field, port_import
+from consistency.port.text import DeclineError
 from consistency.rules.groups import Group, is_modified
 
 
@@ -20,8 +25,29 @@ def run(context: Context, parity: Iterable[Finding]) -> Iterator[Finding]:
         if group.rule.severity("definition") is not Severity.OFF:
             for finding, lack in findings_for(group, _lacks(group, context)):
                 if merged := _beside_parity(finding, lack, others):
+                    if lack.verdict is Verdict.MISSING:
+                        context.ports.offer_step(merged.id, partial(_port, lack))
                     yield merged
     yield from others.values()
+
+
+def _port(lack: Lack, files: Files) -> Files:
+    (deed, noun, name, _, ours, _, _), siblings, target = lack[:3]
+    if noun == "import":
+        return port_import(ours, target, name, files)
+    if noun == "bases" and not lack.facts.doubt:
+        return port_bases(siblings, ours, target, files)
+    if noun == "field" and deed is not Deed.REORDERED:
+        return port_field(siblings, ours, target, name, files)
+    if deed is Deed.ADDED:
+        return drafting.add(siblings, ours, target, (lack.symbol or "").rpartition(".")[2], files)
+    if deed is Deed.DELETED:
+        return uses.remove(siblings, target, files)
+    if deed is Deed.RENAMED:
+        return uses.rename(siblings, ours, target, files)
+    raise DeclineError(
+        "either version may be the right one" if deed is Deed.DIFFERS else "its users may need edits too"
+    )
 
 
 def _lacks(group: Group, context: Context) -> list[Lack]:
@@ -105,8 +131,17 @@ def _beside_parity(finding: Finding, lack: Lack, others: dict[str, Finding]) -> 
             return None
         elif other.is_open and alteration.deed is Deed.ADDED and (is_inside or _names(other, alteration.name)):
             finding = finding._replace(change=other.change, title=other.title, feature=other.feature)
+        elif other.verdict is Verdict.MISSING and alteration.deed is Deed.ADDED and _sets_its_state(other, alteration):
+            finding = finding._replace(change=other.change, feature=other.feature)
+            others[other.id] = other._replace(title=finding.title)
     return finding
 
 
 def _names(finding: Finding, name: str) -> bool:
     return any(line.mark == "+" and re.search(rf"self\.{name}\b", line.text) for line in finding.changed)
+
+
+def _sets_its_state(finding: Finding, alteration: Alteration) -> bool:
+    """The constructor got an attribute that the new method uses."""
+    new = alteration.scope.attributes - alteration.diff.old.module.top.attributes if alteration.is_whole else ()
+    return (finding.symbol or "").endswith("__init__") and any(_names(finding, name) for name in new)

@@ -14,6 +14,7 @@ from consistency.outline.module import Import, Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import FunctionNode, Statement
 from consistency.outline.tokens import dotted, tokens_of
+from consistency.port.definitions.parts import fields
 
 _ORDERED = ("dataclass", "define", "frozen", "NamedTuple", "Struct")
 _RECORDS = (*_ORDERED, "BaseModel", "BaseSettings", "SQLModel", "TypedDict")
@@ -84,11 +85,6 @@ def _ask_signature(lack: Lack, old: Scope) -> Answer:
     how = "by position only" if after - before else "by keyword too"
     name = min(after ^ before, key=lambda name: (name == "self", name))
     return lack._replace(message=f"{label(ours, theirs)} now takes `{name}` {how}, and {label(theirs, ours)} does not.")
-
-
-def fields(cls: Scope) -> dict[str, Statement]:
-    declared = ((s.node, s) for s in cls.statement.children if isinstance(s.node, ast.AnnAssign))
-    return {dotted(node.target): s for node, s in declared if "ClassVar" not in ast.unparse(node.annotation)}
 
 
 def _is_record(cls: Scope, project: Project, kinds: tuple[str, ...] = _RECORDS) -> bool:

@@ -150,8 +150,8 @@ def _deleted(alteration: Alteration, siblings: Siblings) -> Answer:
     if now is None or (gone.key == gone.name and defines(now, gone.name, siblings.project)):
         return lack._replace(facts=facts._replace(doubt="the source still has that name, from elsewhere"))
     if is_private(gone.name) or not gone.owner:
-        users = users_of(gone)
-        if users_of(twin) and (users or is_private(gone.name)):
+        going = {siblings.by_old_name.of(function) for function in source.deleted_functions}
+        if set(users_of(twin)) - going and (users_of(gone) or is_private(gone.name)):
             return lack.foreign("The sibling still calls it, and a helper goes with its use.")
         return lack._replace(facts=facts._replace(is_outside_class=not gone.owner))
     return lack

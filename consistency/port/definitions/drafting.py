@@ -1,0 +1,178 @@
+"""Drafts the twin of a new function: an empty one goes in first, and is then filled and proved as any port is."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from consistency.match.case import Case
+from consistency.match.changes import Change
+from consistency.match.diff import ScopeDiff
+from consistency.match.names import plain_name
+from consistency.match.pairing import Pairing, Siblings
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
+from consistency.outline.token_types import Variable
+from consistency.outline.tokens import dotted
+from consistency.port.copies import Copier
+from consistency.port.definitions.files import Files
+from consistency.port.definitions.uses import statements_of
+from consistency.port.draft import Draft
+from consistency.port.flow import is_generator
+from consistency.port.needs import Needs
+from consistency.port.nodes import New
+from consistency.port.proof.result import Ported
+from consistency.port.reads import everything_in
+from consistency.port.text import DeclineError, Splice
+from consistency.port.values import origins
+
+_STREAMS = ("Iterator", "Iterable", "Generator")
+
+
+def add(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -> Files:
+    siblings, ours, home = files.siblings(siblings), files.scope(ours), files.scope(home)
+    if siblings.counterparts.of(ours):  # it came with its first caller
+        return files
+    if ours.is_class:
+        return _add_class(siblings, ours, home, name, files)
+    if ours.is_stub and ours.owner:
+        raise DeclineError(f"`{ours.symbol}` has no body to start from")
+    if ours.is_async or not _is_async_there(ours, home, siblings):
+        return _drafted(siblings, ours, home, name, ours.is_async and _is_async_there(ours, home, siblings), files)
+    drafted = _drafted(siblings, ours, home, name, True, files)
+    twin = drafted.scope(home).members[name + ours.key.removeprefix(ours.name)]
+    is_protocol = name != ours.name and name.endswith("__")
+    if not (is_protocol or re.search(r"\b(await|async with|async for)\b", ast.unparse(twin.node))):
+        return _drafted(siblings, ours, home, name, False, files)
+    if not is_protocol and (name.endswith("__") or "#" in ours.key or "property" in twin.statement.text):
+        raise DeclineError(f"`{name}` would have to await, and cannot")
+    return drafted
+
+
+def _is_async_there(ours: Scope, home: Scope, siblings: Siblings) -> bool:
+    """As the twins of its neighbours of the same flavour are."""
+    alike = [f for f in siblings.source.new.scopes() if f.is_function and f.is_async == ours.is_async]
+    flips = any((twin := siblings.counterparts.of(f)) and twin.is_async != f.is_async for f in alike)
+    return ours.is_async != flips and (ours.is_async or home.module.is_asynchronous)
+
+
+def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: bool, files: Files) -> Files:
+    role = "".join(f"@{name}.{role}\n" for role in ours.key.split("#")[1:])
+    empty = f"{role}{'async ' * is_async}def {name}():\n {'yield' if is_generator(ours) else 'pass'}"
+    draft, gap = Draft(home.module), "\n" if home.is_class else "\n\n"
+    position = _position(ours, home, siblings)
+    is_first = position == 0 or (not home.is_class and not home.statement.children[position - 1].block)
+    following = home.statement.children[position:]
+    is_tight = bool(following) and following[0].lead_line == following[0].line
+    draft.insert(New(empty, lead=gap * bool(position), trail=gap * (is_first and is_tight)), home.statement, position)
+    files = files.written(draft)
+
+    key = name + ours.key.removeprefix(ours.name)
+    siblings, ours, stub = files.siblings(siblings), files.scope(ours), files.scope(home).members[key]
+    diff = ScopeDiff.adding(ours, [s for s in ours.statement.children if s in ours.statements])
+    pairing, draft = siblings.pairing(diff, stub), Draft(stub.module)
+    _require_same_objects(pairing)
+    needs = Needs(draft, pairing, ours, [])
+    if name != ours.name:
+        word = ours.naming.tokens[1]
+        needs.twins |= {word: type(word).of(name), Variable(ours.name): Variable(name)}
+    text = "\n\n".join(_written(statement, needs) for statement in statements_of(ours))
+    if unset := sorted(needs.attributes - {word.name for word in ours.bound}):
+        raise DeclineError(f"it reads `self.{unset[0]}`, and no place in the sibling would set that")
+    holder, position = draft.position(stub.statement)
+    draft.remove(stub.statement)
+    draft.insert(New(text, lead=gap * bool(position)), holder, position)
+    files = files.written(draft)
+
+    twin, change = files.scope(stub), Change(diff.edits, frozenset())
+    sides = [[*f.decorators, *f.parameters, *f.statement.walk()] for f in (ours, twin)]
+    cases = [Case(edit, "code", change, pairing) for edit in diff.edits]
+    if not cases:
+        return files.proved(draft)
+    twins, kept = dict(zip(*sides, strict=True)), {stub.statement: twin.statement}
+    return files.proved(draft, Ported(cases, [], files.project, twin, kept, twins))
+
+
+def _position(ours: Scope, home: Scope, siblings: Siblings) -> int:
+    """After the twin of the definition that it follows, else before the twin of the one that follows it."""
+    members, block = (ours.owner or ours.module.top).members_in_order, home.statement.children
+    index = members.index(ours)
+    for neighbours, offset in ((reversed(members[:index]), 1), (members[index + 1 :], 0)):
+        for twin in filter(None, map(siblings.counterparts.of, neighbours)):
+            if twin.statement in block:
+                whole = statements_of(twin)
+                return (ours.module is home.module and ours.owner is home and ours.statement.position + 1) or (
+                    whole[-1].position + 1 if offset else whole[0].position
+                )
+    return len(block)
+
+
+def _written(statement: Statement, needs: Needs) -> str:
+    source, node, name = statement.source, statement.node, needs.pairing.target.name
+    assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    start = source.text.index(f" {node.name}", source.span(node)[0] + 2) + 1
+    extra = [Splice(start, start + len(node.name), name), *_annotations(node, needs)]
+    inside = list(statement.walk())
+    if any(getattr(inner.node, "level", 0) for inner in inside) and source.path != needs.draft.module.path:
+        if source.path.rpartition("/")[0] != needs.draft.module.path.rpartition("/")[0]:
+            raise DeclineError("it holds a relative import, and the sibling is in another folder")
+    parts = [part for inner in inside for part in everything_in(inner)]
+    if stream := _stream(node, needs):
+        parts = [part for part in parts if getattr(part, "annotation", None) is not node.returns] + [stream[1]]
+    declared = {word for inner in inside if inner.kind == "global" for word in inner.words}
+    needs.bring(parts, frozenset().union(*(inner.writes for inner in inside)) - declared)
+    top = statement.line
+    while top > statement.lead_line and source.lines[top - 2].lstrip().startswith("#"):
+        top -= 1
+    top = statement.line if top == 1 else top  # that is the file's heading
+    span = source.line_start(top) + len(source.indent(top)), source.line_start(statement.last_line + 1) - 1
+    return needs.writer.write(span, [node], extra)
+
+
+def _stream(node: ast.FunctionDef | ast.AsyncFunctionDef, needs: Needs) -> tuple[str, ast.expr] | None:
+    """The annotation of a generator that changes its flavour, and what it yields."""
+    returns, ours = node.returns, needs.holder
+    if isinstance(returns, ast.Subscript) and ours.is_async != needs.pairing.target.is_async and is_generator(ours):
+        if dotted(returns.value).endswith(_STREAMS):
+            return dotted(returns.value), getattr(returns.slice, "elts", [returns.slice])[0]
+    return None
+
+
+def _annotations(node: ast.FunctionDef | ast.AsyncFunctionDef, needs: Needs) -> Iterator[Splice]:
+    source = needs.holder.module.source
+    if node.returns and (stream := _stream(node, needs)):
+        name = "AsyncIterator" if needs.pairing.target.is_async else "Iterator"
+        imported = needs.holder.module.top.imports.get(stream[0])
+        needs.import_twin(imported.module if imported else "collections.abc", name)
+        yield Splice(*source.span(node.returns), f"{name}[{needs.writer.write(source.span(stream[1]), [stream[1]])}]")
+    annotations = (node.returns, *(arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)))
+    for quoted in (inner for annotation in filter(None, annotations) for inner in ast.walk(annotation)):
+        if isinstance(quoted, ast.Constant) and (twin := needs.renames.get(str(quoted.value))):
+            yield Splice(*source.span(quoted), source.segment(quoted).replace(str(quoted.value), twin))
+
+
+def _require_same_objects(pairing: Pairing) -> None:
+    """Two back ends may both have a `self.client`, and nothing else in common."""
+    ours, cls, project = pairing.diff.new, pairing.target_class, pairing.siblings.project
+    if not (ours.owner and cls):
+        return
+
+    def makers(holder: Scope, name: str) -> set[str]:
+        methods = (m for base in project.lineage(holder) for m in base.members.values() if name in m.text)
+        made = (origin for method in methods for origin in origins(method).get(name, ()) if origin.endswith("()"))
+        return {plain_name(origin[:-2].rpartition(".")[2]) for origin in made}
+
+    for node in ast.walk(ours.node):
+        if isinstance(node, ast.Attribute) and (name := dotted(node.value)) in ours.words and name.startswith("self."):
+            kinds = makers(ours.owner, name), makers(cls, pairing.renames.get(name, name))
+            is_shown = pairing.dialect.across_flavours and node.attr in cls.identifiers
+            if any(kinds) and kinds[0].isdisjoint(kinds[1]) and not is_shown:
+                raise DeclineError(f"it calls `{dotted(node)}`, and the sibling's `{name}` is of another class")
+
+
+def _add_class(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -> Files:
+    is_flavoured = any(m.is_function and m.is_async != _is_async_there(m, home, siblings) for m in ours.walk())
+    if ours.owner or is_flavoured or (name != ours.name and ours.members):
+        raise DeclineError(f"nothing shows how the sibling would write the class `{ours.name}`")
+    draft, top = Draft(home.module), ours.module.top
+    Copier(Needs(draft, siblings.pairing(ScopeDiff(top, top), home), top, [])).copy_definition(ours.name)
+    return files.written(draft).proved(draft)
