@@ -61,6 +61,7 @@ def test_a_new_abstract_method_on_a_shared_base(repo):
     stage(repo, {path: text.replace(":\n", "(Base):\n", 1) for path, text in members.items()} | {"base.py": base}, GLOB)
     assert told(repo) == ["warning stores/s1.py:Store1.reset", "warning stores/s2.py:Store2.reset"]
     assert {(f["confidence"], f["source"]["path"]) for f in found(repo)} == {("high", "base.py")}
+    assert all("no body to start from" in f["advice"] and not f["fixable"] for f in found(repo))
 
 
 def test_what_many_members_did_is_asked_once(repo, monkeypatch):
@@ -69,4 +70,4 @@ def test_what_many_members_did_is_asked_once(repo, monkeypatch):
     monkeypatch.setattr(wholes, "ask", lambda alteration, siblings: asked.append(siblings) or ask(alteration, siblings))
     stage(repo, family(*[RESET] * 11, ""), GLOB)
     assert told(repo) == ["warning stores/s11.py:Store11.reset"]
-    assert len(asked) == 11
+    assert len(asked) == 2 * 11  # once more after the port

@@ -33,6 +33,16 @@ def same(diff):
             store('+\n+def copy(self) -> "Store":\n+    return Store(self.link)'),
             async_store('+\n+def copy(self) -> "AsyncStore":\n+    return AsyncStore(self.link)'),
         ),
+        "a plain method that hands on an awaitable": (
+            store("|\n|def first(self):\n|    return self.get(0)\n+\n+def warm(self):\n+    self.first()"),
+            async_store(
+                "|\n|def first(self):\n|    return self.get(0)\n+\n+async def warm(self):\n+    await self.first()"
+            ),
+        ),
+        "a label of the flavour": (
+            store("+\n+def kind(self):\n+    return 'sync'", init="|link.tag('sync')"),
+            async_store("+\n+def kind(self):\n+    return 'async'", init="|link.tag('async')"),
+        ),
         "between its neighbours": same(store(HAS + "\n|\n|def last(self):\n|    return self.link.last")),
         "with its import and helper": same(
             store(
@@ -160,7 +170,7 @@ def test_a_rename_reaches_the_uses_in_other_files(repo):
                 "a.py": store("+def snapshot(self):\n+    return self.db.snap()", init="|self.db = Red()"),
                 "b.py": store(init="|self.db = Blue()"),
             },
-            "the sibling's `self.db` is of another class",
+            "the sibling has no `self.db` of that class",
         ),
         "a property that would await": (
             {"a.py": store("+@property\n+def first(self):\n+    return self.get(0)"), "b.py": async_store()},

@@ -181,6 +181,13 @@ def test_twins_born_different_are_reported_once(repo, old, new, expected):
     assert [finding["severity"] for finding in repo.findings(notes=True)] == expected
 
 
+def test_a_better_version_of_what_the_sibling_had_is_a_note(repo):
+    stage(
+        repo, {"a.py": store(WALK.replace("while mark", "while mark and size")), "b.py": store(WALK.replace("+", "|"))}
+    )
+    assert told(repo) == ["note b.py:Store.walk"]
+
+
 def test_a_guard_that_one_new_twin_lacks_is_left_to_its_own_check(repo):
     guarded = WALK.replace("+    while", "+    assert size > 0\n    +    while")
     stage(repo, {"a.py": store(guarded), "b.py": store(WALK)})

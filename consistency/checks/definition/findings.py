@@ -15,26 +15,28 @@ MOST_LINES = 12  # of a definition that a finding shows
 
 
 def findings_for(group: Group, lacks: list[Lack]) -> Iterator[tuple[Finding, Lack]]:
-    alterations = list(dict.fromkeys(lack.alteration for lack in lacks))
-    ties = (tie for lack in lacks if lack.verdict is not Verdict.FOREIGN for tie in _ties(lack))
-    features = {alteration: feature for feature in connected(alterations, ties) for alteration in feature}
+    identities = {lack.alteration: _identity(group, lack.alteration) for lack in lacks}
+    first = {identity: alteration for alteration, identity in reversed(identities.items())}
+    applying = (lack for lack in lacks if lack.verdict is not Verdict.FOREIGN)
+    ties = ((first[identities[lack.alteration]], tie) for lack in applying for tie in _ties(lack))
+    features = {identities[each]: found for found in connected([*first.values()][::-1], ties) for each in found}
     for lack in lacks:
-        yield _finding(group, lack, features[lack.alteration]), lack
+        yield _finding(group, lack, features[identities[lack.alteration]]), lack
 
 
-def _ties(lack: Lack) -> Iterator[tuple[Alteration, Hashable]]:
+def _ties(lack: Lack) -> Iterator[Hashable]:
     """One names the other, or both use a name that is new to the file; or a new member owes both."""
     alteration, diff = lack.alteration, lack.alteration.diff
     if diff.old.module is diff.new.module:
-        yield alteration, lack.siblings.target if "abstract" not in alteration.noun else diff.new.path
+        yield lack.siblings.target if "abstract" not in alteration.noun else diff.new.path
     elif alteration.is_whole and alteration.deed in (Deed.ADDED, Deed.DELETED):
         other = (diff.old if alteration.new else diff.new).module.top.identifiers
         words = (word for scope in alteration.scope.walk() for word in scope.words)
         names = {word.name for word in words if word.is_own_attribute} - other | {alteration.name}
         names |= {part for part in name_parts(alteration.name) if not any(part in name.lower() for name in other)}
-        yield from ((alteration, (diff, alteration.deed, name)) for name in names)
+        yield from ((diff, alteration.deed, name) for name in names)
     else:
-        yield alteration, (diff, alteration.noun, alteration.scope)
+        yield diff, alteration.noun, alteration.scope
 
 
 def _identity(group: Group, alteration: Alteration) -> str:

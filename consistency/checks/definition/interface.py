@@ -46,7 +46,8 @@ def defines(holder: Scope, name: str, project: Project) -> bool:
         return name in holder.bound
     classes = project.lineage(holder)
     methods = (method for cls in classes for method in cls.members.values() if method.has_attribute(name))
-    return any(name in cls.bound for cls in classes) or any(OwnAttribute.of(name) in m.bound for m in methods)
+    is_bound = any(name in cls.bound and not (name in cls.members and cls.members[name].is_stub) for cls in classes)
+    return is_bound or any(OwnAttribute.of(name) in m.bound for m in methods)
 
 
 def has_unseen_base(cls: Scope, project: Project) -> bool:

@@ -66,7 +66,9 @@ def noun_for(scope: Scope) -> str:
 
 def label(scope: Scope, beside: Scope) -> str:
     """For a sentence that names both."""
-    return f"`{scope.symbol if scope.symbol and scope.symbol != beside.symbol else scope.module.path}`"
+    if not scope.symbol:
+        return f"`{scope.module.path}`"
+    return f"`{scope.symbol}`" + f" in `{scope.module.path}`" * (scope.symbol == beside.symbol)
 
 
 def within(holder: Scope, name: str) -> str:

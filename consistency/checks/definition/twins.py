@@ -24,7 +24,8 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
     reverse = Siblings(siblings.target, siblings.source, siblings.aliases)
     if ours.is_stub or twin.is_stub or (likeness := siblings.pairing(ScopeDiff(ours, ours), twin).likeness) < ALIKE:
         return None
-    forth, back = _lacking(ours, twin, siblings), _lacking(twin, ours, reverse)
+    is_older = siblings.target.old is not siblings.target.new and siblings.target.earlier(twin)
+    forth, back = _lacking(ours, twin, siblings), [] if is_older else _lacking(twin, ours, reverse)
     count = max(len(forth), len(back))
     if sum(len(j.edit.statement.words) for j in back) > sum(len(j.edit.statement.words) for j in forth):
         ours, twin, siblings, forth = twin, ours, reverse, back
@@ -33,9 +34,13 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
     first = max(forth, key=_decides)
     statement, version = first.edit.statement, _version(first)
     has = f"has `{version.brief}` where {label(ours, twin)} has" if version else "lacks"
-    message = f"{label(twin, ours)} {has} `{statement.brief}`. This change adds the function to both."
+    message = (
+        f"{label(twin, ours)} {has} `{statement.brief}`. The function is new in {'the latter' if is_older else 'both'}."
+    )
     facts = facts_of(siblings, ours.owner or ours.module.top, twin.owner or twin.module.top)
-    if count > SLIPS:
+    if is_older:
+        facts = facts._replace(doubt="the sibling had that function before the source did")
+    elif count > SLIPS:
         facts = facts._replace(doubt="the two differ in several places, which is seldom a slip")
     elif not (facts.are_twins or facts.shared >= HIGH):
         facts = facts._replace(doubt="the two siblings differed before")

@@ -49,9 +49,8 @@ def _goes_with_getter(scope: Scope, others: set[Scope]) -> bool:
 def _added(alteration: Alteration, siblings: Siblings) -> Answer:
     scope = alteration.scope
     if twin := siblings.counterparts.of(scope):
-        is_new_too = siblings.target.old is siblings.target.new or not siblings.target.earlier(twin)
-        is_pair = is_new_too and twin is not scope and scope.is_function and twin.is_function
-        return (is_pair and differences(alteration, twin, siblings)) or True
+        is_pair = scope.is_function and twin.is_function and twin.module is siblings.target.new.module
+        return (is_pair and twin is not scope and differences(alteration, twin, siblings)) or True
     holder = scope.owner or scope.module.top
     is_root = scope in siblings.source.new.roots.values()
     place = _place_of_root(scope, siblings) if is_root else _place(scope, holder, siblings)

@@ -23,14 +23,14 @@ from consistency.port.nodes import New
 from consistency.port.proof.result import Ported
 from consistency.port.reads import everything_in
 from consistency.port.text import DeclineError, Splice
-from consistency.port.values import origins
+from consistency.port.values import MAX_STEPS, origins, use_of
 
 _STREAMS = ("Iterator", "Iterable", "Generator")
 
 
 def add(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -> Files:
     siblings, ours, home = files.siblings(siblings), files.scope(ours), files.scope(home)
-    if siblings.counterparts.of(ours):  # it came with its first caller
+    if siblings.counterparts.of(ours) in home.members.values():  # it came with its first caller
         return files
     if ours.is_class:
         return _add_class(siblings, ours, home, name, files)
@@ -72,6 +72,8 @@ def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: 
     pairing, draft = siblings.pairing(diff, stub), Draft(stub.module)
     _require_same_objects(pairing)
     needs = Needs(draft, pairing, ours, [])
+    if is_async and not ours.is_async and home.is_class:
+        _learn_awaitables(needs)
     if name != ours.name:
         word = ours.naming.tokens[1]
         needs.twins |= {word: type(word).of(name), Variable(ours.name): Variable(name)}
@@ -110,7 +112,7 @@ def _written(statement: Statement, needs: Needs) -> str:
     source, node, name = statement.source, statement.node, needs.pairing.target.name
     assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
     start = source.text.index(f" {node.name}", source.span(node)[0] + 2) + 1
-    extra = [Splice(start, start + len(node.name), name), *_annotations(node, needs)]
+    extra = [Splice(start, start + len(node.name), name), *_annotations(node, needs), *_flavour_labels(node, needs)]
     inside = list(statement.walk())
     if any(getattr(inner.node, "level", 0) for inner in inside) and source.path != needs.draft.module.path:
         if source.path.rpartition("/")[0] != needs.draft.module.path.rpartition("/")[0]:
@@ -150,6 +152,35 @@ def _annotations(node: ast.FunctionDef | ast.AsyncFunctionDef, needs: Needs) -> 
             yield Splice(*source.span(quoted), source.segment(quoted).replace(str(quoted.value), twin))
 
 
+def _flavour_labels(node: ast.AST, needs: Needs) -> Iterator[Splice]:
+    """`"async"` for `"sync"`, where each sibling has only its own."""
+    source, target = needs.holder.module.source, needs.pairing.target
+    theirs = (target.owner or target.module.top).text
+    for label in ast.walk(node):
+        if isinstance(label, ast.Constant) and label.value in ("sync", "async"):
+            text = source.segment(label)
+            other = text.replace(str(label.value), "async" if label.value == "sync" else "sync")
+            if other in theirs and text not in theirs:
+                yield Splice(*source.span(label), other)
+
+
+def _learn_awaitables(needs: Needs) -> None:
+    """A plain method that returns what an async one gives must be awaited too."""
+    cls, project = needs.pairing.target_class, needs.pairing.siblings.project
+    assert cls
+
+    def gives_awaitable(name: str, hops: int) -> bool:
+        method = project.method(cls, name.removeprefix("self.")) if name.startswith("self.") and hops else None
+        if method is None or method.is_async:
+            return bool(method and not is_generator(method))
+        returned = (dotted(s.parts[0]) for s in method.statements if s.kind == "return" and s.parts)
+        return any(gives_awaitable(call[:-2], hops - 1) for call in returned if call.endswith("()"))
+
+    for word in map(needs.pairing.translate, needs.holder.words):
+        if word.is_own_attribute and gives_awaitable(word, MAX_STEPS):
+            needs.draft.ledger.copied_async[cls, word] = use_of(project.method(cls, word.name) or cls)
+
+
 def _require_same_objects(pairing: Pairing) -> None:
     """Two back ends may both have a `self.client`, and nothing else in common."""
     ours, cls, project = pairing.diff.new, pairing.target_class, pairing.siblings.project
@@ -166,7 +197,7 @@ def _require_same_objects(pairing: Pairing) -> None:
             kinds = makers(ours.owner, name), makers(cls, pairing.renames.get(name, name))
             is_shown = pairing.dialect.across_flavours and node.attr in cls.identifiers
             if any(kinds) and kinds[0].isdisjoint(kinds[1]) and not is_shown:
-                raise DeclineError(f"it calls `{dotted(node)}`, and the sibling's `{name}` is of another class")
+                raise DeclineError(f"it calls `{dotted(node)}`, and the sibling has no `{name}` of that class")
 
 
 def _add_class(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -> Files:

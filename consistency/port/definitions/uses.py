@@ -25,6 +25,7 @@ class Use(NamedTuple):
     path: str
     line: int
     start: int | None  # of the name, if it certainly means the definition
+    is_remote: bool = False  # its file never names the class
 
 
 def uses_of(holder: Scope, name: str, project: Project) -> Iterator[Use]:
@@ -42,6 +43,8 @@ def _uses_in(module: Module, holder: Scope, name: str, project: Project) -> Iter
     def holds(cls: Scope | None) -> bool:
         return bool(cls and holder in project.lineage(cls))
 
+    is_remote, member = holder.is_class and holder.name not in module.top.identifiers, holder.members.get(name)
+    is_method = member and member.is_function and not member.decorators
     for node in ast.walk(module.tree):
         if name not in (getattr(node, field, None) for field in ("attr", "id", "name", "value")):
             continue
@@ -75,8 +78,9 @@ def _uses_in(module: Module, holder: Scope, name: str, project: Project) -> Iter
             meant = None if is_related and scope.owner is not holder else node
         elif holder.is_class and not _names_an_attribute(module, line):
             meant = node
-        if meant is holder or meant is None:
-            yield Use(module.path, line, start if meant else None)
+        is_namespace = is_remote and is_method and module.source.text[end] == "."  # as in `client.chat.completions`
+        if meant is holder or (meant is None and not is_namespace):
+            yield Use(module.path, line, start if meant else None, is_remote)
 
 
 def _names_an_attribute(module: Module, line: int) -> bool:
@@ -84,9 +88,9 @@ def _names_an_attribute(module: Module, line: int) -> bool:
 
 
 def require_none(uses: list[Use], name: str) -> None:
-    places = [f"`{path}:{line}`" for path, line in sorted({use[:2] for use in uses})]
+    places = [f"`{path}:{line}`" for _, path, line in sorted({(use.is_remote, *use[:2]) for use in uses})]
     if places:
-        more = f" and {len(places) - LISTED} more places" * (len(places) > LISTED)
+        more = f" and {len(places) - LISTED} more" * (len(places) > LISTED)
         raise DeclineError(f"`{name}` may be used at {', '.join(places[:LISTED])}{more}")
 
 
@@ -133,7 +137,7 @@ def rename(siblings: Siblings, ours: Scope, twin: Scope, files: Files) -> Files:
         is_taken = any(name in scope.bound for draft in drafts.values() for scope in draft.module.top.walk())
     if is_taken:
         raise DeclineError(f"the name `{name}` is taken")
-    for path, _, start in set(uses):
+    for path, start in {(use.path, use.start) for use in uses}:
         drafts[path].splice(start or 0, (start or 0) + len(twin.name), name)
     for draft in drafts.values():
         files = files.written(draft).proved(draft)
