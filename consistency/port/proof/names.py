@@ -63,7 +63,7 @@ def _globals_read(function: Scope) -> set[str]:
 
 
 def _unset(port: Ported) -> Iterator[str]:
-    if unset := _maybe_unset(port.after, port.flow):
+    if unset := {read for read in _maybe_unset(port.after, port.flow) if read[1] in port.touched}:
         known = {(port.kept.get(s), name) for s, name in _maybe_unset(port.before, port.flow_before)}
         known |= {(port.twins.get(s), port.translate(n)) for s, n in _maybe_unset(port.source, port.source_flow)}
         for name in sorted(name for _, name in unset - known):
@@ -135,7 +135,8 @@ def _is_held_by_another(setter: Statement, name: Token, port: Ported) -> bool:
     if setter in port.added or not any(token.is_name for token in value):
         return False
     value = list(map(port.translate, value))
-    others = (_value_and_slot(s, port.translate(name)) for s in port.after.statements if s.assigned)
+    alike = (s for s in port.after.statements if s.assigned and s.tokens[-len(value) :] == value)
+    others = (_value_and_slot(statement, port.translate(name)) for statement in alike)
     slots = [their_slot for their_value, their_slot in others if their_value == value]
     return bool(slots) and slot not in slots
 

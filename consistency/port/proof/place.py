@@ -152,6 +152,9 @@ def _out_of_order(
     acts, words = _acts(ours, port), {name for inner in new for name in names_in(inner)}
     beside = [next((s for s in side(site) if s not in port.added), None) for side in (earlier, later)]
     for anchor, twin in anchors:
+        is_level = anchor.parent is site.parent and twin.parent is theirs.parent
+        if is_level and (anchor.position < site.position) == (twin.position < theirs.position):
+            continue  # as most are, which is quick to see
         if anchor is site or twin is theirs or (wanted := order(site, anchor)) is (found := order(theirs, twin)):
             continue
         guard, work = (anchor, ours) if wanted is Order.AFTER else (ours, anchor)
@@ -163,9 +166,7 @@ def _out_of_order(
 
 def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
     """Work of the source's own on one side of it may be what the sibling's own work does on the other."""
-    our_calls = {tuple(map(port.translate, name)) for s in port.source.statements for name in _callees(s)}
-    their_calls = {name for statement in port.after.statements for name in _callees(statement)}
-    same = {s for pair in port.twins.items() if pair[0] not in port.added and _are_same(*pair, port) for s in pair}
+    our_calls, their_calls, same = _common_ground(port)
     for our_side, their_side in ((earlier, later), (later, earlier)):
         unmatched = (inner for s in takewhile(lambda s: s not in same, our_side(ours)) for inner in s.walk())
         work = (s for s in unmatched if {tuple(map(port.translate, name)) for name in _callees(s)} - their_calls)
@@ -174,6 +175,15 @@ def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         for other in (inner for s in own if not is_guard(s) for inner in s.walk() if inner in port.earlier):
             if names & names_in(other) and set(_callees(other)) - our_calls:
                 yield f"it is not clear whether `{theirs.brief}` goes before or after `{other.brief}`"
+
+
+@lru_cache(maxsize=1)
+def _common_ground(port: Ported) -> tuple[set[tuple[Token, ...]], set[tuple[Token, ...]], set[Statement]]:
+    """What each calls, in the sibling's names, and the statements of both that they shared before."""
+    our_calls = {tuple(map(port.translate, name)) for s in port.source.statements for name in _callees(s)}
+    their_calls = {name for statement in port.after.statements for name in _callees(statement)}
+    same = {s for pair in port.twins.items() if pair[0] not in port.added and _are_same(*pair, port) for s in pair}
+    return our_calls, their_calls, same
 
 
 def _outside_its_life(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
@@ -193,12 +203,11 @@ def _outside_its_life(ours: Statement, theirs: Statement, port: Ported) -> Itera
 
 def _opens(statement: Statement, subject: str, function: Scope) -> list[bool]:
     """True for each way in which it makes or opens the subject, and False for each in which it closes it."""
-    items = statement.parts if statement.kind == "with" else ()
-    made = {dotted(part) for item in items for part in ast.iter_child_nodes(item)} | statement.assigned
+    if statement.kind == "with":
+        return [True for item in statement.parts for part in ast.iter_child_nodes(item) if dotted(part) == subject]
+    is_made = subject in statement.assigned and statement.tokens.count(Token(subject)) < 2
     own = (half for half in halves(function).get(statement, ()) if half.reaches_far and half.subject == subject)
-    return [True] * (subject in made and (bool(items) or statement.tokens.count(Token(subject)) < 2)) + [
-        half.opens for half in own
-    ]
+    return [True] * is_made + [half.opens for half in own]
 
 
 def names_in(statement: Statement) -> frozenset[Token]:

@@ -13,7 +13,7 @@ from consistency.outline.project import Project
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import Tokens
-from consistency.port.flow import Flow
+from consistency.port.flow import Flow, variables_read
 from consistency.port.values import Values
 from consistency.presence.reach import Reach, Step
 
@@ -116,16 +116,27 @@ class Ported:
         return ours.step(case.edit.olds[0]), self.reach_before.step(case.theirs)
 
     @cached_property
+    def touched(self) -> frozenset[Token]:
+        """The names, in either spelling, whose values the port may bear on. Only these are followed."""
+        edited = [s for case in self.cases for s in (*case.edit.olds, *case.edit.news, *filter(None, [case.theirs]))]
+        statements = (*edited, *self.moved, *self.changed.values(), *filter(self.has_moved, self.after.statements))
+        names = {name for s in statements for inner in s.walk() for name in variables_read(inner) | inner.assigned}
+        return frozenset((*names, *map(self.translate, names)))
+
+    def _sets(self, statement: Statement) -> frozenset[Token]:
+        return statement.assigned & self.touched
+
+    @cached_property
     def source_flow(self) -> Flow:
-        return Flow(self.source)
+        return Flow(self.source, self._sets)
 
     @cached_property
     def flow_before(self) -> Flow:
-        return Flow(self.before)
+        return Flow(self.before, self._sets)
 
     @cached_property
     def flow(self) -> Flow:
-        return Flow(self.after)
+        return Flow(self.after, self._sets)
 
     @cached_property
     def cls(self) -> Scope | None:
