@@ -12,7 +12,7 @@ from consistency.match.members import MemberCode
 from consistency.match.pairing import Siblings
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Outlines, Project
-from consistency.port.definitions import DefinitionPorts
+from consistency.port.definitions.plan import DefinitionPorts
 from consistency.relevance.gap import Gap
 from consistency.rules.groups import Group, Member
 from consistency.rules.model import Rules

@@ -172,6 +172,20 @@ def test_a_rename_reaches_the_uses_in_other_files(repo):
             },
             "the sibling has no `self.db` of that class",
         ),
+        "an attribute that only the source's class has": (
+            {
+                "a.py": store(top="+def busy(store):\n+    return store.waiter", init="|self.waiter = None"),
+                "b.py": store(),
+            },
+            "it uses `.waiter`",
+        ),
+        "a guard that the twins do without": (
+            {
+                "a.py": store("|def a(self):\n|    assert self.link.on\n+def b(self):\n+    assert self.link.on"),
+                "b.py": store("|def a(self):\n|    assert not self.link.on"),
+            },
+            "`a` does without the `assert self.link.on`",
+        ),
         "a property that would await": (
             {"a.py": store("+@property\n+def first(self):\n+    return self.get(0)"), "b.py": async_store()},
             "async",

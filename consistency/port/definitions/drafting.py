@@ -9,6 +9,7 @@ from consistency.match.changes import Change
 from consistency.match.diff import ScopeDiff
 from consistency.match.names import plain_name
 from consistency.match.pairing import Pairing, Siblings
+from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Variable
@@ -71,6 +72,7 @@ def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: 
     diff = ScopeDiff.adding(ours, [s for s in ours.statement.children if s in ours.statements])
     pairing, draft = siblings.pairing(diff, stub), Draft(stub.module)
     _require_same_objects(pairing)
+    _require_same_habits(pairing)
     needs = Needs(draft, pairing, ours, [])
     if is_async and not ours.is_async and home.is_class:
         _learn_awaitables(needs)
@@ -198,6 +200,23 @@ def _require_same_objects(pairing: Pairing) -> None:
             is_shown = pairing.dialect.across_flavours and node.attr in cls.identifiers
             if any(kinds) and kinds[0].isdisjoint(kinds[1]) and not is_shown:
                 raise DeclineError(f"it calls `{dotted(node)}`, and the sibling has no `{name}` of that class")
+
+
+def _require_same_habits(pairing: Pairing) -> None:
+    """The sibling has the attributes that it takes from the source's classes, and no custom against its guards."""
+    ours, siblings, top = pairing.diff.new, pairing.siblings, pairing.target.module.top
+    known = top.identifiers.union(
+        *(base.attributes for c in top.module.classes for base in siblings.project.lineage(c))
+    )
+    taken = {pairing.translate(word).name for word in ours.words if word.is_attribute}
+    if lacking := sorted(taken & ours.module.top.attributes - known):
+        raise DeclineError(f"it uses `.{lacking[0]}`, which the sibling's classes do not have")
+    for guard in filter(is_guard, ours.statements):
+        alike = (f for f in siblings.source.new.scopes() if f is not ours and guard.text in f.text and f.is_function)
+        twins = [twin for twin in map(siblings.counterparts.of, alike) if twin]
+        key = pairing.from_new.key(guard)
+        if twins and guard.words - ours.bound and all(s.key != key for twin in twins for s in twin.statements):
+            raise DeclineError(f"`{twins[0].name}` does without the `{guard.brief}` of its own twin")
 
 
 def _add_class(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -> Files:
