@@ -88,6 +88,9 @@ def same(diff):
             ),
         ),
         "a function": same(store() + "+\n+\n+def connect(url):\n+    return Store(url)"),
+        "a function at the top of the file": same(
+            "+def twice(a):\n+    return 2 * a\n+\n+\n|def half(a):\n|    return a / 2"
+        ),
         "a class": same(store(top="|import os\n+\n+\n+class Full(Exception):\n+    pass\n|\n|")),
         "a deletion": same(store(GONE)),
         "a deletion with its helper and import": same(

@@ -129,19 +129,24 @@ def _beside_parity(finding: Finding, lack: Lack, others: dict[str, Finding]) -> 
             finding = finding._replace(former_ids=(*finding.former_ids, *other.ids))
         elif is_inside and (alteration.noun == "field" or finding.verdict is Verdict.FOREIGN):
             return None
-        elif other.is_open and alteration.deed is Deed.ADDED and (is_inside or _names(other, alteration.name)):
-            finding = finding._replace(change=other.change, title=other.title, feature=other.feature)
-        elif other.verdict is Verdict.MISSING and alteration.deed is Deed.ADDED and _sets_its_state(other, alteration):
+        elif other.verdict is not Verdict.FOREIGN and _go_together(other, lack, is_inside):
             finding = finding._replace(change=other.change, feature=other.feature)
-            others[other.id] = other._replace(title=finding.title)
+            if other.is_open:
+                finding = finding._replace(title=other.title)
+            else:
+                others[other.id] = other._replace(title=finding.title)
     return finding
 
 
-def _names(finding: Finding, name: str) -> bool:
-    return any(line.mark == "+" and re.search(rf"self\.{name}\b", line.text) for line in finding.changed)
-
-
-def _sets_its_state(finding: Finding, alteration: Alteration) -> bool:
-    """The constructor got an attribute that the new method uses."""
-    new = alteration.scope.attributes - alteration.diff.old.module.top.attributes if alteration.is_whole else ()
-    return (finding.symbol or "").endswith("__init__") and any(_names(finding, name) for name in new)
+def _go_together(other: Finding, lack: Lack, is_inside: bool) -> bool:
+    """The edit uses what the definition brings, or sets up the state that the definition uses."""
+    alteration, scope = lack.alteration, lack.alteration.scope
+    text = "\n".join(line.text for line in other.changed if line.mark == "+")
+    used, old = set(re.findall(r"self\.(\w+)", text)), alteration.diff.old.module.top.identifiers
+    if alteration.noun == "bases":
+        return any((used - old) & base.bound for base in lack.siblings.project.lineage(scope)[1:])
+    if alteration.deed is not Deed.ADDED:
+        return False
+    is_setup = alteration.is_whole and (other.symbol or "__init__").endswith("__init__")
+    state = set(re.findall(r"(?m)^(?:\s*self\.)?(\w+)\s*[:=]", text)) & scope.identifiers - old
+    return (other.is_open and (is_inside or alteration.name in used)) or (is_setup and bool(state))

@@ -58,8 +58,8 @@ def _is_async_there(ours: Scope, home: Scope, siblings: Siblings) -> bool:
 
 def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: bool, files: Files) -> Files:
     role = "".join(f"@{name}.{role}\n" for role in ours.key.split("#")[1:])
-    empty = f"{role}{'async ' * is_async}def {name}():\n {'yield' if is_generator(ours) else 'pass'}"
     draft, gap = Draft(home.module), "\n" if home.is_class else "\n\n"
+    empty = f"{role}{'async ' * is_async}def {name}():\n{draft.unit}{'yield' if is_generator(ours) else 'pass'}"
     position = _position(ours, home, siblings)
     is_first = position == 0 or (not home.is_class and not home.statement.children[position - 1].block)
     following = home.statement.children[position:]
@@ -123,6 +123,7 @@ def _written(statement: Statement, needs: Needs) -> str:
     if stream := _stream(node, needs):
         parts = [part for part in parts if getattr(part, "annotation", None) is not node.returns] + [stream[1]]
     declared = {word for inner in inside if inner.kind == "global" for word in inner.words}
+    parts += [ast.Name(word, ast.Load()) for word in sorted(declared)]
     needs.bring(parts, frozenset().union(*(inner.writes for inner in inside)) - declared)
     top = statement.line
     while top > statement.lead_line and source.lines[top - 2].lstrip().startswith("#"):
