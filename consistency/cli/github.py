@@ -104,7 +104,11 @@ def _write_outputs(assessment: Assessment, report: Report) -> None:
         "waived": assessment.waived,
         "fixable": len(assessment.patch.ported),
     }
-    files = {"patch": assessment.patch.diff, "json": _utf8(render_json(report)), "sarif": _utf8(render_sarif(report))}
+    files = {
+        "patch": assessment.patch.diff,
+        "json": _utf8(render_json(report)),
+        "sarif": _utf8(render_sarif(report, [assessment.patch])),
+    }
     for name, content in files.items():
         path = outputs[name] = folder / f"consistency.{name}"
         path.write_bytes(content)

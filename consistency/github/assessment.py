@@ -89,6 +89,5 @@ def _fix_command(start: str, runner: Runner, rules: str | None, report: Report, 
     # A local run sees neither the comments nor the model's opinions, and would choose otherwise.
     decided = {f.change for f in report.findings if f.opinion or (f.waiver and f.waiver.origin == "comment")}
     if decided and patch.ported:
-        names = (finding.id if finding.change in decided else finding.change for finding in patch.ported)
-        words += ["--only", ",".join(dict.fromkeys(names))]
+        words += ["--only", ",".join(finding.id for finding in patch.ported)]
     return shlex.join(words)

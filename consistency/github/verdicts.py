@@ -10,6 +10,7 @@ from consistency.github.events import PULL_EVENTS, Pull
 from consistency.github.retry import RefusedError
 from consistency.github.runner import Json, Runner
 from consistency.report.text import count
+from consistency.report.wording import reservations
 
 POLL_SECONDS = 5
 POLLS = 36
@@ -32,7 +33,9 @@ def headline(assessment: Assessment) -> str:
         (len(report.skipped), "unchecked file"),
         (len(assessment.setting.rules_mistakes), "rules mistake"),
     )
-    clean = "In sync" if report.compared else "No sibling changed"
+    clean = (
+        "Nothing calls for action" if reservations(report) else "In sync" if report.compared else "No sibling changed"
+    )
     return ", ".join(count(total, noun) for total, noun in totals if total) or clean
 
 
