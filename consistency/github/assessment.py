@@ -87,7 +87,7 @@ def _fix_command(start: str, runner: Runner, rules: str | None, report: Report, 
     """The base is a commit, which every clone of the branch has, whatever its remotes are called."""
     words = [*this_version(runner.server_url), "fix", "--base", start[:12], *(("--rules", rules) if rules else ())]
     # A local run sees neither the comments nor the model's opinions, and would choose otherwise.
-    decided = {f.change for f in report.findings if f.opinion or (f.waiver and f.waiver.origin == "comment")}
+    decided = any(f.opinion or (f.waiver and f.waiver.origin == "comment") for f in report.findings)
     if decided and patch.ported:
         words += ["--only", ",".join(finding.id for finding in patch.ported)]
     return shlex.join(words)

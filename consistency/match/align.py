@@ -246,7 +246,8 @@ def _likeness(left: _Features, right: _Features) -> float:
 
 def shape(statement: Statement, scope: Scope, as_written: bool = False) -> Hashable:
     """The key without the names of local variables; unique to the statement if no other name is in it."""
-    if (statement, as_written) not in (known := scope.shapes):
+    known = scope.shapes if statement.source is scope.module.source else {}  # or it would keep another version alive
+    if (statement, as_written) not in known:
         local = scope.bound if scope.is_function else frozenset()
         tokens = statement.written.tokens if as_written else statement.tokens
         rest = (token for token in tokens if not (token in local and token.is_variable) and token != "_")

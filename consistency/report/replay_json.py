@@ -23,6 +23,7 @@ def render_replay_json(replay: Replay) -> str:
             row._asdict() | {"group": row.group or None, "median_days": row.median_days and round(row.median_days, 2)}
             for row in rows(replay)
         ],
+        "notices": list(replay.notices),
         "confidence": [record._asdict() for record in records(replay)],
         "applied": {name: [commit.id for commit in commits] for name, commits in spans(replay).items()},
         "commits": [_step_object(replay, step) for step in replay.steps],
