@@ -24,7 +24,8 @@ from consistency.relevance.signals import SIGNALS
 
 Record = dict[str, Any]
 LABELS = Path(__file__).with_name("history_labels.jsonl")
-SHRINKING = 2.0  # the penalty on a weight's square
+PRIOR = 0.5  # the size of a weight that the data says nothing about
+SHRINKING = 2.0  # the penalty on the square of a weight's distance from that
 MIRRORED = 3.0  # how much more it counts to stay silent where both siblings got the change
 
 
@@ -85,9 +86,10 @@ def fit(units: list[Unit]) -> np.ndarray:
         for f in scored
     ]
     values, truth, shares = (np.array(column, dtype=float) for column in zip(*rows, strict=True))
+    prior = np.array([PRIOR if signal.favours else -PRIOR for signal in SIGNALS.values()])
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, penalised = values @ w, np.r_[0, w[1:]]
+        odds, penalised = values @ w, np.r_[0, w[1:] - prior]
         total = shares @ (np.logaddexp(0, odds) - truth * odds) + SHRINKING * penalised @ penalised / 2
         return total, values.T @ (shares * (expit(odds) - truth)) + SHRINKING * penalised
 

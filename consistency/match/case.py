@@ -109,6 +109,7 @@ class Judgement(NamedTuple):
     target: Scope  # where it is lacking
     case: Case | None = None  # None if the sibling has no such function
     version: Statement | None = None  # the sibling's, in a conflict
+    is_near_miss: bool = False  # that version is ours, but for its place, an `await` or a value
     is_unmatched: bool = False  # the sibling has no counterpart to compare with
 
     def revised(self, verdict: Verdict, sentence: str) -> "Judgement":

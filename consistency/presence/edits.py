@@ -49,7 +49,8 @@ def _unmatched(case: Case, sentence: str) -> Judgement:
 
 
 def _conflict(case: Case, fact: Fact) -> Judgement:
-    return _answer(case, Verdict.CONFLICT, fact.sentence, fact.theirs.entry if fact.theirs else None)
+    judgement = _answer(case, Verdict.CONFLICT, fact.sentence, fact.theirs.entry if fact.theirs else None)
+    return judgement._replace(is_near_miss=fact.state is State.WEAKER or case.check in ("guard", "flag"))
 
 
 def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
@@ -197,13 +198,14 @@ def _changed(case: Case) -> Judgement:
 
 def _same_but_for_flavour(case: Case, theirs: Statement) -> Judgement:
     (old,), (new,), search = case.edit.olds, case.edit.news, search_in(case.pairing)
-    flaw = wrong_flavour(search.ours.step(new), search.theirs.step(theirs), case.pairing.dialect)
+    their_step = search.theirs.step(theirs)
+    flaw = wrong_flavour(search.ours.step(new), their_step, case.pairing.dialect)
     is_about_await = not case.edit.counts_for_id
     if is_about_await and case.target.is_async and awaits_in(theirs) == awaits_in(old):
         if flaw or awaits_in(new) < awaits_in(old):
             return _answer(case, Verdict.MISSING, f"The sibling is asynchronous too, and still has `{theirs.brief}`.")
     if flaw and theirs in case.pairing.their_new_statements:
-        return _answer(case, Verdict.CONFLICT, f"The sibling has `{theirs.brief}`, but {flaw.clause}.", theirs)
+        return _conflict(case, Fact(State.WEAKER, f"The sibling has `{theirs.brief}`, but {flaw.clause}.", their_step))
     return _answer(case, Verdict.PRESENT, "The sibling has the same statement.")
 
 

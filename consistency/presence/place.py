@@ -1,5 +1,6 @@
 """Where a statement runs: under which conditions, in which blocks, and in which order among the shared statements."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from consistency.match.align import Alignment, is_generic
 from consistency.outline.effects import effects_of, order_matters
 from consistency.outline.guards import is_guard
+from consistency.outline.module import Scope
 from consistency.outline.statements import EXITS, Statement
 from consistency.presence.conditions import Test, conjuncts, negated
 from consistency.presence.reach import Step
@@ -135,6 +137,7 @@ def misorder(ours: Statement, theirs: Statement, alignment: Alignment) -> Flaw |
     if (ours.kind == "decorator") != (theirs.kind == "decorator"):
         return None
     shared = [(s, alignment.forward[s]) for s in fellows if s is not ours and alignment.is_exact(s)]
+    shared = [(s, twin) for s, twin in shared if _counts(alignment.left)[s.key] < 2]  # a repeat marks no place
     shared = [(s, twin) for s, twin in shared if twin not in theirs.ancestors() and theirs not in twin.ancestors()]
     crossed = [
         (s, twin) for s, twin in shared if _is_before(s, ours) != _is_before(twin, theirs) and twin is not theirs
@@ -185,6 +188,11 @@ def _passed(step: Step) -> set[Test]:
             test = step.beside(earlier).test
             found |= conjuncts(negated(test) if leaves else test)
     return found
+
+
+@lru_cache(maxsize=8)
+def _counts(function: Scope) -> Counter[str]:
+    return Counter(statement.key for statement in function.statements)
 
 
 @lru_cache(maxsize=256)

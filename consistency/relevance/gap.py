@@ -1,13 +1,13 @@
 """What the signals look at: the edits that one function of one sibling lacks, among all that happened around them."""
 
 import builtins
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from consistency.findings import Verdict
 from consistency.match.case import Case, Judgement
-from consistency.match.diff import Edit, ScopeDiff
+from consistency.match.diff import Edit
 from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.token_types import Token
 
@@ -32,13 +32,6 @@ class Answers:
         self.siblings = siblings
         self.by_edit = {judgement.edit: judgement for judgement in judgements}
         self.in_file = sizes(judgements)
-        self.in_function: dict[ScopeDiff, Sizes] = defaultdict(Counter)
-        self.mirrored: Counter[ScopeDiff] = Counter()  # statements that the sibling got in this change too
-        for judgement in judgements:
-            edit, case = judgement.edit, judgement.case
-            self.in_function[edit.diff][judgement.verdict] += size_of(edit)
-            if judgement.verdict is Verdict.PRESENT and case and case.pairing.their_edits:
-                self.mirrored[edit.diff] += size_of(edit)
 
 
 class Gap:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from math import log
 from typing import NamedTuple
 
 from consistency.findings import Verdict
@@ -10,10 +9,8 @@ from consistency.match.diff import Action, Edit
 from consistency.match.names import name_parts
 from consistency.outline.guards import can_raise, is_log
 from consistency.outline.statements import Statement
-from consistency.presence.search import search_in
 from consistency.relevance.gap import Gap, Sizes, size_of, sizes
 
-LARGE = 60  # statements
 FOR, AGAINST = True, False
 
 Measure = Callable[[Gap], float]
@@ -44,27 +41,14 @@ def alike_before(gap: Gap) -> float:
     return gap.pairing.likeness if gap.pairing else gap.siblings.resemblance
 
 
-@signal(FOR, "this change drove the two functions apart")
-def likeness_lost(gap: Gap) -> float:
-    return min(max(gap.pairing.likeness - gap.pairing.likeness_now, 0) * 4, 1) if gap.pairing else 0
-
-
-@signal(FOR, "the two siblings share most of their code", "the two siblings share little code")
-def alike_siblings(gap: Gap) -> float:
-    return gap.siblings.resemblance
-
-
-@signal(FOR, "the two are sync and async twins")
-def twins(gap: Gap) -> float:
-    return bool(gap.pairing and gap.pairing.dialect.across_flavours)
-
-
 @signal(FOR, "the sibling has the very code that was edited", "the code around it differs in the sibling")
 def shared_passage(gap: Gap) -> float:
     found = []
     for case in gap.cases:
         if case.edit.olds:
             found.append(float(case.still_stands))
+        elif case.check == "guard" and case.is_at_entry:  # what callers pass is shared, whatever follows
+            found.append(1.0)
         elif case.edit.in_signature:
             ours = [p for p in gap.diff.old.parameters if p.name not in ("self", "cls")]
             found.append(sum(p in case.pairing.from_old.forward for p in ours) / len(ours) if ours else 1.0)
@@ -89,35 +73,11 @@ def sibling_went_own_way(gap: Gap) -> float:
     return min(own / sum(map(size_of, gap.edits)), 1)
 
 
-@signal(AGAINST, "the sibling got the same new names in this commit")
-def names_arrived(gap: Gap) -> float:
-    return len(gap.new_names & gap.siblings.target.newly_used) / max(len(gap.new_names), 1)
-
-
 @signal(AGAINST, "it calls things that the sibling has never used", "it uses only what the sibling knows")
 def unfamiliar(gap: Gap) -> float:
     introduced = {name for case in gap.cases for _, name in case.change.introduced}
     names = gap.new_names - introduced
     return sum(not gap.siblings.target.new.mentions(name) for name in names if name.isidentifier()) / max(len(names), 1)
-
-
-@signal(AGAINST, "it adds much new code")
-def much_new_code(gap: Gap) -> float:
-    return min(log(max(sum(len(j.edit.news) for j in gap.whole), 1)) / log(LARGE), 1)
-
-
-@signal(AGAINST, "the sibling's function already uses the names that this brings")
-def names_known(gap: Gap) -> float:
-    if not (gap.pairing and gap.new_names):
-        return 0
-    scopes = {gap.pairing.target, *(step.scope for step in search_in(gap.pairing).theirs.in_helpers)}
-    known = {word.name for scope in scopes for word in scope.words}
-    return len(gap.new_names & known) / len(gap.new_names)
-
-
-@signal(AGAINST, "the sibling got the rest of this commit's edits")
-def rest_mirrored(gap: Gap) -> float:
-    return gap.answers.mirrored.total() / max(gap.answers.in_file.total(), 1)
 
 
 @signal(AGAINST, "the sibling had part of this change already")
@@ -133,11 +93,6 @@ def change_is_foreign(gap: Gap) -> float:
 @signal(AGAINST, "most edits to this file do not fit the sibling")
 def file_is_foreign(gap: Gap) -> float:
     return _share(gap.answers.in_file, Verdict.FOREIGN)
-
-
-@signal(AGAINST, "it is part of a large rewrite", "it is a small edit")
-def large_rewrite(gap: Gap) -> float:
-    return min(log(max(gap.answers.in_function[gap.diff].total(), 1)) / log(LARGE), 1)
 
 
 @signal(AGAINST, "it uses a library, setting or label that only its own sibling has")
@@ -172,33 +127,7 @@ def own_version(gap: Gap) -> float:
 def refused(gap: Gap) -> float:
     target = gap.judgements[0].target
     refusals = (s.parent for s in target.statements if s.kind == "raise" and "NotImplementedError" in s.words)
-    return target.is_stub or any(holder and gap.new_names & {w.name for w in holder.words} for holder in refusals)
-
-
-@signal(FOR, "it guards what callers pass to both")
-def guards_entry(gap: Gap) -> float:
-    return gap.check == "guard" and any(case.is_at_entry and case.edit.news for case in gap.cases)
-
-
-@signal(FOR, "it is a guard")
-def is_a_guard(gap: Gap) -> float:
-    return gap.check == "guard"
-
-
-@signal(AGAINST, "it changes the signature")
-def in_signature(gap: Gap) -> float:
-    return gap.check == "signature"
-
-
-@signal(AGAINST, "it brings a new option or name")
-def brings_names(gap: Gap) -> float:
-    return any(case.change.introduced for case in gap.cases)
-
-
-@signal(FOR, "other siblings got it too")
-def others_got_it(gap: Gap) -> float:
-    others = [answers.by_edit.get(gap.edits[0]) for answers in gap.family if answers is not gap.answers]
-    return any(j and j.verdict is Verdict.PRESENT and j.case and j.case.pairing.their_edits for j in others)
+    return any(holder and gap.new_names & {w.name for w in holder.words} for holder in refusals)
 
 
 @signal(AGAINST, "few members of the family share this code")

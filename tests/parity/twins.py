@@ -6,6 +6,7 @@ import pytest
 from scratch import rules_for
 
 PARITY = ("guard", "flag", "signature", "code")
+ALL_THAT_APPLIES = "checks: {guard: error, flag: error, signature: warning, code: warning}"
 # Edits that only a `gpu` worker can have, then a statement that its sibling has too.
 OWN_WORK = "".join(f"+self.gpu.{name}()\n" for name in ("sync", "pin", "warm", "trim")) + "|self.model.sync()\n"
 
@@ -53,8 +54,9 @@ def gpu(entry, **more):
     return worker(entry, init="|self.gpu = Gpu()", **more)
 
 
-def stage(repo, files, members=None, extra="", rules=None):
-    """Commits the base of each file, and leaves its head in the work tree."""
+def stage(repo, files, members=None, extra="", rules=None, bare=False):
+    """Commits the base of each file, and leaves its head in the work tree. Unless `bare`, confidence plays no part."""
+    extra = extra if bare or "checks:" in extra else f"{dedent(extra).strip()}\n{ALL_THAT_APPLIES}"
     rules = rules or rules_for(*(members or ("a.py", "b.py")), extra=extra)
     repo.commit({"rules.yaml": rules} | {name: side(diff, "-").encode() for name, diff in files.items()})
     repo.write({name: side(diff, "+").encode() for name, diff in files.items()})
