@@ -184,4 +184,4 @@ def _likeness_apart(pairing: Pairing, judgements: list[Judgement]) -> float:
     rest.left.statements = [statement for statement in rest.left.statements if statement not in ours]
     rest.right.statements = [statement for statement in rest.right.statements if statement not in theirs]
     ordinary = sum(len(j.edit.news) for j in judgements if j.check == "code")
-    return likeness(rest, pairing.dialect) if len(rest.left.statements) >= ordinary else pairing.likeness_now
+    return likeness(rest if len(rest.left.statements) >= ordinary else pairing.from_new, pairing.dialect)

@@ -6,6 +6,7 @@ from consistency.audit.contrast import parts_of
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Cell, Match, Row
 from consistency.findings import Location
+from consistency.match.likeness import likeness
 from consistency.match.pairing import Pairing
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -41,7 +42,7 @@ def _match(members: tuple[int, int], pairing: Pairing) -> Match:
             anchors.append((left.line, right.line))
     return Match(
         members,
-        pairing.likeness_now,
+        likeness(alignment, pairing.dialect),
         tuple(anchors),
         changed=(_lines(left for left, _ in inexact), _lines(right for _, right in inexact)),
         alone=(
