@@ -94,6 +94,13 @@ def test_what_is_asked(repo, ours, theirs, expected):
     assert not [f for f in repo.findings(notes=True) if f["check"] != "definition"]
 
 
+def test_a_new_override_of_a_base_that_changed_too(repo):
+    parts = {"name": "Store(Base)", "top": "|from base import Base"}
+    base = "|class Base:\n+    size = 1\n|    def has(self, key):\n|        return False"
+    stage(repo, {"a.py": store(HAS, **parts), "b.py": store(**parts), "base.py": base})
+    assert told(repo) == ["warning b.py:Store.has"]
+
+
 def test_what_cannot_apply_has_no_confidence(repo):
     stage(repo, {"a.py": store("+def pin(self):\n+    self.gpu.pin()", init="|self.gpu = link.gpu"), "b.py": store()})
     (finding,) = found(repo)

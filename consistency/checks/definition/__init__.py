@@ -97,15 +97,13 @@ def _in_family(alteration: Alteration, answers: list[Answer], group: Group, cont
     agreeing = 1 + answers.count(True) + sum(lack.alteration.deed is Deed.DIFFERS for lack in lacks)
     members = 1 + len(answers) - answers.count(False)
     for lack in lacks:
-        facts = lack.facts
-        if group.rule.leader and lack.alteration.deed is not Deed.DIFFERS:
-            if lack.alteration.diff is alteration.diff and not facts.doubt and not facts.binding:
-                facts = facts._replace(binding="the group's leader has it this way")
-            if family.is_abstract(alteration.scope) and alteration.deed is Deed.ADDED:
-                lack = lack._replace(verdict=Verdict.MISSING)
-        elif lack.alteration.deed is not Deed.DIFFERS:
-            facts = facts._replace(family=(agreeing, members))
-        yield lack._replace(facts=facts)
+        if group.rule.leader and alteration.deed is Deed.ADDED and family.is_abstract(alteration.scope):
+            facts = lack.facts._replace(binding="the group's leader declares it abstract")
+            yield lack._replace(facts=facts, verdict=Verdict.MISSING)
+        elif group.rule.leader or lack.alteration.deed is Deed.DIFFERS:
+            yield lack
+        else:
+            yield lack._replace(facts=lack.facts._replace(family=(agreeing, members)))
     is_lone_deletion = alteration.is_whole and alteration.deed is Deed.DELETED and 2 * agreeing <= members > 2
     if is_lone_deletion and not group.rule.leader:
         others = [context.siblings(group, lack.siblings.target, alteration.diff) for lack in lacks]

@@ -17,6 +17,7 @@ from consistency.outline.module import Scope
 from consistency.outline.statements import Parameter
 
 NEARLY_ALL = 0.75
+TITLE = "The interface that the other members share"
 
 
 def owed(others: list[Siblings], only: Container[str] | None = None) -> Iterator[Lack]:
@@ -42,7 +43,7 @@ def owed(others: list[Siblings], only: Container[str] | None = None) -> Iterator
         elif is_abstract(twin) or not (twin or name == "__init__" or defines(home, name, siblings.project)):
             who = f"{len(versions)} other members have" if len(versions) > 1 else f"`{model.module.path}` has"
             message = f"`{home.symbol or home.module.path}` lacks the {alteration.noun} `{name}`, which {who}."
-            yield Lack(alteration, siblings, home, within(home, name), home.line, message, facts)
+            yield Lack(alteration, siblings, home, within(home, name), home.line, message, facts, title=TITLE)
 
 
 def _parameters(twin: Scope, versions: list[tuple[Siblings, Scope]], facts: Facts) -> Iterator[Lack]:
@@ -64,7 +65,7 @@ def _parameters(twin: Scope, versions: list[tuple[Siblings, Scope]], facts: Fact
             alteration = Alteration(Deed.DIFFERS, "parameter", name, siblings.source, model, new=parameter)
             verdict = Verdict.CONFLICT if rival else Verdict.MISSING
             counted = facts._replace(family=(count, facts.family[1]))
-            yield Lack(alteration, siblings, twin, twin.symbol, twin.line, message, counted, verdict)
+            yield Lack(alteration, siblings, twin, twin.symbol, twin.line, message, counted, verdict, title=TITLE)
 
 
 def _in_its_place(parameter: Parameter, model: Scope, twin: Scope) -> Parameter | None:

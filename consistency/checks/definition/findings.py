@@ -64,7 +64,7 @@ def _finding(group: Group, lack: Lack, feature: list[Alteration]) -> Finding:
         line=lack.line,
         source=source,
         verdict=lack.verdict,
-        title=f"{first.noun.capitalize()} `{first.name.rstrip('(/)')}` {first.deed}{more}",
+        title=lack.title or f"{first.noun.capitalize()} `{first.name.rstrip('(/)')}` {first.deed}{more}",
         evidence=lack.evidence,
         changed=_excerpt(alteration),
         place=place_excerpt(target.module.source, lack.line),

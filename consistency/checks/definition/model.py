@@ -47,6 +47,7 @@ class Lack(NamedTuple):
     facts: Facts
     verdict: Verdict = Verdict.MISSING
     evidence: tuple[str, ...] = ()
+    title: str = ""  # if the alteration is not what names the change
 
     def foreign(self, why: str) -> "Lack":
         return self._replace(verdict=Verdict.FOREIGN, evidence=(why,))

@@ -26,8 +26,7 @@ MOSTLY_UNKNOWN = 0.5  # of what it rests on: from here, only the source can offe
 def alterations(diff: MemberDiff) -> Iterator[Alteration]:
     earlier = {scope: diff.earlier(scope) for scope in diff.new.scopes() if scope.symbol}
     for scope, old in earlier.items():
-        is_new_role = old and old.key.partition("#")[2] != scope.key.partition("#")[2]  # a setter's is its getter
-        if (old is None or is_new_role or diff.old is diff.new) and not scope.key.endswith("#again"):
+        if (not _is_version_of(old, scope, diff) or diff.old is diff.new) and not scope.key.endswith("#again"):
             yield Alteration(Deed.ADDED, noun_for(scope), scope.name, diff, scope, new=scope.statement)
         elif old and scope.is_class and old.is_class and old.name != scope.name:
             yield Alteration(Deed.RENAMED, "class", scope.name, diff, scope, old.statement, scope.statement)
@@ -40,6 +39,13 @@ def alterations(diff: MemberDiff) -> Iterator[Alteration]:
 
 def ask(alteration: Alteration, siblings: Siblings) -> Answer:
     return {Deed.ADDED: _added, Deed.DELETED: _deleted, Deed.RENAMED: _renamed}[alteration.deed](alteration, siblings)
+
+
+def _is_version_of(old: Scope | None, scope: Scope, diff: MemberDiff) -> bool:
+    """`earlier` may also answer with a setter's getter, or with the method that an override replaces."""
+    cls = scope.owner and diff.earlier(scope.owner)
+    is_inherited = old and cls and old.owner in diff.old.project.lineage(cls)[1:]
+    return old is not None and old.key.partition("#")[2] == scope.key.partition("#")[2] and not is_inherited
 
 
 def _goes_with_getter(scope: Scope, others: set[Scope]) -> bool:
