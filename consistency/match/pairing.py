@@ -123,6 +123,10 @@ class Pairing:
         """At the base."""
         return likeness(self.at_base, self.dialect)
 
+    @cached_property
+    def likeness_now(self) -> float:
+        return likeness(self.from_new, self.dialect)
+
     @property
     def their_edits(self) -> list[Edit]:
         return self.their_diff.edits if self.their_diff else []

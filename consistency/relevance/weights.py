@@ -6,7 +6,6 @@ HIGH = 0.65
 BIAS = -1.83
 WEIGHTS = {
     "alike_before": 1.59,
-    "likeness_lost": 0.00,
     "shared_passage": 0.73,
     "sibling_edited": -0.75,
     "sibling_went_own_way": -0.28,
@@ -19,7 +18,5 @@ WEIGHTS = {
     "only_removes": -0.20,
     "own_version": -1.09,
     "refused": 0.00,
-    "guards_entry": 0.00,
-    "others_got_it": 0.00,
     "few_share_it": -1.27,
 }
