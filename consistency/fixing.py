@@ -35,12 +35,16 @@ def build_patch(result: Review, only: Collection[str] = (), *, exact: bool = Fal
         passed_over |= {(f.source.path, f.source.symbol) for f in ported if f.source}
         fresh = (f for f in again.report.findings if f.is_open and f.id not in seen and f.source)
         onward = {f.id: port_key(f) for f in fresh if (f.path, f.symbol) not in passed_over}
+        waiting = {finding.id for finding in left}  # what was just ported may be all that they lacked
+        onward |= {f.id: port_key(f) for f in again.report.findings if f.id in waiting and f.is_open}
         if not (onward and again.context):
             break
         seen |= onward.keys()
         plan, context = settled_ports(again, set(onward.values()), exact), again.context
         ported += [finding for finding in plan.findings if finding.fixable]
-        left += [finding for finding in plan.findings if finding.id in onward and not finding.fixable]
+        done = {finding.id for finding in ported}
+        left = [finding for finding in left if finding.id not in done]
+        left += [f for f in plan.findings if f.id in onward and f.id not in waiting and not f.fixable]
         edits |= {edit.path: edits.get(edit.path, edit)._replace(after=edit.after) for edit in plan.edits}
     ordered: tuple[FileEdit, ...] = tuple(sorted(edits.values()))
     return Patch(ordered, b"".join(map(unified_diff, ordered)), tuple(ported), (*left, *foreign))
