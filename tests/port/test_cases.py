@@ -17,6 +17,7 @@ from scratch import rules_for
 
 # Every member ends with this, so that the cases need not define what they call.
 STAND_INS = "start = load = send = count = tally = finish = measure = traced = print\n"
+ANY_CONFIDENCE = "checks: {guard: error, flag: error, signature: warning, code: warning}"
 
 
 class Case:
@@ -51,7 +52,8 @@ def cases():
 
 @pytest.mark.parametrize("case", list(cases()))
 def test_case(repo, case):
-    repo.commit({"rules.yaml": rules_for(*case.members, extra="\n".join(case.keys)), **case.version(" -", " -<")})
+    keys = case.keys + [ANY_CONFIDENCE] * all(not key.startswith("checks") for key in case.keys)
+    repo.commit({"rules.yaml": rules_for(*case.members, extra="\n".join(keys)), **case.version(" -", " -<")})
     repo.write(case.version(" +", " ->"))
     result = repo.run("fix", "--format", "json")
     said = "\n".join(f"{f['severity']}: {f['message']} {f.get('advice')}" for f in result.json["findings"])
