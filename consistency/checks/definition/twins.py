@@ -22,7 +22,7 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
     """About the one of the two that lacks more of the other."""
     ours = alteration.scope
     reverse = Siblings(siblings.target, siblings.source, siblings.aliases)
-    if ours.is_stub or twin.is_stub or (likeness := siblings.pairing(ScopeDiff(ours, ours), twin).likeness) < ALIKE:
+    if ours.is_stub or twin.is_stub or (likeness := siblings.pairing(ScopeDiff(ours, ours), twin).likeness_now) < ALIKE:
         return None
     is_older = siblings.target.old is not siblings.target.new and siblings.target.earlier(twin)
     forth, back = _lacking(ours, twin, siblings), [] if is_older else _lacking(twin, ours, reverse)
