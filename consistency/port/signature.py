@@ -8,6 +8,7 @@ from consistency.outline.lexer import reindent
 from consistency.outline.source import Span
 from consistency.outline.statements import FunctionNode, Parameter
 from consistency.outline.tokens import dotted
+from consistency.port.definitions.uses import require_only_own_uses
 from consistency.port.draft import Draft
 from consistency.port.lists import parameter_listing
 from consistency.port.needs import Needs
@@ -20,8 +21,9 @@ _OUTERMOST = frozenset(("staticmethod", "classmethod", "property", "cached_prope
 
 def rename_function(case: Case, draft: Draft) -> None:
     function, name = case.target, case.edit.diff.new.name
-    if not function.name.startswith("_") or function.name.endswith("__"):
-        raise DeclineError(f"other files may use the name `{function.name}`")
+    if function.name.endswith("__") or function.name != case.edit.diff.old.name:
+        raise DeclineError(f"nothing shows what `{function.name}` should be called")
+    require_only_own_uses(function, case.pairing.siblings.project)
     if name in (function.owner or function.module.top).bound:
         raise DeclineError(f"the sibling has another `{name}` already")
     draft.splice(*function.naming.span, name)

@@ -1,4 +1,4 @@
-from definition.definitions import async_store, found, side, stage, store, table
+from definition.definitions import async_store, found, side, stage, store, table, unchanged
 
 HAS = '+\n+def has(self, key):\n+    """Whether it is there."""\n+    return self.link.read(key) is not None'
 GONE, KEPT = HAS.replace("+", "-"), HAS.replace("+", "|")
@@ -130,6 +130,17 @@ def test_fix_writes(repo, ours, theirs):
     assert repo.run("fix").code == 0
     assert repo.read("b.py") == side(theirs, "+")
     assert repo.findings() == []
+
+
+@table("user, code", {"unused": ("|pass", 0), "used": ("|from b import Store\n|Store(1).has(2)", 1)})
+def test_a_rename_among_other_edits(repo, user, code):
+    diff = store(
+        RENAMED + "\n|def lacks(self, key):\n-    return not self.has(key)\n+    return not self.holds(key + 1)"
+    )
+    stage(repo, {"a.py": diff, "b.py": unchanged(diff), "c.py": user})
+    result = repo.run("fix", "--format", "json")
+    assert (result.code, "may be used at `c.py:2`" in result.out) == (code, bool(code))
+    assert repo.read("b.py") == side(diff, "-" if code else "+")
 
 
 def test_a_rename_reaches_the_uses_in_other_files(repo):

@@ -34,9 +34,7 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
     first = max(forth, key=_decides)
     statement, version = first.edit.statement, _version(first)
     has = f"has `{version.brief}` where {label(ours, twin)} has" if version else "lacks"
-    message = (
-        f"{label(twin, ours)} {has} `{statement.brief}`. The function is new in {'the latter' if is_older else 'both'}."
-    )
+    message = f"{label(twin, ours)} {has} `{statement.brief}`. The function is new in {label(ours, twin) if is_older else 'both'}."
     facts = facts_of(siblings, ours.owner or ours.module.top, twin.owner or twin.module.top)
     if is_older:
         facts = facts._replace(doubt="the sibling had that function before the source did")

@@ -94,6 +94,18 @@ def require_none(uses: list[Use], name: str) -> None:
         raise DeclineError(f"`{name}` may be used at {', '.join(places[:LISTED])}{more}")
 
 
+def require_only_own_uses(function: Scope, project: Project) -> None:
+    """For a rename among other edits. The proof sees to the direct calls in its own file."""
+    source = function.module.source
+
+    def is_own(use: Use) -> bool:
+        is_direct = use.start and (not function.owner or source.text.endswith("self.", 0, use.start))
+        return use.path == source.path and bool(is_direct)
+
+    uses = uses_of(function.owner or function.module.top, function.name, project)
+    require_none([use for use in uses if not is_own(use)], function.name)
+
+
 def statements_of(scope: Scope) -> list[Statement]:
     """With its overloads, and a property with its setter."""
     block = (scope.owner or scope.module.top).statement.children
