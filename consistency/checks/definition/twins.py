@@ -34,7 +34,8 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
     first = max(forth, key=_decides)
     statement, version = first.edit.statement, _version(first)
     has = f"has `{version.brief}` where {label(ours, twin)} has" if version else "lacks"
-    message = f"{label(twin, ours)} {has} `{statement.brief}`. The function is new in {label(ours, twin) if is_older else 'both'}."
+    new_in = label(ours, twin) if is_older else "both"
+    message = f"{label(twin, ours)} {has} `{statement.brief}`. The function is new in {new_in}."
     facts = facts_of(siblings, ours.owner or ours.module.top, twin.owner or twin.module.top)
     if is_older:
         facts = facts._replace(doubt="the sibling had that function before the source did")
