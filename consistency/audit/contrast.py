@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 from consistency.audit.belongings import could_bring, is_own_state, is_shared_state
 from consistency.findings import Verdict
+from consistency.match.align import Alignment
 from consistency.match.case import Case, Judgement
 from consistency.match.changes import Changes, Name
-from consistency.match.diff import Action, Edit
+from consistency.match.diff import Action, Edit, ScopeDiff
 from consistency.match.likeness import likeness
 from consistency.match.member_diff import MemberDiff
-from consistency.match.pairing import Pairing
+from consistency.match.members import MemberCode
+from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.module import Scope
+from consistency.outline.project import Project
 from consistency.outline.statements import EXITS, INERT, Statement
 from consistency.presence.awaits import wrong_flavour
 from consistency.presence.dependencies import with_dependencies
@@ -88,6 +91,18 @@ def contrast(pairings: Sequence[Pairing]) -> dict[Statement, Answer]:
                 gap = Gap([judgement._replace(verdict=verdict)], whole, in_member, [in_member])
                 answers[statement] = Answer(verdict, sentence, theirs, gap, rest, facts[statement].state)
     return answers
+
+
+def is_settled(gap: Gap, project: Project) -> bool:
+    """Whether the sibling has the statement in another tree, such as the one after a port."""
+    sides = gap.siblings.source.new, gap.siblings.target.new
+    codes = [MemberCode(project, code.path, code.selector, code.companion_paths) for code in sides]
+    siblings = Siblings(MemberDiff(codes[0], codes[0], []), MemberDiff(codes[1], codes[1], []), gap.siblings.aliases)
+    was = gap.diff.new, gap.judgements[0].target
+    ours, theirs = (project.module(scope.module.path).scope_named_like(scope) for scope in was)
+    assert ours and theirs
+    statement = Alignment(was[0], ours, {}).forward.get(gap.edits[0].statement)
+    return statement is not None and search_in(siblings.pairing(ScopeDiff(ours, ours), theirs)).find(statement).holds
 
 
 def _judge(case: Case, changes: Changes) -> Judgement:

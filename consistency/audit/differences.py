@@ -96,7 +96,7 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     is_left_over = is_left_over and rule.leader is None and rival.verdict is Verdict.MISSING
     title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else _state(deviating)}"
     change = _change_id(split, kind, [source, *stands.values()], grid)
-    findings = []
+    findings, gaps = [], {}
     for stand in deviating:
         here, there = (source, stand) if is_left_over else (stand, source)
         finding = Finding(
@@ -114,9 +114,14 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
             title=title,
             evidence=(stand.sentence,) if stand.sentence and not is_left_over else (),
         )
+        gap = split.answers[stand.member].gap
+        assert gap
+        gaps[finding.id] = gap
         findings.append(rated(finding, split, stand.member, newer and newer.origin, origins.now, rule))
     findings.sort(key=lambda finding: (-finding.score, finding.path, finding.symbol or ""))
-    return Difference(kind, subject, title, (source, *stands.values()), index, tuple(findings), origin, newer)
+    return Difference(
+        kind, subject, title, (source, *stands.values()), index, tuple(findings), origin, newer, is_left_over, gaps
+    )
 
 
 def _change_id(split: Split, kind: Kind, stands: list[Stand], grid: Grid) -> str:

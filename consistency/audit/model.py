@@ -5,6 +5,8 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 from consistency.findings import Finding, Location, Report, Severity, Verdict
+from consistency.relevance.gap import Gap
+from consistency.rules.groups import Group
 
 Track = Callable[[Sequence[Any], str], Iterable[Any]]  # passes items through, and may show progress
 
@@ -71,6 +73,8 @@ class Difference(NamedTuple):
     findings: tuple[Finding, ...]  # one for each member that is behind, the most suspicious first
     origin: Origin | None  # the commit that made the difference
     newer: Stand | None  # the side that it edited; None if it wrote both
+    is_left_over: bool  # the newer side took the code out, so the finding is on its holder
+    gaps: dict[str, Gap]  # what stands behind each finding, by its id
 
     @property
     def score(self) -> int:
@@ -128,9 +132,7 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     """One group's functions against its members. A `{name}` pattern gives several with one name."""
 
-    name: str
-    title: str
-    why: str
+    group: Group
     members: tuple[str, ...]  # `PATH` or `PATH::SELECTOR`
     rows: tuple[Row, ...]
     differences: tuple[Difference, ...]  # the most suspicious first
@@ -141,3 +143,4 @@ class Audit(NamedTuple):
     tables: tuple[Table, ...]
     faults: tuple[Finding, ...]  # of the `require`, `lifecycle` and `docstring` checks
     sources: dict[str, list[str]]  # the lines of each file that a cell is in
+    fix_command: Callable[[str], str] = "consistency fix --only {}".format  # for an id

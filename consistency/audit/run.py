@@ -65,9 +65,8 @@ def _table(grid: Grid, origins: Origins) -> Table | None:
     except RecursionError:
         grid.skipped += (Skipped(member.path, TOO_DEEP) for member in grid.members)
         return None
-    rule = grid.group.rule
     waived = _waived(found, grid.project)
-    return Table(rule.name, rule.title, rule.why, grid.labels, rows, tuple(sorted(waived, key=_order)))
+    return Table(grid.group, grid.labels, rows, tuple(sorted(waived, key=_order)))
 
 
 def compared_rows(grid: Grid) -> list[Versions]:

@@ -29,7 +29,7 @@ def _commit(origin: Origin | None) -> dict[str, object] | None:
 
 def _table(table: Table) -> dict[str, object]:
     return {
-        "name": table.name,
+        "name": table.group.rule.name,
         "members": table.members,
         "differences": [_difference(difference, table) for difference in table.differences],
         "definitions": [{"name": row.name, "versions": list(map(_cell, row.cells))} for row in table.rows],

@@ -8,6 +8,7 @@ from consistency.audit.model import Audit, Difference, Kind, Stand, Table
 from consistency.findings import Verdict
 from consistency.report.items import short_names
 from consistency.report.text import count, series
+from consistency.rules.model import GroupRule
 
 MOST_REPEATS = 12
 MOST_REASONS = 2
@@ -48,12 +49,10 @@ class Entry(NamedTuple):
         votes = [f"{agreeing} of {len(lead.stands)} members agree."] * (agreeing > 1)
         return " ".join(filter(None, (*votes, lead.findings[0].reason, *islice(dict.fromkeys(told), MOST_REASONS))))
 
-    @property
-    def command(self) -> str:
+    def command(self, audit: Audit) -> str:
         """The one that ports it, if it can be ported."""
-        ids = [finding.id for finding in self.lead.findings if finding.fixable]
-        whole = len(ids) > 1 or len(self.differences) > 1
-        return f"consistency fix --only {self.lead.change if whole else ids[0]}" if ids else ""
+        is_fixable = any(finding.fixable for difference in self.differences for finding in difference.findings)
+        return audit.fix_command(self.lead.change) if is_fixable else ""
 
     @property
     def repeats(self) -> str:
@@ -80,8 +79,12 @@ class Section(NamedTuple):
     notes: list[Entry]  # what seems to belong to one member, or to be meant
 
     @property
+    def rule(self) -> GroupRule:
+        return self.tables[0].group.rule
+
+    @property
     def title(self) -> str:
-        return self.tables[0].title or self.tables[0].name
+        return self.rule.title or self.rule.name
 
     @property
     def summary(self) -> str:
@@ -98,7 +101,7 @@ def sections_of(audit: Audit) -> list[Section]:
     """The one with the most suspicious entry comes first."""
     groups: dict[str, list[Table]] = {}
     for table in audit.tables:
-        groups.setdefault(table.name, []).append(table)
+        groups.setdefault(table.group.rule.name, []).append(table)
     sections = []
     for tables in groups.values():
         found = [(table, difference) for table in tables for difference in table.differences]

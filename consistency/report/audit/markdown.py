@@ -19,7 +19,7 @@ def render_audit_markdown(audit: Audit, *, top: int | None, notes: bool = False)
         unread = (f"{code(path)}: {sentence(reason)}" for path, reason in audit.report.skipped)
         blocks += ["## Not checked", bullets(unread)]
     for section in sections:
-        blocks += _section(section, top, notes)
+        blocks += _section(audit, section, top, notes)
     if faults := [fault for fault in audit.faults if notes or fault.severity is not Severity.NOTE]:
         rows = (
             [
@@ -35,11 +35,11 @@ def render_audit_markdown(audit: Audit, *, top: int | None, notes: bool = False)
     return "\n\n".join(blocks) + "\n"
 
 
-def _section(section: Section, top: int | None, notes: bool) -> Iterator[str]:
+def _section(audit: Audit, section: Section, top: int | None, notes: bool) -> Iterator[str]:
     yield f"## {plain(section.title)}"
-    yield f"{plain(section.tables[0].why)} {section.summary}".strip()
+    yield f"{plain(section.rule.why)} {section.summary}".strip()
     shown = section.drift[:top]
-    yield from _tables(shown)
+    yield from _tables(audit, shown)
     if rest := len(section.drift) - len(shown):
         yield f"`--all` lists {count(rest, 'more difference')}, less suspicious than these."
     if section.waived:
@@ -47,28 +47,31 @@ def _section(section: Section, top: int | None, notes: bool) -> Iterator[str]:
             f"Waived: {sentence(e.lead.title)} in {code(e.function)}: {plain(e.waived)}" for e in section.waived
         )
     if notes and section.notes:
-        yield details(f"{count(len(section.notes), 'note')} on what seems to be meant", _tables(section.notes))
+        yield details(f"{count(len(section.notes), 'note')} on what seems to be meant", _tables(audit, section.notes))
 
 
-def _tables(entries: list[Entry]) -> Iterator[str]:
+def _tables(audit: Audit, entries: list[Entry]) -> Iterator[str]:
     """One for each set of members, in the order of their most suspicious entries."""
     order = list(dict.fromkeys(entry.table.members for entry in entries))
     ordered = sorted(entries, key=lambda entry: order.index(entry.table.members))
     for members, run in groupby(ordered, lambda entry: entry.table.members):
         own = list(run)
         yield " · ".join(map(code, members))
-        yield table(["Score", "Where", "Difference", *map(code, member_names(members)), "Why"], map(_row, own))
+        yield table(
+            ["Score", "Where", "Difference", *map(code, member_names(members)), "Why"], (_row(audit, e) for e in own)
+        )
 
 
-def _row(entry: Entry) -> list[str]:
+def _row(audit: Audit, entry: Entry) -> list[str]:
     stands = {stand.member: stand for stand in entry.lead.stands}
     cells = (_cell(stands.get(member)) for member in range(len(entry.table.members)))
+    command = entry.command(audit)
     since, subject = history_of(entry.lead, entry.table)
     told = (
         sentence(since),
         plain(subject),
         sentence(f"{entry.why} {entry.repeats}"),
-        entry.command and code(entry.command),
+        command and code(command),
     )
     why = " ".join(filter(None, told))
     return [str(entry.lead.score or ""), code(entry.function), sentence(entry.lead.title), *cells, why]

@@ -68,13 +68,13 @@ def _page(audit: Audit) -> dict[str, object]:
         "head": audit.report.head,
         "skipped": audit.report.skipped,
         "notices": audit.report.notices,
-        "sections": list(map(_section, sections)),
+        "sections": [_section(section, audit) for section in sections],
         "faults": list(map(_fault, audit.faults)),
         "sources": [[path, lines] for path, lines in audit.sources.items()],
     }
 
 
-def _section(section: Section) -> dict[str, object]:
+def _section(section: Section, audit: Audit) -> dict[str, object]:
     tables = sorted(section.tables, key=lambda t: -max((d.score for d in t.differences if d.is_drift), default=0))
     positions = {id(table): position for position, table in enumerate(tables)}
 
@@ -84,19 +84,19 @@ def _section(section: Section) -> dict[str, object]:
 
     return {
         "title": section.title,
-        "why": section.tables[0].why,
+        "why": section.rule.why,
         "summary": section.summary,
         "entries": list(map(entry, section.drift)),
-        "tables": list(map(_table, tables)),
+        "tables": [_table(table, audit) for table in tables],
     }
 
 
-def _table(table: Table) -> dict[str, object]:
+def _table(table: Table, audit: Audit) -> dict[str, object]:
     return {
         "members": table.members,
         "names": member_names(table.members),
         "rows": list(map(_row, table.rows)),
-        "differences": [_difference(difference, table) for difference in table.differences],
+        "differences": [_difference(difference, table, audit) for difference in table.differences],
     }
 
 
@@ -134,7 +134,7 @@ def _percent(share: float) -> int:
     return int(100 * share + 1e-9)
 
 
-def _difference(difference: Difference, table: Table) -> dict[str, object]:
+def _difference(difference: Difference, table: Table, audit: Audit) -> dict[str, object]:
     entry = Entry(table, (difference,))
     return {
         "row": difference.row,
@@ -144,7 +144,7 @@ def _difference(difference: Difference, table: Table) -> dict[str, object]:
         "why": entry.why,
         "confidence": difference.findings[0].confidence,
         "history": history_of(difference, table),
-        "command": entry.command,
+        "command": entry.command(audit),
         "drift": difference.is_drift,
         "waived": entry.waived,
         "stands": [

@@ -39,7 +39,7 @@ def print_audit(audit: Audit, *, top: int | None, notes: bool = False, stream: I
     console = make_console(stream)
     sections = sections_of(audit)
     for section in sections:
-        _print_section(console, section, top, notes)
+        _print_section(console, audit, section, top, notes)
     faults = audit.report._replace(findings=audit.faults)
     if items := items_of(f for f in audit.faults if f.is_open or (notes and not f.waiver)):
         say(console, Text("Faults in single files", "bold underline"))
@@ -56,12 +56,12 @@ def print_audit(audit: Audit, *, top: int | None, notes: bool = False, stream: I
         say(console, "If a difference is on purpose, mark either side with `# consistency: ignore[CHECK] REASON`.")
 
 
-def _print_section(console: Console, section: Section, top: int | None, notes: bool) -> None:
+def _print_section(console: Console, audit: Audit, section: Section, top: int | None, notes: bool) -> None:
     say(console, Text.assemble((one_line(section.title), "bold underline"), "  ", (section.summary, "dim")))
     console.line()
     shown = section.drift[:top]
     for entry in shown + section.notes * notes:
-        _print_entry(console, entry)
+        _print_entry(console, entry, entry.command(audit))
     for entry in section.waived:
         text = styled(console, f"{entry.lead.title} in `{entry.function}`: ")
         say(console, text.append(one_line(entry.waived), "italic"), label="Waived: ")
@@ -72,7 +72,7 @@ def _print_section(console: Console, section: Section, top: int | None, notes: b
         console.line()
 
 
-def _print_entry(console: Console, entry: Entry) -> None:
+def _print_entry(console: Console, entry: Entry, command: str) -> None:
     lead = entry.lead
     label = (f"{lead.severity}[{lead.kind.check}]", SEVERITY_STYLES[lead.severity])
     title = styled(console, entry.heading, "bold")
@@ -91,6 +91,6 @@ def _print_entry(console: Console, entry: Entry) -> None:
         say(console, styled(console, f"{since} ").append(one_line(subject), "italic"), indent=_INDENT)
     if remarks := f"{entry.why} {entry.repeats}".strip():
         say(console, remarks, indent=_INDENT, style="dim")
-    if entry.command:
-        say(console, f"Port it: `{entry.command}`", indent=_INDENT)
+    if command:  # on one line, to be copied
+        console.print(Text.assemble(" " * _INDENT, "Port it: ", (one_line(command), "bold")), soft_wrap=True)
     console.line()

@@ -1,0 +1,114 @@
+"""Today's tree with one member set back to a past commit, so that `check` sees that commit as the only change."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from hashlib import sha256
+
+from consistency.errors import InputError
+from consistency.git.comparison import Comparison
+from consistency.git.repository import GitError, decode_path
+from consistency.git.trees import CommitTree, EditedTree, Entry, Tree
+from consistency.match.members import Counterparts, MemberCode
+from consistency.outline.module import Module, Scope
+from consistency.outline.project import Project
+
+
+class PastCommit:
+    """One commit against its first parent, read by the paths that its files have in `today`."""
+
+    def __init__(self, revision: str, today: Project) -> None:
+        repository = today.tree.repository
+        self.id = repository.commit(revision)
+        parent = repository.find_commit(f"{self.id}^")
+        if parent is None and repository.is_shallow():
+            raise InputError(
+                f"This clone is shallow, and lacks the parent of {self.id[:10]}. Run `git fetch --unshallow`."
+            )
+        self.change = Comparison(
+            CommitTree(repository, parent or repository.empty_tree()), CommitTree(repository, self.id)
+        )
+        self._today = today
+        self._tip = today.tree.commit or repository.commit("HEAD")
+        self.is_in_history = repository.merge_bases(self.id, self._tip) == [self.id]
+        self._sides = [Project(tree, today.outlines) for tree in (self.change.base, self.change.head)]
+        self._since = Comparison(CommitTree(repository, self.id), today.tree)
+
+    def versions(self, path: str) -> tuple[Module, Module] | None:
+        """Before and after, if the commit edited the file. Raises `UnreadableError`."""
+        then = path if path in self.change.head else self._former_path(path)
+        old, new = self.change.follow(then) if then in self.change.touched else (None, None)
+        if not (old and new and self.change.differs(old, new)):
+            return None
+        return self._sides[0].module(old), self._sides[1].module(new)
+
+    def counterparts(self, today: Module, past: Module) -> Counterparts:
+        """Leads from today's classes and functions to what they were, through renames."""
+        project = next(side for side in self._sides if side.find_module(past.path) is past)
+        return Counterparts(MemberCode(self._today, today.path, None), MemberCode(project, past.path, None))
+
+    def as_only_change(self, before: Mapping[str, bytes], after: Mapping[str, bytes], below: Tree) -> Comparison:
+        return Comparison(
+            _Rewound(self.change.base, EditedTree(below, before), before), EditedTree(below, after), self.id
+        )
+
+    def _former_path(self, path: str) -> str | None:
+        """Git follows a file step by step, however much it changed. It cannot see a move that is not committed."""
+        if not any(gone not in self._today.tree for gone in self.change.touched if gone in self.change.head):
+            return None
+        with suppress(GitError):
+            options = "--follow", "--name-status", "-z", "--format=", "--no-show-signature", "--diff-filter=R"
+            log = self.change.repository.run(
+                "--literal-pathspecs", "log", *options, f"{self.id}..{self._tip}", "--", path
+            )
+            if (fields := decode_path(log).split("\0")[:-1]) and fields[-2] in self.change.head:
+                return fields[-2]
+        return self._since.follow(path)[0]
+
+
+class _Rewound(CommitTree):
+    """Stands for the commit's parent, so that the commit's message and its waivers are part of the change."""
+
+    def __init__(self, parent: CommitTree, files: Tree, contents: Mapping[str, bytes]) -> None:
+        super().__init__(parent.repository, parent.commit)
+        self._files, self._contents = files, contents
+
+    def _list(self) -> dict[str, Entry]:
+        entries = self._files.entries
+        return entries | {path: (entries[path][0], sha256(data).hexdigest()) for path, data in self._contents.items()}
+
+    def read(self, path: str) -> bytes:
+        return self._files.read(path)
+
+
+def renamed_since(today: Module, counterparts: Counterparts) -> Iterator[tuple[Scope, Scope]]:
+    """Each class or function as it was, and as it is called now."""
+    pairs = ((counterparts.of(scope), scope) for scope in today.top.walk())
+    return (
+        (was, now) for was, now in pairs if was and was.name != now.name and was.module.path == counterparts.theirs.path
+    )
+
+
+def with_class_names(data: bytes, renames: Mapping[str, str]) -> bytes:
+    """The rules may select a class by the name that it has today."""
+    for old, new in renames.items():
+        data = re.sub(rb"\b%b\b" % old.encode(), new.encode(), data)
+    return data
+
+
+def with_definitions(module: Module, texts: Mapping[str, bytes]) -> bytes:
+    """The file, with other text for the classes or functions that have these symbols."""
+    lines = module.source.data.splitlines(keepends=True)
+    scopes = filter(None, map(module.find, texts))
+    for scope in sorted(scopes, key=lambda scope: -scope.line):
+        text, last = texts[scope.symbol or ""], lines[scope.statement.last_line - 1]
+        lines[scope.statement.line - 1 : scope.statement.last_line] = [
+            text.rstrip(b"\r\n") + last.removeprefix(last.rstrip(b"\r\n"))
+        ]
+    return b"".join(lines)
+
+
+def text_of(scope: Scope | None) -> bytes:
+    if scope is None:
+        return b""
+    return b"".join(scope.module.source.data.splitlines(True)[scope.statement.line - 1 : scope.statement.last_line])
