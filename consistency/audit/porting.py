@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from consistency.audit.contrast import is_settled
-from consistency.audit.model import Audit, Difference, Table
+from consistency.audit.model import Audit, Difference, Table, Track
 from consistency.errors import InputError, UnreadableError
 from consistency.findings import Finding, Verdict
 from consistency.late.commit import joined, with_patch
@@ -128,7 +128,7 @@ class Porter:
         return None if is_settled(gap, after) else "the result would still differ from the source"
 
 
-def with_ports(audit: Audit, project: Project, most: int | None) -> Audit:
+def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -> Audit:
     """Tries the first differences of each group, each as `fix --only CHANGE` would. Proving them all takes long."""
     porter, changes = Porter(audit, project), defaultdict[str, dict[str, None]](dict)
     for finding in (finding for finding in audit.report.findings[len(audit.faults) :] if finding.is_open):
@@ -141,7 +141,7 @@ def with_ports(audit: Audit, project: Project, most: int | None) -> Audit:
         if d.origin and d.origin.act == "removed" and d.kind.check != "code"
     }
     tried = (change for ranked in changes.values() for change in list(ranked)[:most] if change not in removed)
-    patches = [porter.port([change]) for change in tried]
+    patches = [porter.port([change]) for change in track(list(tried), "Trying ports")]
     outcomes = {finding.id: finding for patch in patches for finding in (*patch.ported, *patch.left)}
 
     def revised(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:

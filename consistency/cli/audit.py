@@ -1,17 +1,22 @@
 """`consistency audit`."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from consistency.audit.model import Audit
+from consistency.audit.porting import with_ports
 from consistency.audit.run import audit
+from consistency.cli.fix_command import fix_command
 from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_fail_on, add_head, add_repository, add_rules, positive_number
 from consistency.cli.output import complain, emit
 from consistency.cli.progress import progress
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
+from consistency.git.trees import Tree
 from consistency.outline.project import Project
 from consistency.rules.load import load_rules, rules_for_files
+from consistency.rules.model import Rules
 
 EXAMPLE = """\
   consistency audit
@@ -37,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=positive_number,
         default=DEFAULT_TOP,
         metavar="N",
-        help=f"in the terminal and Markdown, list this many differences of each group (default: {DEFAULT_TOP})",
+        help=f"list this many differences of each group, and try their ports (default: {DEFAULT_TOP})",
     )
     length.add_argument("--all", action="store_true", help="list every difference")
     parser.add_argument("--notes", action="store_true", help="also list what seems to be meant, or one sibling's own")
@@ -48,22 +53,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     adviser = open_adviser(options)
     with Repository(options.directory) as repository, progress() as track:
-        tree = open_tree(repository, options.head, options.staged)
-        if options.files:
-            directory = options.directory if repository.has_work_tree else repository.root
-            rules = rules_for_files(options.files, directory, [tree])
-        else:
-            rules = load_rules(options.rules, tree)
-        project = Project(tree)
-        result = audit(project, rules, track)
+        tree, rules = open_rules(repository, options)
+        result = audit(project := Project(tree), rules, track)
         if adviser:
             from consistency.audit.opinions import advised
 
             result = advised(result, project, rules, adviser)
+        result = with_ports(result, project, None if options.all else options.top, track)
+    result = result._replace(fix_command=partial(fix_command, options))
     _show(result, options)
     for path, reason in result.report.skipped:
         complain(f"{path} was not checked: {reason}")
     return result.report.exit_code(options.fail_on)
+
+
+def open_rules(repository: Repository, options: Namespace) -> tuple[Tree, Rules]:
+    tree = open_tree(repository, options.head, options.staged)
+    if not options.files:
+        return tree, load_rules(options.rules, tree)
+    directory = options.directory if repository.has_work_tree else repository.root
+    return tree, rules_for_files(options.files, directory, [tree])
 
 
 def _show(result: Audit, options: Namespace) -> None:

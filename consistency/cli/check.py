@@ -1,8 +1,8 @@
 """`consistency check`."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
 
+from consistency.cli.fix_command import fix_command
 from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import complain, emit
@@ -61,35 +61,14 @@ def _show(result: Review, options: Namespace) -> None:
         from consistency.report.markdown import Setting, render_markdown
 
         patch = _patch(result) if any(finding.is_open for finding in report.findings) else Patch()
-        emit(render_markdown(report, patch, Setting(fix_command=_fix_command(options))))
+        emit(render_markdown(report, patch, Setting(fix_command=fix_command(options))))
     else:
         from consistency.report.terminal import print_report
 
-        print_report(report, notes=options.notes, fix_command=_fix_command(options))
+        print_report(report, notes=options.notes, fix_command=fix_command(options))
 
 
 def _patch(result: Review, *only: str) -> Patch:
     from consistency.fixing import build_patch
 
     return build_patch(result, only)
-
-
-def _fix_command(options: Namespace) -> str:
-    """The shell command that ports what this run found."""
-    directory = _option("-C", None if options.directory == "." else options.directory)
-    words = ["consistency", "fix", *directory, *_option("--rules", options.rules), *_option("--base", options.base)]
-    words += _option("--head", options.head) + ["--staged"] * options.staged + _option("--model", options.model)
-    # A patch for a commit or the index may not fit the work tree, and `git apply` refuses it whole if so.
-    piped = options.head is not None or options.staged
-    words += ["--diff"] * piped + ["--"] * any(file.startswith("-") for file in options.files) + options.files
-    if not piped:
-        return shlex.join(words)
-    # From a subdirectory, `git apply` would silently pass over the files outside it.
-    root = f'"$({shlex.join(["git", *directory, "rev-parse", "--show-toplevel"])})"'
-    return f"{shlex.join(words)} | git -C {root} apply"
-
-
-def _option(name: str, value: str | None) -> list[str]:
-    if value is None:
-        return []
-    return [f"{name}={value}"] if value.startswith("-") else [name, value]

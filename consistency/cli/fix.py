@@ -17,6 +17,7 @@ from consistency.review import review
 
 EXAMPLE = """\
   consistency fix
+  consistency fix --commit 1f8565f
   consistency fix --diff --only 3f9a1c20 | git apply"""
 
 
@@ -28,8 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="IDS",
-        help="port just these findings, changes or features; join several by commas",
+        help="port just these findings, changes or features, from `check` or `audit`; join several by commas",
     )
+    parser.add_argument("--commit", metavar="REV", help="port what this past commit did, and a sibling still lacks")
     parser.add_argument("--exact", action="store_true", help="port only between functions that were the same")
     parser.add_argument("--format", choices=("terminal", "json"), default="terminal", help="of the summary")
     add_fail_on(parser, default="warning")
@@ -44,16 +46,31 @@ def run(options: Namespace) -> int:
     with Repository(options.directory) as repository:
         if not (options.diff or repository.has_work_tree):
             raise InputError("This repository has no work tree to write to. Print the patch with `--diff`.")
-        result = review(*open_change(repository, options), plan_ports=False, adviser=open_adviser(options))
-        patch = build_patch(result, only, exact=options.exact)
+        report, patch = _patch(repository, options, only)
         if options.diff:
             emit(patch.diff)
         else:
             signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that nothing is left behind
             write_edits(repository.root, patch.edits)
-    _summarise(result.report, patch, options)
+    _summarise(report, patch, options)
     refused_a_note = options.fail_on != "never" and not all(finding.is_open for finding in patch.left)
-    return result.report._replace(findings=patch.left).exit_code(options.fail_on) or int(refused_a_note)
+    return report._replace(findings=patch.left).exit_code(options.fail_on) or int(refused_a_note)
+
+
+def _patch(repository: Repository, options: Namespace, only: list[str]) -> tuple[Report, Patch]:
+    if options.commit is not None:
+        from consistency.cli.late import from_commit
+
+        return from_commit(repository, options, only)
+    try:
+        result = review(*open_change(repository, options), plan_ports=False, adviser=open_adviser(options))
+        return result.report, build_patch(result, only, exact=options.exact)
+    except InputError:  # an id from `audit` needs no change, and no base
+        from consistency.cli.late import from_audit
+
+        if only and (found := from_audit(repository, options, only)):
+            return found
+        raise
 
 
 def _summarise(report: Report, patch: Patch, options: Namespace) -> None:
