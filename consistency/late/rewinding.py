@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 
-from consistency.errors import InputError
+from consistency.errors import InputError, UnreadableError
 from consistency.git.comparison import Comparison
 from consistency.git.repository import GitError, decode_path
 from consistency.git.trees import CommitTree, EditedTree, Entry, Tree
+from consistency.match.member_diff import MemberDiff
 from consistency.match.members import Counterparts, MemberCode
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
@@ -32,6 +33,7 @@ class PastCommit:
         self._tip = today.tree.commit or repository.commit("HEAD")
         self.is_in_history = repository.merge_bases(self.id, self._tip) == [self.id]
         self._sides = [Project(tree, today.outlines) for tree in (self.change.base, self.change.head)]
+        self._diffs: dict[tuple[str, str | None], MemberDiff | None] = {}
         self._since = Comparison(CommitTree(repository, self.id), today.tree)
 
     def versions(self, path: str) -> tuple[Module, Module] | None:
@@ -41,6 +43,17 @@ class PastCommit:
         if not (old and new and self.change.differs(old, new)):
             return None
         return self._sides[0].module(old), self._sides[1].module(new)
+
+    def diff_of(self, code: MemberCode) -> MemberDiff | None:
+        """What the commit did to a member of today, if it edited that and can be read."""
+        key = code.path, code.selector
+        if key not in self._diffs:
+            self._diffs[key] = None
+            with suppress(UnreadableError):
+                if versions := self.versions(code.path):
+                    old, new = (MemberCode(side, v.path, code.selector) for side, v in zip(self._sides, versions, strict=True))
+                    self._diffs[key] = MemberDiff(old, new, [])
+        return self._diffs[key]
 
     def counterparts(self, today: Module, past: Module) -> Counterparts:
         """Leads from today's classes and functions to what they were, through renames."""

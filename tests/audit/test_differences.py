@@ -258,3 +258,26 @@ def test_a_companions_function_is_the_members(repo):
     repo.commit(files | {"rules.yaml": rules})
     [finding] = repo.run("audit", "--format", "json").json["findings"]
     assert (finding["check"], finding["path"]) == ("guard", "b_util.py")
+
+
+def test_one_members_quirk_binds_nobody_unless_it_leads(repo):
+    sources = [guarded("not key", more="def size(self):\n    return self.count"), *[module()] * 5]
+    for order in (sources, sources[::-1]):
+        found = differences(repo, *order)
+        assert ([d["kind"] for d in found], {verdict for _, verdict, _ in gists(found)}) == (["guard", "method"], {"foreign"})
+    assert gists(differences(repo, *sources, extra="leader: a.py"))[:5] == [("guard", "missing", m) for m in "bcdef"]
+
+
+def test_what_most_share_is_one_item_even_if_the_first_members_lack_it(repo):
+    files = {f"s{number}.py": guarded("not key") if number > 3 else module() for number in range(10)}
+    repo.commit(files | {"rules.yaml": rules_for("s*.py")})
+    out = repo.run("audit").out
+    assert "lacks   s0.py:3, s1.py:3, s2.py:3, s3.py:3" in out
+    assert "6 of 10 members agree." in out
+    assert "Found 1 difference." in out
+
+
+def test_the_ids_of_the_released_build_hold(repo):
+    ours = guarded("not key", signature="self, key, fresh=False", more="def size(self):\n    return self.count")
+    found = differences(repo, ours, module())
+    assert {d["kind"]: d["findings"] for d in found} == {"guard": ["eb1160fb"], "parameter": ["dd863cf5"], "method": ["4a7d912a"]}

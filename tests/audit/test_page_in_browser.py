@@ -103,6 +103,29 @@ def test_another_sibling_can_be_chosen(page):
     assert page.texts(".code th")[0] == "b<b>.py:9 Store.get"
 
 
+def test_an_entry_shows_its_commit_its_confidence_and_its_port(browser, repo, tmp_path):
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    commit = repo.commit({"b.py": CAREFUL}, MARKUP)
+    [finding] = repo.run("audit", "--format", "json").json["findings"]
+    (path := tmp_path / "audit.html").write_bytes(repo.run("audit", "--format", "html").stdout)
+    browser.open(path)
+    since = f"b.py is newer: it got this in {commit[:10]} of {finding['commit']['date']}: {MARKUP}"
+    assert browser.texts(".entry .history") == [since]
+    assert browser.texts(".entry .score small") == ["high"]
+    assert finding["reason"] in browser.texts(".entry")[0]
+    assert browser.texts(".command")[0].endswith(f"--only {finding['change']}")
+    browser.click(".entry")
+    assert browser.texts("dialog .history") == [since]
+
+
+def test_a_family_is_named_by_state(browser, repo, tmp_path):
+    repo.commit({f"s{n}.py": CAREFUL if n > 1 else PLAIN for n in range(7)} | {"rules.yaml": rules_for("s*.py")})
+    (path := tmp_path / "audit.html").write_bytes(repo.run("audit", "--format", "html").stdout)
+    browser.open(path)
+    [entry] = browser.texts(".entry")
+    assert "hass2.py, s3.py, s4.py, s5.py, s6.pylackss0.py, s1.py" in entry
+
+
 def test_filters(page):
     page.click("input[type=checkbox]")
     assert page.texts(".map tbody th") == ["get", "size", "put", "same"]

@@ -1,0 +1,213 @@
+"""`fix --commit`, and `fix --only` with an id from `audit`."""
+
+import shlex
+
+import pytest
+from scratch import cli, rules_for
+
+PLAIN = """\
+class Store:
+    def get(self, key):
+        rows = self.load(key)
+        self.count += len(rows)
+        return self.pack(rows)
+
+    def put(self, rows):
+        self.save(rows)
+        self.sync()
+"""
+GUARD = "        if not key:\n            raise ValueError('no key')\n"
+
+
+def guarded(text):
+    return text.replace("        rows = ", f"{GUARD}        rows = ")
+
+
+def evolved(text):
+    return text.replace("        self.count += ", "        self.calls += 1\n        self.count += ")
+
+
+@pytest.fixture
+def forgotten(repo):
+    """The commit that guarded `a.py` alone. Both have moved on since."""
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    commit = repo.commit({"a.py": guarded(PLAIN)}, "Refuse an empty key")
+    repo.commit({"a.py": guarded(evolved(PLAIN)), "b.py": evolved(PLAIN)})
+    return commit
+
+
+def audited(repo, *arguments):
+    return repo.run("audit", "--format", "json", *arguments).json["findings"]
+
+
+def test_a_commit_is_ported_onto_the_work_tree_once(repo, forgotten):
+    assert repo.run("fix", "--commit", forgotten).code == 0
+    assert repo.read("b.py") == repo.read("a.py") == guarded(evolved(PLAIN))
+    again = repo.run("fix", "--commit", forgotten, "--diff")
+    assert (again.code, again.out) == (0, "")
+
+
+def test_a_bare_repository_gives_a_patch_for_its_head(repo, forgotten, tmp_path):
+    repo.git("clone", "-q", "--bare", ".", tmp_path / "bare")
+    repo.git("apply", stdin=cli("fix", "-C", tmp_path / "bare", "--commit", forgotten, "--head", "main", "--diff").stdout)
+    assert repo.read("b.py") == repo.read("a.py")
+
+
+def test_only_that_commit_is_ported(repo, forgotten):
+    repo.commit({"a.py": repo.read("a.py").replace("self.sync()", "self.sync(True)")})
+    repo.run("fix", "--commit", forgotten)
+    assert repo.read("b.py") == guarded(evolved(PLAIN))
+
+
+@pytest.mark.parametrize("commits_the_move", [True, False])
+def test_files_classes_and_functions_are_followed_through_renames(repo, forgotten, commits_the_move):
+    def renamed(text):
+        return text.replace("Store", "Shelf").replace("def get", "def fetch")
+
+    moved = {"a.py": None, "b.py": None, "one/s.py": renamed(repo.read("a.py")), "two/s.py": renamed(repo.read("b.py"))}
+    (repo.commit if commits_the_move else repo.write)(moved | {"rules.yaml": rules_for("one/s.py::Shelf", "two/s.py::Shelf")})
+    repo.run("fix", "--commit", forgotten)
+    assert repo.read("two/s.py") == repo.read("one/s.py") == renamed(guarded(evolved(PLAIN)))
+
+
+def test_twins_in_one_file_keep_all_that_came_since(repo):
+    def both(first, second):
+        return first + "\n\n" + second.replace("Store", "Copy")
+
+    repo.commit({"m.py": both(PLAIN, PLAIN), "rules.yaml": rules_for("m.py::Store", "m.py::Copy")})
+    commit = repo.commit({"m.py": both(guarded(PLAIN), PLAIN)})
+    repo.commit({"m.py": "LIMIT = 5\n" + both(guarded(evolved(PLAIN)), PLAIN)})
+    [finding] = repo.run("fix", "--commit", commit, "--format", "json").json["findings"]
+    assert repo.read("m.py") == "LIMIT = 5\n" + both(guarded(evolved(PLAIN)), guarded(PLAIN))
+    assert repo.read("m.py").splitlines()[finding["line"] - 1] == "        if not key:"
+
+
+def test_twin_methods_of_which_the_commit_edited_both(repo):
+    def both(first, second):
+        twin = second.partition("\n\n")[0].replace("class Store:\n", "").replace("def get", "async def aget")
+        return f"{first}\n{twin}\n"
+
+    repo.commit({"m.py": both(PLAIN, PLAIN), "rules.yaml": rules_for("m.py::Store.{name}", "m.py::Store.a{name}")})
+    commit = repo.commit({"m.py": both(guarded(evolved(PLAIN)), evolved(PLAIN))})
+    repo.run("fix", "--commit", commit)
+    assert repo.read("m.py") == both(guarded(evolved(PLAIN)), guarded(evolved(PLAIN)))
+
+
+def test_a_change_that_was_reverted_is_not_ported(repo, forgotten):
+    repo.commit({"a.py": evolved(PLAIN)})
+    assert repo.run("fix", "--commit", forgotten, "--diff").out == ""
+
+
+def test_a_statement_that_both_reworked_is_not_doubled(repo):
+    def noting(arguments):
+        return PLAIN.replace("        self.sync()", f"        self.save.note({arguments})\n        self.sync()")
+
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    commit = repo.commit({"a.py": noting("rows")})
+    repo.commit({"a.py": noting("rows, self.count"), "b.py": noting("rows, self.count")})
+    result = repo.run("fix", "--commit", commit, "--diff")
+    assert (result.out, "later version" in " ".join(result.err.split())) == ("", True)
+
+
+def test_two_versions_that_one_commit_wrote_are_not_crossed(repo):
+    def noting(argument):
+        return PLAIN.replace("        self.sync()", f"        self.save.note(rows, {argument})\n        self.sync()")
+
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    commit = repo.commit({"a.py": noting("self.count"), "b.py": noting("self.pack")})
+    assert repo.run("fix", "--commit", commit, "--diff").out == ""
+
+
+def test_an_import_of_what_is_gone_is_not_brought(repo):
+    checked = "from tools import vet\n" + PLAIN.replace("        self.sync()", "        self.sync(vet(rows))")
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    commit = repo.commit({"a.py": checked, "tools.py": "def vet(rows):\n    return rows\n"})
+    assert "+from tools import vet" in repo.run("fix", "--commit", commit, "--diff").out
+    repo.commit({"a.py": checked.replace("tools", "checks"), "tools.py": None, "checks.py": repo.read("tools.py")})
+    assert "from tools" not in repo.run("fix", "--commit", commit, "--diff").out
+
+
+def test_a_waiver_in_the_commit_holds(repo):
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    repo.write({"a.py": guarded(PLAIN)})
+    [finding] = repo.findings()
+    commit = repo.commit(message=f"Guard\n\nConsistency-Waive: {finding['id']} b takes empty keys")
+    assert repo.run("fix", "--commit", commit, "--diff").out == ""
+
+
+def test_a_merge_is_taken_against_its_first_parent(repo):
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    repo.git("checkout", "-qb", "topic")
+    repo.commit({"a.py": guarded(PLAIN)})
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "-m", "Merge", "topic")
+    repo.run("fix", "--commit", "HEAD")
+    assert repo.read("b.py") == guarded(PLAIN)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["--commit", "nowhere"], "Unknown revision"),
+        (["--commit", ""], "Unknown revision"),
+        (["--commit", "HEAD^", "--base", "HEAD"], "neither `--base`"),
+        (["--commit", "HEAD^", "--only", "0000aaaa"], "0000aaaa"),
+        (["--only", "0000aaaa"], "0000aaaa"),
+    ],
+)
+def test_bad_input_writes_nothing(repo, forgotten, arguments, error):
+    result = repo.run("fix", *arguments)
+    assert (result.code, error in result.err, repo.git("status", "--short")) == (2, True, "")
+
+
+def test_the_edge_of_a_shallow_clone_is_no_commit_to_port(repo, forgotten, tmp_path):
+    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), tmp_path / "shallow")
+    result = cli("fix", "-C", tmp_path / "shallow", "--commit", "HEAD")
+    assert (result.code, "--unshallow" in result.err) == (2, True)
+
+
+def test_the_command_that_audit_prints_ports_the_difference(repo, forgotten):
+    [line] = [line for line in repo.run("audit").out.splitlines() if "Port it:" in line]
+    assert cli(*shlex.split(line.partition("consistency ")[2])).code == 0
+    assert (repo.read("b.py"), audited(repo)) == (repo.read("a.py"), [])
+
+
+EDITS = {
+    "an argument": lambda text: text.replace("self.save(rows)", "self.save(rows, force=True)"),
+    "a value": lambda text: text.replace("self.calls += 1", "self.calls += 2"),
+    "a removal": lambda text: text.replace("        self.calls += 1\n", ""),
+    "a parameter and its use": lambda text: text.replace("self, rows)", "self, rows, force=False)").replace(
+        "self.save(rows)", "self.save(rows, force)"
+    ),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("newer", ["a.py", "b.py"])
+def test_an_id_from_audit_brings_the_older_side_up_to_date(repo, edit, newer):
+    start = evolved(PLAIN)
+    repo.commit({"a.py": start, "b.py": start, "rules.yaml": rules_for("a.py", "b.py", extra="checks: {code: warning}")})
+    repo.commit({newer: EDITS[edit](start)})
+    finding = audited(repo)[0]
+    assert (finding["fixable"], finding["path"] != newer) == (True, True)
+    ported = repo.run("fix", "--only", finding["id"], "--format", "json").json["findings"]
+    assert finding["id"] in [outcome["id"] for outcome in ported if outcome["fixable"]]
+    assert repo.read("a.py") == repo.read("b.py") == EDITS[edit](start)
+
+
+def test_with_no_commit_to_go_by_a_plain_addition_is_copied_and_a_version_is_left(repo):
+    repo.git("checkout", "-qb", "trunk")
+    ours = guarded(evolved(PLAIN))
+    repo.commit({"a.py": ours, "b.py": evolved(PLAIN).replace("+= 1", "+= 2"), "rules.yaml": rules_for("a.py", "b.py")})
+    ids = [finding["id"] for finding in audited(repo)]
+    result = repo.run("fix", "--only", ",".join(ids))
+    assert (len(ids), result.code, repo.read("a.py")) == (2, 1, ours)
+    assert repo.read("b.py") == ours.replace("+= 1", "+= 2")
+
+
+def test_one_item_is_ported_to_all_the_members_that_lack_it(repo):
+    files = [f"s{number}.py" for number in range(7)]
+    repo.commit(dict.fromkeys(files, PLAIN) | {"rules.yaml": rules_for("s*.py")})
+    repo.commit(dict.fromkeys(files[2:], guarded(PLAIN)))
+    repo.run("fix", "--only", audited(repo)[0]["change"])
+    assert set(map(repo.read, files)) == {guarded(PLAIN)}
