@@ -11,8 +11,10 @@ from pathlib import Path
 
 from clones import find_clone
 
+from consistency.audit.consensus import Poll
 from consistency.audit.differences import differences_in
 from consistency.audit.grid import Grid
+from consistency.audit.origins import Origins
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
 from consistency.outline.guards import is_guard
@@ -43,7 +45,7 @@ def shared_guards(grid):
     """Those that stand alone on their lines, with the sibling's function and version."""
     for row in grid.rows:
         if len(row) == 2 and row[0].is_function and row[0].module is grid.codes[0].module:
-            alignment = grid.beside(row, 0, 1).alignment
+            alignment = grid.pairing(row, 0, 1).from_new
             for guard in filter(is_guard, row[0].statements):
                 twin = alignment.forward.get(guard)
                 is_whole = len(guard.clauses()) == 1 and not guard.shares_line and not is_guard(guard.parent)
@@ -51,12 +53,13 @@ def shared_guards(grid):
                     yield row[0], guard, row[1], twin
 
 
-def outcome(group, project, scope, guard, their_scope, twin):
+def outcome(group, project, origins, scope, guard, their_scope, twin):
     source = scope.module.source
     lines = [*source.lines[: guard.line - 1], f"{source.indent(guard.line)}pass", *source.lines[guard.last_line :]]
     edited = Module(source.path, "\n".join(lines).encode())
     grid = Grid(group, Edited(project, edited))
-    for difference in differences_in({0: edited.scope_named_like(scope), 1: their_scope}, 0, grid):
+    rows = [{0: edited.scope_named_like(scope), 1: their_scope}]
+    for difference in differences_in(rows, Poll(grid, rows), grid, origins):
         if any(stand.member == 1 and stand.place.line == twin.line for stand in difference.stands):
             return "reported" if difference.is_drift else "only a note"
     return "not reported"
@@ -71,10 +74,11 @@ def main():
         outcomes = Counter()
         with Repository(str(find_clone(options.clones, name))) as repository:
             project = Project(open_tree(repository, commit))
+            origins = Origins(project.tree)
             rules = parse_rules(f"version: 1\ngroups: [{{name: twins, files: {files}}}]".encode(), "rules")
             for group in groups_in_tree(rules, project.tree):
                 for case in shared_guards(Grid(group, project)):
-                    outcomes[found := outcome(group, project, *case)] += 1
+                    outcomes[found := outcome(group, project, origins, *case)] += 1
                     if options.misses and found != "reported":
                         print(f"  {found}: {case[1]}")
         print(f"{name}: {outcomes.total()} guards, {dict(outcomes.most_common())}")

@@ -92,8 +92,9 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     newer = next((a for a, b in ((source, rival), (rival, source)) if origins.is_newer(a.origin, b.origin)), None)
     origin = (newer or source).origin
     # Between equals, ordinary code that one took out is left over in the other, as `check` would have said.
-    is_left_over = origin is not None and origin.act == "removed" and kind.check == "code" and len(stands) == 1
-    is_left_over = is_left_over and rule.leader is None and rival.verdict is Verdict.MISSING
+    is_removed = origin is not None and origin.act == "removed" and lead.verdict is not Verdict.CONFLICT
+    if is_left_over := is_removed and kind.check == "code" and split.voters == 2 and rule.leader is None:
+        stands[split.lead] = newer = deviating[0] = rival._replace(verdict=Verdict.MISSING, sentence="")
     title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else _state(deviating)}"
     change = _change_id(split, kind, [source, *stands.values()], grid)
     findings, gaps = [], {}
@@ -112,7 +113,7 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
             source=there.place,
             verdict=stand.verdict,
             title=title,
-            evidence=(stand.sentence,) if stand.sentence and not is_left_over else (),
+            evidence=(stand.sentence,) if stand.sentence else (),
         )
         gap = split.answers[stand.member].gap
         assert gap

@@ -9,15 +9,24 @@ from math import inf
 from typing import NamedTuple
 
 from consistency.audit.model import Origin
+from consistency.git.moves import NO_FETCH, renamed_from
 from consistency.git.repository import GitError
 from consistency.git.trees import Tree, WorkTree
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 
-_HEADING = r"^[ \t]*((async[ \t]+)?def|class)[ \t].*$"
+_HEADING = "^[[:blank:]]*(((async[[:blank:]]+)?def|class)[[:blank:]].*)$"
 _GIT = "--literal-pathspecs", "-c", f"diff.default.xfuncname={_HEADING}"
 _PATCH = "-p", "-U0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--inter-hunk-context=0"
-_LOG = "log", "--root", "--no-show-signature", "--encoding=UTF-8", "--format=%x00%H%n%P%n%ct%n%cs%n%s"
+_LOG = (
+    "log",
+    "--no-follow",
+    "--no-renames",
+    "--root",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "--format=%x00%H%n%P%n%ct%n%cs%n%s",
+)
 _DEFINITION = re.compile(r"\s*((?:async\s+)?def\s+\w+|class\s+\w+)")
 _LAYOUT = re.compile(r"""\s#.*|^#.*|\bawait\b|\basync\b|[\s'",]""")
 
@@ -100,22 +109,28 @@ class Origins:
             self.is_incomplete = True
             return []
 
-    def _commits(self, tip: str, path: str) -> list[_Step]:
-        is_cut = self._is_shallow
-        try:
-            log = self._git(*_LOG, "--follow", *_PATCH, tip, "--", path)
-        except GitError:  # to find a rename, git reads other files, which a partial clone may lack
-            log, is_cut = self._git(*_LOG, "--no-follow", "--no-renames", *_PATCH, tip, "--", path), True
-        steps = []
+    def _commits(self, tip: str, path: str) -> Iterator[_Step]:
+        log = self._git(*_LOG, *_PATCH, tip, "--", path)
         for record in f"\n{log}".split("\n\0")[1:]:
             commit, parents, time, date, subject, patch = f"{record}\n".split("\n", 5)
-            is_edge = is_cut and (not parents if self._is_shallow else "\nnew file mode" in patch)
-            steps.append(_step(None if is_edge else Origin(commit, date, subject, int(time)), patch))
-        return steps
+            origin = Origin(commit, date, subject, int(time))
+            if "\nnew file mode" not in patch:
+                yield _step(origin, patch)
+                continue
+            try:
+                earlier = renamed_from(self._tree.repository, commit, path)
+            except GitError:
+                yield _step(None, patch)
+                return
+            if earlier:
+                yield _step(origin, self._git("diff-tree", "-M", *_PATCH, commit, "--", earlier, path))
+                yield from self._commits(f"{commit}^", earlier)
+            else:
+                yield _step(None if self._is_shallow and not parents else origin, patch)
+            return
 
     def _git(self, *arguments: str) -> str:
-        # A partial clone would fetch every old version, one by one.
-        return self._tree.repository.run(*_GIT, *arguments, env={"GIT_NO_LAZY_FETCH": "1"}).decode(errors="replace")
+        return self._tree.repository.run(*_GIT, *arguments, env=NO_FETCH).decode(errors="replace")
 
 
 def trace_of(statements: Iterable[Statement], other: Scope, is_paired: bool) -> Trace:

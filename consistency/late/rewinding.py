@@ -7,11 +7,12 @@ from hashlib import sha256
 
 from consistency.errors import InputError, UnreadableError
 from consistency.git.comparison import Comparison
-from consistency.git.repository import GitError, decode_path
+from consistency.git.moves import path_at
+from consistency.git.repository import GitError
 from consistency.git.trees import CommitTree, EditedTree, Entry, Tree
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import Counterparts, MemberCode
-from consistency.outline.module import Module, Scope
+from consistency.outline.module import Import, Module, Scope
 from consistency.outline.project import Project
 
 
@@ -51,14 +52,35 @@ class PastCommit:
             self._diffs[key] = None
             with suppress(UnreadableError):
                 if versions := self.versions(code.path):
-                    old, new = (MemberCode(side, v.path, code.selector) for side, v in zip(self._sides, versions, strict=True))
+                    old, new = (
+                        MemberCode(side, v.path, code.selector) for side, v in zip(self._sides, versions, strict=True)
+                    )
                     self._diffs[key] = MemberDiff(old, new, [])
         return self._diffs[key]
 
+    def stale_imports(self, module: Module) -> set[str]:
+        """The names that the member imported from the project at the time, from where they no longer are."""
+
+        def exists(project: Project, imported: Import, importer: str) -> bool:
+            origin = project.find_module(project.locate(imported.module, imported.level, importer))
+            if imported.name and project.locate(f"{imported.module}.{imported.name}", imported.level, importer):
+                return True
+            return origin is not None and (imported.name is None or imported.name in origin.top.bound)
+
+        versions = self.versions(module.path)
+        imports = (item for scope in module.top.walk() for item in scope.imports.items())
+        return {
+            name
+            for name, imported in imports
+            if versions
+            and exists(self._sides[1], imported, versions[1].path)
+            and not exists(self._today, imported, module.path)
+        }
+
     def counterparts(self, today: Module, past: Module) -> Counterparts:
         """Leads from today's classes and functions to what they were, through renames."""
-        project = next(side for side in self._sides if side.find_module(past.path) is past)
-        return Counterparts(MemberCode(self._today, today.path, None), MemberCode(project, past.path, None))
+        project = Project(EditedTree(self._today.tree, {today.path: past.source.data}), self._today.outlines)
+        return Counterparts(MemberCode(self._today, today.path, None), MemberCode(project, today.path, None))
 
     def as_only_change(self, before: Mapping[str, bytes], after: Mapping[str, bytes], below: Tree) -> Comparison:
         return Comparison(
@@ -70,12 +92,8 @@ class PastCommit:
         if not any(gone not in self._today.tree for gone in self.change.touched if gone in self.change.head):
             return None
         with suppress(GitError):
-            options = "--follow", "--name-status", "-z", "--format=", "--no-show-signature", "--diff-filter=R"
-            log = self.change.repository.run(
-                "--literal-pathspecs", "log", *options, f"{self.id}..{self._tip}", "--", path
-            )
-            if (fields := decode_path(log).split("\0")[:-1]) and fields[-2] in self.change.head:
-                return fields[-2]
+            if (found := path_at(self.change.repository, self.id, self._tip, path)) and found in self.change.head:
+                return found
         return self._since.follow(path)[0]
 
 

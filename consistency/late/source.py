@@ -1,5 +1,6 @@
 """What a past commit did to one member, put to that member's siblings as they are today."""
 
+import re
 from collections.abc import Collection
 
 from consistency.findings import Finding, Severity, Verdict
@@ -38,7 +39,9 @@ class Source:
         self._since = since = Since(commit, self._code, self._renamed)
         between = (f for f in self._review.report.findings if f.verdict is not Verdict.FAULT)
         findings = [f for f in between if not (self._is_in_the_past(f) or since.was_mirrored(self.cases(f)))]
-        standing = {f.change for f in findings if f.verdict is not Verdict.FOREIGN and not since.is_undone(self.cases(f))}
+        standing = {
+            f.change for f in findings if f.verdict is not Verdict.FOREIGN and not since.is_undone(self.cases(f))
+        }
         told = (f if f.change in standing or f.verdict is Verdict.FOREIGN else self._as_undone(f) for f in findings)
         self.report = self._review.report._replace(findings=tuple(told))
         self.lacking = [f for f in self.report.findings if f.verdict is not Verdict.FOREIGN and f.waiver is None]
@@ -49,7 +52,7 @@ class Source:
 
     def port(self, wanted: Collection[Finding], exact: bool) -> Patch:
         """With edits and lines for today's files, and no diff."""
-        reasons = {port_key(f): reason for f in self.lacking if (reason := self._since.obstacle(self.cases(f)))}
+        reasons = {port_key(f): reason for f in self.lacking if (reason := self._obstacle(f))}
         asked = [finding.id for finding in wanted if port_key(finding) not in reasons]
         lacking = self._review._replace(report=self.report._replace(findings=tuple(self.lacking)))
         patch = build_patch(lacking, asked, exact=exact) if asked else Patch()
@@ -58,6 +61,21 @@ class Source:
         ported, left = (tuple(map(self._for_today, side)) for side in (patch.ported, (*patch.left, *refused)))
         assert all(edit.path not in self._after or self._set_back for edit in patch.edits)
         return Patch(tuple(map(self._on_todays_file, patch.edits)), b"", ported, left)
+
+    def _obstacle(self, finding: Finding) -> str | None:
+        context, place = self._review.context, finding.source
+        assert context and place
+        ours, theirs = context.new.module(place.path), context.new.module(finding.path).top.identifiers
+        needed = [
+            name for name in re.findall(r"\w+", ours.source.between(place.line, place.end_line)) if name not in theirs
+        ]
+        for name in needed:  # with what the helpers and constants need that would be copied
+            texts = [s.text for s in ours.functions + ours.classes if s.name == name]
+            texts += [s.text for s in ours.top.statements if name in s.assigned]
+            needed += set(re.findall(r"\w+", " ".join(texts))).difference(theirs, needed)
+        if needed and (gone := self._commit.stale_imports(ours).intersection(needed)):
+            return f"`{min(gone)}` is no longer where that commit imported it from"
+        return self._since.obstacle(self.cases(finding))
 
     def _rewind(self, module: Module, old: Module, new: Module, neighbours: list[Member]) -> None:
         """`neighbours` are the siblings in the same file, which must stay as they are today."""

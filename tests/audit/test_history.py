@@ -58,7 +58,9 @@ def test_a_removed_guard_is_missing_where_it_was_removed(twins):
 
 def test_a_sibling_that_was_written_without_it(repo):
     repo.commit({"a.py": CAREFUL})
-    commit = repo.commit({"b.py": PLAIN.replace("Store", "Shelf") + "\n" * 20 + "# x\n" * 40, "rules.yaml": rules_for("a.py", "b.py")})
+    commit = repo.commit(
+        {"b.py": PLAIN.replace("Store", "Shelf") + "\n" * 20 + "# x\n" * 40, "rules.yaml": rules_for("a.py", "b.py")}
+    )
     assert story(repo) == (commit, "omitted", "b.py", "b.py")
 
 

@@ -49,7 +49,9 @@ def test_a_commit_is_ported_onto_the_work_tree_once(repo, forgotten):
 
 def test_a_bare_repository_gives_a_patch_for_its_head(repo, forgotten, tmp_path):
     repo.git("clone", "-q", "--bare", ".", tmp_path / "bare")
-    repo.git("apply", stdin=cli("fix", "-C", tmp_path / "bare", "--commit", forgotten, "--head", "main", "--diff").stdout)
+    repo.git(
+        "apply", stdin=cli("fix", "-C", tmp_path / "bare", "--commit", forgotten, "--head", "main", "--diff").stdout
+    )
     assert repo.read("b.py") == repo.read("a.py")
 
 
@@ -65,7 +67,9 @@ def test_files_classes_and_functions_are_followed_through_renames(repo, forgotte
         return text.replace("Store", "Shelf").replace("def get", "def fetch")
 
     moved = {"a.py": None, "b.py": None, "one/s.py": renamed(repo.read("a.py")), "two/s.py": renamed(repo.read("b.py"))}
-    (repo.commit if commits_the_move else repo.write)(moved | {"rules.yaml": rules_for("one/s.py::Shelf", "two/s.py::Shelf")})
+    (repo.commit if commits_the_move else repo.write)(
+        moved | {"rules.yaml": rules_for("one/s.py::Shelf", "two/s.py::Shelf")}
+    )
     repo.run("fix", "--commit", forgotten)
     assert repo.read("two/s.py") == repo.read("one/s.py") == renamed(guarded(evolved(PLAIN)))
 
@@ -186,7 +190,9 @@ EDITS = {
 @pytest.mark.parametrize("newer", ["a.py", "b.py"])
 def test_an_id_from_audit_brings_the_older_side_up_to_date(repo, edit, newer):
     start = evolved(PLAIN)
-    repo.commit({"a.py": start, "b.py": start, "rules.yaml": rules_for("a.py", "b.py", extra="checks: {code: warning}")})
+    repo.commit(
+        {"a.py": start, "b.py": start, "rules.yaml": rules_for("a.py", "b.py", extra="checks: {code: warning}")}
+    )
     repo.commit({newer: EDITS[edit](start)})
     finding = audited(repo)[0]
     assert (finding["fixable"], finding["path"] != newer) == (True, True)

@@ -14,7 +14,12 @@ WORK = [
     "if self.count:\n    self.store.trim(key, size)",
     "with self.lock:\n    self.store.flush(key, size)",
 ]
-GUARDS = [("not key", "key"), ("size < 1", "size >= 1"), ("key is None", "key is not None"), ("size > 64", "size <= 64")]
+GUARDS = [
+    ("not key", "key"),
+    ("size < 1", "size >= 1"),
+    ("key is None", "key is not None"),
+    ("size > 64", "size <= 64"),
+]
 
 
 def guard(test, error="ValueError"):
@@ -39,10 +44,8 @@ PORTS = {
 
 def module(body, helper="", is_async=False):
     functions = {"put": [*body, "return self.count"]} | ({"_vet": [helper]} if helper else {})
-    text = "".join(
-        f"{'async ' * (is_async and name == 'put')}def {name}(self, key, size):\n{indent(chr(10).join(lines), '    ')}\n"
-        for name, lines in functions.items()
-    )
+    blocks = {name: indent("\n".join(lines), "    ") for name, lines in functions.items()}
+    text = "async " * is_async + "".join(f"def {name}(self, key, size):\n{block}\n" for name, block in blocks.items())
     return f"class Store:\n{indent(text, '    ')}"
 
 
@@ -53,7 +56,9 @@ def test_check_and_audit_give_one_answer(repo, port, seed):
     work, (test, opposite) = random.sample(WORK, random.randint(2, 5)), random.choice(GUARDS)
     (source, sibling), is_async = random.sample(["a.py", "b.py"], 2), random.random() < 0.5
     made, is_ported = PORTS[port]
-    base = repo.commit({source: module(work), sibling: module(work, "", is_async), "rules.yaml": rules_for("a.py", "b.py")})
+    base = repo.commit(
+        {source: module(work), sibling: module(work, "", is_async), "rules.yaml": rules_for("a.py", "b.py")}
+    )
     helper = guard(test) * (port == "in a helper")
     repo.commit({sibling: module(made(test, opposite, work), helper, is_async)})
     repo.commit({source: module([guard(test), *work])})
