@@ -58,24 +58,14 @@ class PastCommit:
                     self._diffs[key] = MemberDiff(old, new, [])
         return self._diffs[key]
 
-    def stale_imports(self, module: Module) -> set[str]:
-        """The names that the member imported from the project at the time, from where they no longer are."""
-
-        def exists(project: Project, imported: Import, importer: str) -> bool:
-            origin = project.find_module(project.locate(imported.module, imported.level, importer))
-            if imported.name and project.locate(f"{imported.module}.{imported.name}", imported.level, importer):
-                return True
-            return origin is not None and (imported.name is None or imported.name in origin.top.bound)
-
+    def is_stale(self, name: str, module: Module) -> bool:
+        """Whether the member, as the commit left it, imports the name from a place of the project that has lost it."""
         versions = self.versions(module.path)
-        imports = (item for scope in module.top.walk() for item in scope.imports.items())
-        return {
-            name
-            for name, imported in imports
-            if versions
-            and exists(self._sides[1], imported, versions[1].path)
-            and not exists(self._today, imported, module.path)
-        }
+        imports = filter(None, (scope.imports.get(name) for scope in module.top.walk()))
+        return versions is not None and any(
+            _exists(found, self._sides[1], versions[1].path) and not _exists(found, self._today, module.path)
+            for found in imports
+        )
 
     def counterparts(self, today: Module, past: Module) -> Counterparts:
         """Leads from today's classes and functions to what they were, through renames."""
@@ -110,6 +100,13 @@ class _Rewound(CommitTree):
 
     def read(self, path: str) -> bytes:
         return self._files.read(path)
+
+
+def _exists(imported: Import, project: Project, importer: str) -> bool:
+    if imported.name and project.locate(f"{imported.module}.{imported.name}", imported.level, importer):
+        return True
+    origin = project.find_module(project.locate(imported.module, imported.level, importer))
+    return origin is not None and (imported.name is None or imported.name in origin.top.bound)
 
 
 def renamed_since(today: Module, counterparts: Counterparts) -> Iterator[tuple[Scope, Scope]]:

@@ -1,7 +1,8 @@
 """What a past commit did to one member, put to that member's siblings as they are today."""
 
-import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import product
 
 from consistency.findings import Finding, Severity, Verdict
 from consistency.fixing import build_patch
@@ -52,30 +53,36 @@ class Source:
 
     def port(self, wanted: Collection[Finding], exact: bool) -> Patch:
         """With edits and lines for today's files, and no diff."""
-        reasons = {port_key(f): reason for f in self.lacking if (reason := self._obstacle(f))}
-        asked = [finding.id for finding in wanted if port_key(finding) not in reasons]
-        lacking = self._review._replace(report=self.report._replace(findings=tuple(self.lacking)))
-        patch = build_patch(lacking, asked, exact=exact) if asked else Patch()
+        reasons = {port_key(f): reason for f in self.lacking if (reason := self._since.obstacle(self.cases(f)))}
+        patch = self._patch((f for f in wanted if port_key(f) not in reasons), exact)
+        if reason := self._stale_import(patch):
+            alone = {port_key(f): self._stale_import(self._patch([f], exact)) for f in patch.ported}
+            reasons |= {key: own for key, own in alone.items() if own}
+            patch = self._patch((f for f in wanted if port_key(f) not in reasons), exact)
+            if self._stale_import(patch):  # it takes several changes together
+                reasons, patch = dict.fromkeys(map(port_key, wanted), reason) | reasons, Patch()
         advice = "Not ported, because {}. Adapt the code by hand, or waive it."
         refused = (f._replace(advice=advice.format(reasons[port_key(f)])) for f in wanted if port_key(f) in reasons)
         ported, left = (tuple(map(self._for_today, side)) for side in (patch.ported, (*patch.left, *refused)))
         assert all(edit.path not in self._after or self._set_back for edit in patch.edits)
         return Patch(tuple(map(self._on_todays_file, patch.edits)), b"", ported, left)
 
-    def _obstacle(self, finding: Finding) -> str | None:
-        context, place = self._review.context, finding.source
-        assert context and place
-        ours, theirs = context.new.module(place.path), context.new.module(finding.path).top.identifiers
-        needed = [
-            name for name in re.findall(r"\w+", ours.source.between(place.line, place.end_line)) if name not in theirs
-        ]
-        for name in needed:  # with what the helpers and constants need that would be copied
-            texts = [s.text for s in ours.functions + ours.classes if s.name == name]
-            texts += [s.text for s in ours.top.statements if name in s.assigned]
-            needed += set(re.findall(r"\w+", " ".join(texts))).difference(theirs, needed)
-        if needed and (gone := self._commit.stale_imports(ours).intersection(needed)):
-            return f"`{min(gone)}` is no longer where that commit imported it from"
-        return self._since.obstacle(self.cases(finding))
+    def _patch(self, wanted: Iterable[Finding], exact: bool) -> Patch:
+        lacking = self._review._replace(report=self.report._replace(findings=tuple(self.lacking)))
+        asked = [finding.id for finding in wanted]
+        return build_patch(lacking, asked, exact=exact) if asked else Patch()
+
+    def _stale_import(self, patch: Patch) -> str | None:
+        """Why the patch would import something from where it no longer is."""
+        context, sources = self._review.context, {finding.source.path for finding in patch.ported if finding.source}
+        for edit in patch.edits:
+            assert context
+            sides = context.new.module(edit.path), Module(edit.path, edit.after)
+            had, has = (Counter(name for scope in side.top.walk() for name in scope.imports) for side in sides)
+            for name, path in product(has - had, sources):
+                if self._commit.is_stale(name, context.new.module(path)):
+                    return f"`{name}` is no longer where that commit imported it from"
+        return None
 
     def _rewind(self, module: Module, old: Module, new: Module, neighbours: list[Member]) -> None:
         """`neighbours` are the siblings in the same file, which must stay as they are today."""
