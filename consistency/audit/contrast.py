@@ -78,8 +78,8 @@ def contrast(pairings: Sequence[Pairing]) -> dict[Statement, Answer]:
         cases = [Case(edit, changes.check(edit), change, changes.pairings[edit.diff]) for edit in change.edits]
         change.introduced |= {(None, w.name) for c in cases for w in c.edit.gained_words if could_bring(w, c.pairing)}
         wholes.append(with_dependencies([_judge(case, changes) for case in cases], change, changes))
-    in_member = Answers(pairings[0].siblings, [judgement for whole in wholes for judgement in whole])
     for whole in wholes:
+        alone = Answers(pairings[0].siblings, whole)  # each change as if it were a commit of its own
         by_function: dict[Pairing, list[Judgement]] = defaultdict(list)
         for judgement in whole:
             by_function[changes.pairings[judgement.edit.diff]].append(judgement)
@@ -88,7 +88,7 @@ def contrast(pairings: Sequence[Pairing]) -> dict[Statement, Answer]:
             for judgement in judgements:
                 statement = judgement.edit.statement
                 verdict, sentence, theirs = _as_version(judgement, facts[statement], pairing)
-                gap = Gap([judgement._replace(verdict=verdict)], whole, in_member, [in_member])
+                gap = Gap([judgement._replace(verdict=verdict)], whole, alone, [alone])
                 answers[statement] = Answer(verdict, sentence, theirs, gap, rest, facts[statement].state)
     return answers
 

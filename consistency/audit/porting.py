@@ -96,12 +96,7 @@ class Porter:
                 j for j in gap.whole if j.verdict is Verdict.MISSING and (port_key(finding), j.edit) not in offered
             ]
             offered.update((port_key(finding), judgement.edit) for judgement in whole)
-            ports.offer(
-                finding.id,
-                whole,
-                gap.whole,
-                [j for j in gap.answers.by_edit.values() if j.verdict is not Verdict.PRESENT],
-            )
+            ports.offer(finding.id, whole, gap.whole, [j for j in gap.whole if j.verdict is not Verdict.PRESENT])
         refused: dict[PortKey, str] = {}
         while True:
             plan = ports.plan(findings, set(map(port_key, findings)), refused)

@@ -4,6 +4,7 @@ from consistency.audit.consensus import Split
 from consistency.audit.model import Origin
 from consistency.findings import Confidence, Finding, Verdict
 from consistency.relevance.confidence import rate
+from consistency.relevance.gap import Gap
 from consistency.rules.model import GroupRule
 
 # What only an audit knows, as factors on the odds. They order findings, and leave their confidence alone.
@@ -15,15 +16,19 @@ HALF_LIFE = 180 * 24 * 3600  # seconds
 def rated(finding: Finding, split: Split, member: int, edit: Origin | None, now: float, rule: GroupRule) -> Finding:
     """The answer's `gap` holds both functions and what differs, as in `check`. `edit` made one side the newer."""
     answer = split.answers[member]
-    if finding.verdict is Verdict.FOREIGN or answer.gap is None:
+    if finding.verdict is Verdict.FOREIGN or (gap := answer.gap) is None:
         return finding
-    if answer.gap.pairing:
-        answer.gap.pairing.likeness = answer.likeness  # what `check` would have found before the change
-    confidence, score, reason = rate(answer.gap)
+    is_one_sided = edit is not None and edit.act != "omitted"
+    if is_one_sided:  # the other version is then just the older one, and not the sibling's own
+        gap = Gap([gap.judgements[0]._replace(verdict=Verdict.MISSING)], gap.whole, gap.answers, gap.family)
+    if gap.pairing:
+        gap.pairing.likeness = answer.likeness  # what `check` would have found before the change
+    confidence, score, reason = rate(gap)
+    reason = reason.replace("were the same before this change", "are the same but for this").replace(" were ", " are ")
     if confidence is Confidence.LOW and 2 * split.agreeing > split.voters:
         confidence, reason = Confidence.MEDIUM, "What most members share binds the rest."
     factor = float(split.agreeing)
-    if edit and edit.act != "omitted":
+    if edit and is_one_sided:
         factor *= ONE_SIDED * FRESH ** (0.5 ** (max(now - edit.time, 0) / HALF_LIFE))
     score = score * factor / (score * factor + 1 - score)
     severity = rule.severity_at(finding.check, confidence)
