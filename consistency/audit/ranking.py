@@ -3,13 +3,14 @@
 from consistency.audit.consensus import Split
 from consistency.audit.model import Origin
 from consistency.findings import Confidence, Finding, Verdict
+from consistency.relevance import weights
 from consistency.relevance.confidence import rate
 from consistency.relevance.gap import Gap
 from consistency.rules.model import GroupRule
 
-# What only an audit knows, as factors on the odds. They order findings, and leave their confidence alone.
-ONE_SIDED = 2.0  # the two agreed until a commit edited one of them
-FRESH = 4.0  # that commit is the latest; the factor falls towards 1 as the difference is lived with
+# What only an audit knows, as factors on the odds. They can make a warning of a note, but never an error.
+NEVER_AGREED = 0.5  # no commit is known that edited one side alone
+FRESH = 4.0  # the latest commit did; the factor falls towards 1 as the difference is lived with
 HALF_LIFE = 180 * 24 * 3600  # seconds
 
 
@@ -25,11 +26,12 @@ def rated(finding: Finding, split: Split, member: int, edit: Origin | None, now:
         gap.pairing.likeness = answer.likeness  # what `check` would have found before the change
     confidence, score, reason = rate(gap)
     reason = reason.replace("were the same before this change", "are the same but for this").replace(" were ", " are ")
+    age = max(now - edit.time, 0) if edit else 0
+    factor = split.agreeing * (FRESH ** (0.5 ** (age / HALF_LIFE)) if is_one_sided else NEVER_AGREED)
+    score = score * factor / (score * factor + 1 - score)
     if confidence is Confidence.LOW and 2 * split.agreeing > split.voters:
         confidence, reason = Confidence.MEDIUM, "What most members share binds the rest."
-    factor = float(split.agreeing)
-    if edit and is_one_sided:
-        factor *= ONE_SIDED * FRESH ** (0.5 ** (max(now - edit.time, 0) / HALF_LIFE))
-    score = score * factor / (score * factor + 1 - score)
+    elif confidence is Confidence.LOW and is_one_sided and score >= weights.MEDIUM:
+        confidence, reason = Confidence.MEDIUM, "A recent commit edited only one side."
     severity = rule.severity_at(finding.check, confidence)
     return finding._replace(severity=severity, confidence=confidence, score=score, reason=reason)

@@ -32,7 +32,7 @@ def audit(project: Project, rules: Rules, track: Track = lambda items, label: it
             tables.append(table)
         skipped += grid.skipped
     tables = _without_repeats(tables)
-    ranked = sorted((d for table in tables for d in table.differences), key=_order)
+    ranked = _leads_first(sorted((d for table in tables for d in table.differences), key=_order))
     passed_over = {group.rule.name for group in groups} - {group.rule.name for group in compared}
     report = Report(
         None,
@@ -96,6 +96,12 @@ def _without_repeats(tables: list[Table]) -> list[Table]:
         if position not in {told.setdefault(place, position) for place in places(difference)}:
             repeated.add(id(difference))
     return [t._replace(differences=tuple(d for d in t.differences if id(d) not in repeated)) for t in tables]
+
+
+def _leads_first(ranked: list[Difference]) -> list[Difference]:
+    """As in the other formats, the repeats of one difference do not crowd out the next."""
+    leads = {difference.change: difference for difference in reversed(ranked)}
+    return sorted(ranked, key=lambda difference: (not difference.is_drift, leads[difference.change] is not difference))
 
 
 def _order(difference: Difference) -> tuple[bool, float, int]:
