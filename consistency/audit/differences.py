@@ -10,7 +10,7 @@ from consistency.audit.kinds import gist, kind_of
 from consistency.audit.methods import lacking_method
 from consistency.audit.model import Difference, Kind, Origin, Stand
 from consistency.audit.origins import Origins, Trace, trace_of
-from consistency.audit.ranking import rated
+from consistency.audit.ranking import Past, rated
 from consistency.checks.parity.whereabouts import expected_line
 from consistency.findings import Finding, Location, Severity, Verdict, stable_id
 from consistency.outline.module import Scope
@@ -97,6 +97,9 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
         stands[split.lead] = newer = deviating[0] = rival._replace(verdict=Verdict.MISSING, sentence="")
     title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else _state(deviating)}"
     change = _change_id(split, kind, [source, *stands.values()], grid)
+    past = Past(never_agreed=origin is not None)
+    if newer and origin and origin.act != "omitted":
+        past = Past(edited_ago=max(origins.now - origin.time, 0))
     findings, gaps = [], {}
     for stand in deviating:
         here, there = (source, stand) if is_left_over else (stand, source)
@@ -118,10 +121,20 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
         gap = split.answers[stand.member].gap
         assert gap
         gaps[finding.id] = gap
-        findings.append(rated(finding, split, stand.member, newer and newer.origin, origins.now, rule))
+        findings.append(rated(finding, split, stand.member, past, rule))
     findings.sort(key=lambda finding: (-finding.score, finding.path, finding.symbol or ""))
     return Difference(
-        kind, subject, title, (source, *stands.values()), index, tuple(findings), origin, newer, is_left_over, gaps
+        kind,
+        subject,
+        title,
+        (source, *stands.values()),
+        index,
+        tuple(findings),
+        origin,
+        newer,
+        is_left_over,
+        past.never_agreed,
+        gaps,
     )
 
 

@@ -74,6 +74,7 @@ class Difference(NamedTuple):
     origin: Origin | None  # the commit that made the difference
     newer: Stand | None  # the side that it edited; None if it wrote both
     is_left_over: bool  # the newer side took the code out, so the finding is on its holder
+    never_agreed: bool  # it is as old as the younger function
     gaps: dict[str, Gap]  # what stands behind each finding, by its id
 
     @property

@@ -136,7 +136,11 @@ class Origins:
 def trace_of(statements: Iterable[Statement], other: Scope, is_paired: bool) -> Trace:
     """The longest line that `other` lacks, of the first statement that has one."""
     theirs = "".join(map(_squeezed, other.text.split("\n")))
-    lines = [[*map(_squeezed, statement.text.split("\n"))] for statement in statements]
+    # A new annotation does not make a parameter new.
+    texts = (
+        re.sub(r"(?s)(?<=:).*", "", s.text) if s.kind == "parameter" and not is_paired else s.text for s in statements
+    )
+    lines = [[*map(_squeezed, text.split("\n"))] for text in texts]
     own = ([line for line in side if line not in theirs] for side in lines)
     found = next(filter(None, own), None)
     return Trace(max(found or lines[0], key=len), is_paired and not found)

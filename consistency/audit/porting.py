@@ -128,14 +128,8 @@ def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -
     porter, changes = Porter(audit, project), defaultdict[str, dict[str, None]](dict)
     for finding in (finding for finding in audit.report.findings[len(audit.faults) :] if finding.is_open):
         changes[finding.group][finding.change] = None
-    # To put back what a commit took out on purpose is no port, though `fix` does so if asked.
-    removed = {
-        d.change
-        for t in audit.tables
-        for d in t.differences
-        if d.origin and d.origin.act == "removed" and d.kind.check != "code"
-    }
-    tried = (change for ranked in changes.values() for change in list(ranked)[:most] if change not in removed)
+    meant = {d.change for table in audit.tables for d in table.differences if _may_be_meant(d)}
+    tried = (change for ranked in changes.values() for change in list(ranked)[:most] if change not in meant)
     patches = [porter.port([change]) for change in track(list(tried), "Trying ports")]
     outcomes = {finding.id: finding for patch in patches for finding in (*patch.ported, *patch.left)}
 
@@ -149,6 +143,13 @@ def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -
     return audit._replace(report=audit.report._replace(findings=revised(audit.report.findings)), tables=tuple(tables))
 
 
+def _may_be_meant(difference: Difference) -> bool:
+    """A guard that a commit took out, or ordinary code in which two never agreed. `fix` ports these only if asked."""
+    if difference.kind.check == "code":
+        return difference.never_agreed and len(difference.stands) == 2
+    return difference.origin is not None and difference.origin.act == "removed"
+
+
 def _past(difference: Difference, table: Table, position: int) -> _Past | None:
     """The commit that gave the source its version."""
     stand = difference.newer if difference.is_left_over else difference.stands[0]
@@ -159,7 +160,7 @@ def _past(difference: Difference, table: Table, position: int) -> _Past | None:
 
 def _is_addition(finding: Finding, gap: Gap) -> bool:
     """Its whole change is lacking in the sibling, which has no version of any part."""
-    applying = [judgement for judgement in gap.whole if judgement.verdict in (Verdict.MISSING, Verdict.CONFLICT)]
+    applying = [judgement for judgement in gap.whole if judgement.verdict is not Verdict.PRESENT]
     is_absent = (j.verdict is Verdict.MISSING and j.case and not j.case.theirs for j in applying)
     target = gap.judgements[0].target
     return (finding.path, finding.symbol) == (target.module.path, target.symbol) and all(is_absent)

@@ -104,8 +104,8 @@ def _leads_first(ranked: list[Difference]) -> list[Difference]:
     return sorted(ranked, key=lambda difference: (not difference.is_drift, leads[difference.change] is not difference))
 
 
-def _order(difference: Difference) -> tuple[bool, float, int]:
-    return not difference.is_drift, -difference.findings[0].score, list(Kind).index(difference.kind)
+def _order(difference: Difference) -> tuple[int, float, int]:
+    return -difference.severity.rank, -difference.findings[0].score, list(Kind).index(difference.kind)
 
 
 def _summary(group: Group) -> GroupSummary:

@@ -109,7 +109,7 @@ def sections_of(audit: Audit) -> list[Section]:
         waived = _entries(pair for pair in found if pair[1].is_waived and not pair[1].is_foreign)
         notes = _entries(pair for pair in found if pair[1].is_foreign or not (pair[1].is_drift or pair[1].is_waived))
         sections.append(Section(tuple(tables), drift, waived, notes))
-    return sorted(sections, key=lambda section: -max((entry.lead.score for entry in section.drift), default=0))
+    return sorted(sections, key=lambda section: min((_rank(entry.lead) for entry in section.drift), default=(0, 0)))
 
 
 def member_names(members: Iterable[str]) -> list[str]:
@@ -129,7 +129,9 @@ def history_of(difference: Difference, table: Table) -> tuple[str, str]:
     since = f"in {origin.commit[:10]} of {origin.date}:" if origin.commit else "in uncommitted work."
     if stand is None:
         return f"Both got their versions {since}", origin.subject
-    return f"`{member_names(table.members)[stand.member]}` is newer: it {_ACTS[origin.act]} {since}", origin.subject
+    name = member_names(table.members)[stand.member]
+    name = (stand.place.symbol or name) if "{" in name else name
+    return f"`{name}` is newer: it {_ACTS[origin.act]} {since}", origin.subject
 
 
 def by_state(difference: Difference) -> list[Stand]:
@@ -151,9 +153,13 @@ def verdict(audit: Audit, sections: list[Section]) -> str:
     return "Found no drift that seems forgotten."
 
 
+def _rank(difference: Difference) -> tuple[int, int]:
+    return -difference.severity.rank, -difference.score
+
+
 def _entries(found: Iterable[tuple[Table, Difference]]) -> list[Entry]:
     changes: dict[tuple[int, str], Entry] = {}
-    for table, difference in sorted(found, key=lambda pair: -pair[1].score):
+    for table, difference in sorted(found, key=lambda pair: _rank(pair[1])):
         earlier = changes.get(key := (id(table), difference.change), Entry(table, ()))
         changes[key] = earlier._replace(differences=(*earlier.differences, difference))
     return list(changes.values())
