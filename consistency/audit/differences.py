@@ -20,7 +20,7 @@ ALIKE = 0.5  # the likeness of the rest from which ordinary code is compared
 
 _NOUNS = {
     Kind.CONDITION: "guard",
-    Kind.EXCEPTION: "error handling",
+    Kind.EXCEPTION: "way out",
     **dict.fromkeys((Kind.USE, Kind.VALUE, Kind.AWAIT, Kind.PLACE), "statement"),
 }
 

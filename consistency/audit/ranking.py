@@ -29,9 +29,10 @@ def rated(finding: Finding, split: Split, member: int, past: Past, rule: GroupRu
     if finding.verdict is Verdict.FOREIGN or (gap := answer.gap) is None:
         return finding
     factor = split.agreeing * (NEVER_AGREED if past.never_agreed else 1)
-    if past.edited_ago is not None:  # the other version is then just the older one, and not the sibling's own
-        gap = Gap([gap.judgements[0]._replace(verdict=Verdict.MISSING)], gap.whole, gap.answers, gap.family)
+    if past.edited_ago is not None:
         factor *= FRESH ** (0.5 ** (past.edited_ago / HALF_LIFE))
+    if past.edited_ago is not None or finding.check != "code":  # as if the holder had just changed what both had
+        gap = Gap([gap.judgements[0]._replace(verdict=Verdict.MISSING)], gap.whole, gap.answers, gap.family)
     if gap.pairing:
         gap.pairing.likeness = answer.likeness  # what `check` would have found before the change
     confidence, score, reason = rate(gap)
