@@ -11,6 +11,7 @@ from consistency.findings import Finding, Verdict
 from consistency.late.commit import joined, with_patch
 from consistency.late.rewinding import PastCommit
 from consistency.late.source import Source
+from consistency.match.diff import Edit
 from consistency.outline.project import Project
 from consistency.patch import Patch
 from consistency.port.ports import PortKey, Ports, port_key
@@ -83,20 +84,18 @@ class Porter:
         def as_asked(outcomes: tuple[Finding, ...]) -> Iterator[Finding]:
             for outcome in outcomes:
                 asked = [finding for finding, twin in twins.items() if twin == outcome.id]
-                done = (f._replace(fixable=outcome.fixable, port=outcome.port, advice=outcome.advice) for f in asked)
-                yield from done if asked else [outcome]
+                yield from [_with_outcome(finding, outcome) for finding in asked] or [outcome]
 
         return patch._replace(ported=tuple(as_asked(patch.ported)), left=tuple(as_asked(patch.left)))
 
     def _copied(self, gaps: dict[Finding, Gap]) -> Patch:
         """A statement brings the others of its change, such as the parameter that it reads."""
-        ports, findings, offered = Ports(self._project), list(gaps), set[object]()
+        ports, leads = Ports(self._project), dict[Edit, Finding]()
         for finding, gap in gaps.items():
-            whole = [
-                j for j in gap.whole if j.verdict is Verdict.MISSING and (port_key(finding), j.edit) not in offered
-            ]
-            offered.update((port_key(finding), judgement.edit) for judgement in whole)
-            ports.offer(finding.id, whole, gap.whole, [j for j in gap.whole if j.verdict is not Verdict.PRESENT])
+            if leads.setdefault(gap.whole[0].edit, finding._replace(change=finding.id)).id == finding.id:
+                lacking = [judgement for judgement in gap.whole if judgement.verdict is Verdict.MISSING]
+                ports.offer(finding.id, lacking, gap.whole, lacking)
+        findings = list(leads.values())
         refused: dict[PortKey, str] = {}
         while True:
             plan = ports.plan(findings, set(map(port_key, findings)), refused)
@@ -107,14 +106,10 @@ class Porter:
             if not failures:
                 break
             refused |= failures
-        done = {port_key(finding): finding for finding in plan.findings if finding.fixable or finding.advice}
-        outcomes = [(f, done[port_key(f)]) for f in findings]
-        found = [
-            f._replace(fixable=outcome.fixable, port=outcome.port, advice=outcome.advice) for f, outcome in outcomes
-        ]
-        return Patch(
-            tuple(plan.edits), b"", tuple(f for f in found if f.fixable), tuple(f for f in found if not f.fixable)
-        )
+        done = dict(zip(leads, plan.findings, strict=True))
+        found = [_with_outcome(finding, done[gap.whole[0].edit]) for finding, gap in gaps.items()]
+        ported, left = (tuple(finding for finding in found if finding.fixable is side) for side in (True, False))
+        return Patch(tuple(plan.edits), b"", ported, left)
 
     def _flaw(self, finding: Finding, gaps: dict[Finding, Gap], after: Project) -> str | None:
         if self._exact and finding.port != "exact":
@@ -143,6 +138,10 @@ def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -
     return audit._replace(report=audit.report._replace(findings=revised(audit.report.findings)), tables=tuple(tables))
 
 
+def _with_outcome(finding: Finding, outcome: Finding) -> Finding:
+    return finding._replace(fixable=outcome.fixable, port=outcome.port, advice=outcome.advice)
+
+
 def _may_be_meant(difference: Difference) -> bool:
     """A guard that a commit took out, or ordinary code in which two never agreed. `fix` ports these only if asked."""
     if difference.kind.check == "code":
@@ -161,6 +160,6 @@ def _past(difference: Difference, table: Table, position: int) -> _Past | None:
 def _is_addition(finding: Finding, gap: Gap) -> bool:
     """Its whole change is lacking in the sibling, which has no version of any part."""
     applying = [judgement for judgement in gap.whole if judgement.verdict is not Verdict.PRESENT]
-    is_absent = (j.verdict is Verdict.MISSING and j.case and not j.case.theirs for j in applying)
     target = gap.judgements[0].target
+    is_absent = (j.verdict is Verdict.MISSING and j.case and not j.case.theirs and j.target.module is target.module for j in applying)
     return (finding.path, finding.symbol) == (target.module.path, target.symbol) and all(is_absent)

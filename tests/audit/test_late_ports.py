@@ -211,6 +211,13 @@ def test_with_no_commit_to_go_by_a_plain_addition_is_copied_and_a_version_is_lef
     assert repo.read("b.py") == ours.replace("+= 1", "+= 2")
 
 
+def test_two_ids_of_one_copied_change_port_it_once(repo):
+    ours = guarded(PLAIN).replace("self, key", "self, key, strict=False").replace("not key", "strict and not key")
+    repo.commit({"a.py": ours, "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    ids = [finding["id"] for finding in audited(repo)]
+    assert (len(ids), repo.run("fix", "--only", ",".join(ids)).code, repo.read("b.py")) == (2, 0, ours)
+
+
 def test_one_item_is_ported_to_all_the_members_that_lack_it(repo):
     files = [f"s{number}.py" for number in range(7)]
     repo.commit(dict.fromkeys(files, PLAIN) | {"rules.yaml": rules_for("s*.py")})
