@@ -161,5 +161,8 @@ def _is_addition(finding: Finding, gap: Gap) -> bool:
     """Its whole change is lacking in the sibling, which has no version of any part."""
     applying = [judgement for judgement in gap.whole if judgement.verdict is not Verdict.PRESENT]
     target = gap.judgements[0].target
-    is_absent = (j.verdict is Verdict.MISSING and j.case and not j.case.theirs and j.target.module is target.module for j in applying)
+    is_absent = (
+        j.verdict is Verdict.MISSING and j.case and not j.case.theirs and j.target.module is target.module
+        for j in applying
+    )
     return (finding.path, finding.symbol) == (target.module.path, target.symbol) and all(is_absent)
