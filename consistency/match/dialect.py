@@ -127,6 +127,9 @@ class Dialect:
             if defined and defined is not theirs and (defined.is_class or defined.is_async == theirs.is_async):
                 self.twin_definitions[word] = twin
                 return name
+            if word.is_variable and name[0].isupper() and name in theirs.module.top.imports:
+                self.twin_definitions[word] = twin
+                return name
             is_used = twin in theirs.words or (word.is_attribute and _calls_only(theirs, name, word.name))
             if is_used and word not in theirs.words:
                 return name

@@ -2,11 +2,12 @@
 
 import ast
 import builtins
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from consistency.outline.guards import flag_written, is_guard, is_log
-from consistency.outline.statements import EXITS, Statement
+from consistency.outline.statements import EXITS, Statement, expression_nodes
 from consistency.outline.tokens import dotted, is_log_call
 
 # Functions and methods that look at values and change nothing.
@@ -38,9 +39,26 @@ def is_pure(statement: Statement) -> bool:
 
 
 def awaits_in(statement: Statement) -> int:
-    if statement.kind == "def" or "await" not in statement.source.between(statement.line, statement.end_line):
+    """`async with` and `async for` count as one."""
+    text = statement.source.between(statement.line, statement.end_line)
+    if statement.kind not in ("with", "for") and (statement.kind == "def" or "await" not in text):
         return 0
-    return sum(isinstance(node, ast.Await) for node in statement.nodes)
+    return sum(
+        isinstance(node, ast.Await | ast.AsyncWith | ast.AsyncFor) for node in (statement.node, *statement.nodes)
+    )
+
+
+def protects(tests: Sequence[ast.AST], uses: Sequence[ast.AST]) -> bool:
+    """Whether the tests ask if something is `None`, and the uses would then fail."""
+    nodes = (node for node in expression_nodes(tests) if isinstance(node, ast.Compare))
+    asked = {dotted(node.left) for node in nodes if getattr(node.comparators[0], "value", "") is None} - {""}
+    opened = (
+        node.value if isinstance(node, ast.Attribute | ast.Subscript) else node.args[0]
+        for node in (expression_nodes(uses) if asked else ())
+        if isinstance(node, ast.Attribute | ast.Subscript)
+        or (dotted(node) == "len()" and isinstance(node, ast.Call) and node.args)
+    )
+    return any(dotted(node) in asked for node in opened)
 
 
 def order_matters(one: Statement, other: Statement) -> bool:
@@ -49,8 +67,10 @@ def order_matters(one: Statement, other: Statement) -> bool:
         return True
     if one.block and other in one.clauses():
         return _may_overlap(one, other) if one.kind == other.kind == "except" else not is_guard(one)
-    if is_log(one) or is_log(other) or "def" in (one.kind, other.kind) or (is_guard(one) and is_guard(other)):
+    if is_log(one) or is_log(other) or "def" in (one.kind, other.kind):
         return False
+    if is_guard(one) and is_guard(other):
+        return protects(one.parts, other.parts) or protects(other.parts, one.parts)
     a, b = effects_of(one), effects_of(other)
     if (a.writes | a.changes) & (b.reads | b.writes) or (b.writes | b.changes) & a.reads:
         return True
@@ -80,10 +100,14 @@ def effects_of(statement: Statement) -> Effects:
                 changes.add(_holder(node, itself=False))
     writes = frozenset().union(*(s.assigned for s in inside))
     changes -= {"", "self", "super()"}
-    calls = (node for s in inside if s.kind == "call" for node in s.nodes if isinstance(node, ast.Call))
+    calls = (n for s in inside for n in s.nodes if isinstance(n, ast.Call) and (s.kind == "call" or _reads_clock(n)))
     acting = [dotted(call.func) for call in calls if not only_looks(call)]
     acts, calls_own = bool(acting), any(name.rpartition(".")[0] == "self" for name in acting)
     return Effects(frozenset(reads), writes, frozenset(changes), acts, calls_own, any(map(flag_written, inside)))
+
+
+def _reads_clock(call: ast.Call) -> bool:
+    return dotted(call.func).rpartition(".")[2] in ("time", "monotonic", "perf_counter", "now", "utcnow")
 
 
 def _holder(node: ast.expr, itself: bool) -> str:

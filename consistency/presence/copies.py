@@ -11,6 +11,7 @@ from consistency.outline.guards import is_log
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import CALL
 from consistency.presence.awaits import wrong_flavour
+from consistency.presence.bindings import wrong_binding
 from consistency.presence.facts import Fact, State
 from consistency.presence.place import Flaw, Place, branch_tests, misplacement
 from consistency.presence.reach import Reach, Step
@@ -59,7 +60,10 @@ class Copies:
 
     def flaw(self, step: Step, copy: Step) -> Flaw | None:
         flaw = misplacement(self.place(step), self.place(copy), self.alignment)
-        return flaw or wrong_flavour(step, copy, self.pairing.dialect)
+        return flaw or self.flaw_in_itself(step, copy)
+
+    def flaw_in_itself(self, step: Step, copy: Step) -> Flaw | None:
+        return wrong_flavour(step, copy, self.pairing.dialect) or wrong_binding(step, copy)
 
     def found(self, step: Step, copy: Step) -> Fact:
         if copy.caller:

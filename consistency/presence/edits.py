@@ -17,11 +17,12 @@ from consistency.match.sequences import overlap
 from consistency.match.vocabulary import differing_tokens
 from consistency.outline.effects import awaits_in
 from consistency.outline.guards import is_enum, is_guard, is_log, is_state
+from consistency.outline.hops import direct_call
 from consistency.outline.statements import CLAUSES, EXITS, Statement
-from consistency.presence.awaits import wrong_flavour
+from consistency.presence.awaits import lost_flavour
 from consistency.presence.facts import Fact, State
 from consistency.presence.needs import obstacle
-from consistency.presence.reach import Reach
+from consistency.presence.rewording import at_both_ends, only_rearranges_branches, says_the_same
 from consistency.presence.search import search_in
 
 SAME_MESSAGE = 0.3  # the overlap of their words at which two log messages are one
@@ -31,6 +32,8 @@ Classify = Callable[[Edit], str]
 
 def judge_edit(case: Case, classify: Classify) -> list[Judgement]:
     """One judgement; or, if the sibling has an added block but not all that is in it, one more for each gap."""
+    if only_rearranges_branches(case):
+        return [_answer(case, Verdict.PRESENT, "Everything runs under the same conditions as before.")]
     if case.action is Action.ADD:
         return list(_added(case, classify))
     judge = {Action.REMOVE: _removed, Action.CHANGE: _changed, Action.NEST: _moved}[case.action]
@@ -59,7 +62,11 @@ def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
     steps = (step for step in search.ours.step(edit.site).inner if step.statement is edit.statement)
     fact = search.find(next(steps, edit.statement) if edit.holder is not edit.diff.new else edit.statement)
     theirs = fact.theirs.entry if fact.theirs else None
-    if fact.holds:
+    replaced = (other.olds[0] for other in edit.diff.hunks.get(edit.hunk, ()) if other.action is Action.REMOVE)
+    is_twin = fact.holds and edit.holder.is_async and edit.holder is edit.diff.new and not case.target.is_async
+    if loss := is_twin and next(filter(None, (lost_flavour(*at_both_ends(case, old)) for old in replaced)), None):
+        yield _conflict(case, Fact(State.WEAKER, f"The asynchronous twin {loss}.", fact.theirs))
+    elif fact.holds:
         yield _answer(case, Verdict.PRESENT, fact.sentence)
         is_all_in_one = fact.theirs and edit.statement.kind == "for" and fact.theirs.statement.kind == "call"
         for news in _further_parts(edit) if edit.holder is edit.diff.new and not is_all_in_one else ():
@@ -70,7 +77,7 @@ def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
         yield _conflict(case, fact)
     elif theirs and theirs in pairing.their_new_statements and _is_rival(edit.statement, theirs, pairing):
         sentence = fact.sentence or f"The sibling got `{theirs.brief}` there instead."
-        yield _answer(case, Verdict.CONFLICT, sentence, theirs)
+        yield _answer(case, Verdict.CONFLICT, sentence, theirs)._replace(is_near_miss=bool(fact.sentence))
     elif _only_defines(case):
         yield _answer(case, Verdict.FOREIGN, "It defines something new for this file, which goes with its use.")
     else:
@@ -122,6 +129,8 @@ def _removed(case: Case) -> Judgement:
     old, search = edit.statement, search_in(pairing, at_base=True)
     if edit.in_signature or case.still_stands:
         theirs = case.theirs if case.still_stands or old.kind == "parameter" else None
+    elif _dropped_another_copy(case):
+        return _answer(case, Verdict.MISSING, "The sibling dropped another copy of it, and kept this one.")
     else:  # perhaps in other words
         fact = search.find(old) if is_guard(old) and old.kind != "else" else None
         theirs = fact.theirs.statement if fact and fact.holds and fact.theirs and not fact.theirs.caller else None
@@ -136,6 +145,14 @@ def _removed(case: Case) -> Judgement:
     return _answer(case, Verdict.MISSING, f"The {noun} that was removed still stands in the sibling.")
 
 
+def _dropped_another_copy(case: Case) -> bool:
+    pairing, old = case.pairing, case.edit.statement
+    if not pairing.from_old.is_exact(old) or is_generic(old) or is_log(old):
+        return False
+    kept = (statement for statement in case.edit.diff.new.statements if statement.key == old.key)
+    return any(search_in(pairing).find(statement).state is State.WEAKER for statement in kept)
+
+
 def _source_still_has(case: Case) -> bool:
     pairing, old = case.pairing, case.edit.diff.old
     distinct = [statement for statement in case.edit.olds if not (is_generic(statement) or is_log(statement))]
@@ -147,7 +164,7 @@ def _source_still_has(case: Case) -> bool:
         step for step in search_in(pairing).ours.in_helpers if step.entry not in case.edit.diff.alignment.backward
     )
     shapes = {portable_shape(step.statement, step.scope) for step in called}
-    return bool(distinct) and all(portable_shape(statement, old) in shapes for statement in distinct)
+    return bool(distinct) and all(portable_shape(s, old) in shapes for s in case.edit.olds if s.words)
 
 
 def _says_something_else(ours: Statement, theirs: Statement) -> bool:
@@ -174,7 +191,7 @@ def _changed(case: Case) -> Judgement:
         return _answer(case, Verdict.PRESENT if is_done else Verdict.MISSING, "The sibling still has the old name.")
     if theirs and pairing.from_new.key(new) == theirs.key and pairing.from_new.forward.get(new, theirs) is theirs:
         return _same_but_for_flavour(case, theirs)
-    if new.kind != "parameter" and _says_the_same(case):
+    if new.kind != "parameter" and says_the_same(case):
         return _answer(case, Verdict.PRESENT, "It says the same as before, in other words.")
     if case.still_stands:
         noun = new.kind if case.edit.in_signature else "statement"
@@ -199,24 +216,16 @@ def _changed(case: Case) -> Judgement:
 def _same_but_for_flavour(case: Case, theirs: Statement) -> Judgement:
     (old,), (new,), search = case.edit.olds, case.edit.news, search_in(case.pairing)
     their_step = search.theirs.step(theirs)
-    flaw = wrong_flavour(search.ours.step(new), their_step, case.pairing.dialect)
-    is_about_await = not case.edit.counts_for_id
-    if is_about_await and case.target.is_async and awaits_in(theirs) == awaits_in(old):
-        if flaw or awaits_in(new) < awaits_in(old):
+    flaw = search.flaw_in_itself(search.ours.step(new), their_step)
+    if case.target.is_async and case.edit.diff.old.is_async and old.key == new.key:
+        before, now, sibling = ((awaits_in(s), any(map(direct_call, s.nodes))) for s in (old, new, theirs))
+        if sibling == before != now and (flaw or now[0] <= before[0] or now[1]):
             return _answer(case, Verdict.MISSING, f"The sibling is asynchronous too, and still has `{theirs.brief}`.")
     if flaw and theirs in case.pairing.their_new_statements:
         return _conflict(case, Fact(State.WEAKER, f"The sibling has `{theirs.brief}`, but {flaw.clause}.", their_step))
+    if not case.target.is_async and (loss := lost_flavour(*at_both_ends(case))):
+        return _conflict(case, Fact(State.WEAKER, f"The asynchronous twin {loss}.", their_step))
     return _answer(case, Verdict.PRESENT, "The sibling has the same statement.")
-
-
-def _says_the_same(case: Case) -> bool:
-    """The new statement only respells the old one. No dialect is involved."""
-    source, diff = case.pairing.siblings.source, case.edit.diff
-    old = Reach(diff.old, source.old.project, None).step(case.edit.olds[0])
-    new = Reach(diff.new, source.new.project, None).step(case.edit.news[0])
-    if old.statement.kind == new.statement.kind and new.statement.kind in ("if", "elif", "while", "assert"):
-        return old.test == new.test
-    return old.meaning == new.meaning and old.statement.assigned == new.statement.assigned
 
 
 def _has_old_part(case: Case) -> bool:
@@ -229,6 +238,8 @@ def _made_the_same_edit(case: Case) -> bool:
     pairing, edit = case.pairing, case.edit
     for theirs in pairing.their_edits:
         if theirs.action is Action.CHANGE and theirs.statement is case.theirs:
+            if pairing.at_base.key(edit.olds[0]) == theirs.olds[0].key:
+                return False  # they were the same, so the same edit would have left them so
             after = set(differing_tokens(edit.statement.tokens, theirs.statement.tokens))
             if after and after <= set(differing_tokens(edit.olds[0].tokens, theirs.olds[0].tokens)):
                 return True

@@ -36,6 +36,9 @@ class Guards:
         for copy, flaw in answers:
             if copy and flaw:
                 return Fact(State.WEAKER, f"The sibling has `{copy.statement.brief}`, but {flaw.clause}.", copy)
+        for copy in self._copies.branches.get(branch_tests(guard), ()) if guard.statement.kind == "if" else ():
+            if _does_nothing(copy) and self._copies.is_free(copy, guard) and not self._copies.flaw(guard, copy):
+                return Fact(State.WEAKER, f"The sibling has `{copy.statement.brief}`, but goes on after it.", copy)
         return self._other_guard(guard, wanted) or Fact(State.ABSENT, theirs=self._copies.partner(guard))
 
     def _word_for_word(self, guard: Step, wanted: list[Stop]) -> Step | None:
@@ -43,7 +46,7 @@ class Guards:
         key = self._copies.alignment.key
         tests = [key(inner) for inner in guard.statement.walk() if is_guard(inner)]
         for copy in self._copies.of(guard):
-            if copy.caller:
+            if copy.caller and not guard.caller:
                 break
             inside = [inner.key for inner in copy.statement.walk() if inner is copy.statement or is_guard(inner)]
             if inside == tests and {stop.way_out for stop in stops_of(copy)} == {stop.way_out for stop in wanted}:
@@ -67,6 +70,9 @@ class Guards:
         if errors and theirs.swallows(errors) and not ours.swallows(errors_of(guard.statement)):
             return Flaw("a handler swallows its error")
         flaw = self._copies.flaw(guard, copy)
+        if not flaw and guard.statement.block and copy.statement.block:
+            ways_out = (step.beside(step.statement.children[-1]) for step in (guard, copy))
+            return self._copies.flaw_in_itself(*ways_out)
         is_part_of_the_test = flaw and flaw.under and stop and frozenset() < branch_tests(flaw.under) <= stop.case
         return None if is_part_of_the_test else flaw
 
@@ -91,8 +97,7 @@ class Guards:
         opposite = conjuncts(negated(step.test))
         if not places or not all(opposite <= frozenset().union(*map(branch_tests, p.blocks)) for p in places):
             return False
-        others = (copy.statement for copy in self._copies.branches.get(branch_tests(step), ()))
-        return all(child.kind in INERT or is_log(child) for branch in others for child in branch.children)
+        return all(map(_does_nothing, self._copies.branches.get(branch_tests(step), ())))
 
     def _other_guard(self, guard: Step, wanted: list[Stop]) -> Fact | None:
         """One on the same values, with another limit, operator or way out."""
@@ -109,6 +114,10 @@ class Guards:
                         ours, other = ours.children[-1], other.children[-1]
                     return Fact(State.DIFFERENT, f"The sibling has `{other.brief}` for `{ours.brief}`.", copy)
         return None
+
+
+def _does_nothing(branch: Step) -> bool:
+    return all(child.kind in INERT or is_log(child) for child in branch.statement.children)
 
 
 def _tested_too_early(wanted: list[Stop], copies: list[Step]) -> Step | None:

@@ -67,7 +67,14 @@ class Place:
         """Whether it runs under the other sibling's block, however that is written here."""
         if tests := branch_tests(block):
             return tests <= self.known
+        if block.statement.kind == "with":
+            return _contexts(block) <= {context for own in self.blocks for context in _contexts(own)}
         return any(block.meaning == own.meaning for own in self.blocks)
+
+
+def _contexts(block: Step) -> set[tuple[str, ...]]:
+    items = block.statement.parts if block.statement.kind == "with" else []
+    return {tuple(block.tokenise(block.spelled(item))) for item in items}
 
 
 def branch_tests(step: Step) -> frozenset[Test]:
@@ -129,6 +136,7 @@ def _disturbs(statement: Statement, earlier: Statement) -> bool:
 
 def misorder(ours: Statement, theirs: Statement, alignment: Alignment) -> Flaw | None:
     """Only where the siblings agree on the order of the rest, so that there is a right place."""
+    ours, theirs = (s.clauses()[0] if s.kind == "else" else s for s in (ours, theirs))  # where it is decided
     if ours.kind == "decorator":
         fellows = alignment.left.decorators
     else:

@@ -57,7 +57,16 @@ class Step:
     @cached_property
     def test(self) -> Test:
         """Of an `if`, `elif`, `while` or `assert`."""
-        return test_of(self.spelled(self.statement.parts[0]), self.tokenise)
+        return test_of(self.spelled(self.statement.parts[0]), self.tokenise, self._returned_test)
+
+    def _returned_test(self, call: ast.Call) -> Test | None:
+        """Of a predicate of the function's own that only returns a comparison."""
+        is_near = self.reach.is_near(call, self.scope) and not self.caller
+        helper = self.reach.project.callee(call, self.scope, self.reach.cls) if is_near else None
+        match helper and [statement.node for statement in helper.statements]:
+            case [ast.Return(value=ast.Compare() | ast.BoolOp() | ast.UnaryOp())] if helper:
+                return Step(self.reach, helper.statements[0], helper, self, self._arguments(helper, call)).test
+        return None
 
     @cached_property
     def meaning(self) -> tuple[Token, ...]:
@@ -70,6 +79,8 @@ class Step:
             return tuple(map(self.reach.neutral, statement.tokens))
         if _states_own_flavour(statement, self.scope):
             return kind, Structure.of("flavour")
+        if isinstance(update := statement.node, ast.AugAssign):
+            kind, parts = Structure.of("assign"), [update.target, ast.BinOp(update.target, update.op, update.value)]
         if _only_yields(statement):  # how asynchronous code writes `yield from`
             return Structure.of("call"), *self.tokenise(self.spelled(ast.YieldFrom(vars(statement.node)["iter"])))
         parts = parts[1:] if statement.kind == "for" else parts
@@ -169,7 +180,7 @@ class Reach:
                     yield setter, ast.Call(ast.Name(OwnAttribute.of(written.name), ast.Load()), [], [])
         for node in statement.nodes if CALL in statement.tokens and statement.kind != "def" else ():
             call = direct_call(node) or node
-            if isinstance(call, ast.Call) and (self._is_near(call, scope) or _is_for_effect(call, node, statement)):
+            if isinstance(call, ast.Call) and (self.is_near(call, scope) or _is_for_effect(call, node, statement)):
                 if helper := self.project.callee(call, scope, cls):
                     yield helper, call
 
@@ -185,7 +196,7 @@ class Reach:
             return found.owner.members.get("__call__", found)
         return found
 
-    def _is_near(self, call: ast.Call, scope: Scope) -> bool:
+    def is_near(self, call: ast.Call, scope: Scope) -> bool:
         first, _, rest = dotted(call.func).partition(".")
         if first in ("self", "cls", "super()"):
             return "." not in rest

@@ -29,6 +29,7 @@ class Search:
         self._guards = Guards(copies)
         self.pairing, self.alignment = pairing, copies.alignment
         self.ours, self.theirs, self.place = copies.ours, copies.theirs, copies.place
+        self.flaw_in_itself = copies.flaw_in_itself
 
     def find(self, statement: Statement | Step) -> Fact:
         """For a header, this is about the header: that it is there, around the statements that both have."""
@@ -70,13 +71,18 @@ class Search:
             c.kind in ("if", "elif") and c.children[-1].kind in EXITS for c in header.clauses()[:-1]
         ):
             return Fact(State.EQUIVALENT, "The branches before it all leave, so it adds nothing.")
-        inside = (step.beside(s) for s in header.children if self.alignment.is_exact(s) and not is_log(s))
+        inside = (step.beside(s) for s in list(header.walk())[1:] if self.alignment.is_exact(s) and not is_log(s))
         twins = [twin for inner in inside if copies.is_unique(inner) and (twin := copies.partner(inner))]
         same = partner if self.alignment.is_exact(header) else None
         outside = [t for t in twins if not (same in self.place(t).blocks or self.place(t).is_under(step))]
         if twins and not outside and header.kind != "except":
-            if flaw := misorder(step.entry, (same or twins[0]).entry, self.alignment):
-                return Fact(State.WEAKER, f"The sibling has `{twins[0].statement.brief}`, but {flaw.clause}.", twins[0])
+            flaw = copies.flaw_in_itself(step, same) if same else None
+            if flaw := flaw or misorder(step.entry, (same or twins[0]).entry, self.alignment):
+                return Fact(
+                    State.WEAKER,
+                    f"The sibling has `{(same or twins[0]).statement.brief}`, but {flaw.clause}.",
+                    same or twins[0],
+                )
             return copies.found(step, same) if same else Fact(State.EQUIVALENT, theirs=twins[0])
         fact = self._copy(step)
         if fact.state is State.ABSENT and (tests := branch_tests(step)):

@@ -29,7 +29,22 @@ def substituted(node: ast.AST, value_of: Callable[[str], ast.AST | None]) -> ast
         if new != old:
             result = copy.copy(node) if result is node else result
             setattr(result, field, new)
-    return result
+    return _usual_form(result)
+
+
+def _usual_form(node: ast.AST) -> ast.AST:
+    match node:
+        case ast.NamedExpr(value=value):
+            return value
+        case ast.Call(func=ast.Name(id="dict"), args=[], keywords=items) if all(item.arg for item in items):
+            return ast.Dict([ast.Constant(item.arg) for item in items], [item.value for item in items])
+        case ast.Call(func=ast.Attribute(attr="get") as method, args=[key, ast.Constant(value=None)], keywords=[]):
+            return ast.Call(method, [key], [])
+        case ast.IfExp(test=ast.UnaryOp(op=ast.Not(), operand=test)):
+            return ast.IfExp(test, node.orelse, node.body)
+        case ast.IfExp(test=ast.Compare(left=left, ops=[ast.IsNot()], comparators=right)):
+            return ast.IfExp(ast.Compare(left, [ast.Is()], right), node.orelse, node.body)
+    return node
 
 
 def spelled_out(node: ast.AST, statement: Statement, scope: Scope, depth: int = DEPTH) -> ast.AST:

@@ -10,7 +10,7 @@ from consistency.relevance import weights
 from consistency.relevance.gap import Gap
 from consistency.relevance.signals import SIGNALS
 
-MUCH_ALIKE = 0.75
+MUCH_ALIKE = 0.65
 REASONS = 2  # signals that a report names
 
 
@@ -33,8 +33,9 @@ def certainty(gap: Gap) -> tuple[Confidence, str] | None:
             return Confidence.HIGH if is_weighty else Confidence.MEDIUM, "the two were the same before this change"
     if is_weighty and (flags := _enforced_states(gap) & gap.gained):
         return Confidence.HIGH, f"a guard on the new state `{min(flags)}` holds for any implementation"
-    if pairing and pairing.likeness >= MUCH_ALIKE and any(judgement.is_near_miss for judgement in gap.judgements):
-        return Confidence.MEDIUM, "the two are much alike, and the sibling's version only nearly does the same"
+    are_close = pairing and (pairing.likeness >= MUCH_ALIKE or pairing.dialect.across_flavours)
+    if are_close and any(judgement.is_near_miss for judgement in gap.judgements):
+        return Confidence.MEDIUM, "the two are close, and the sibling's version only nearly does the same"
     return None
 
 

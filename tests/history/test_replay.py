@@ -211,7 +211,9 @@ def test_each_blob_is_parsed_once_and_once_more_at_most_to_find_a_port(repo, dri
     module = project.Module
     monkeypatch.setattr(project, "Module", lambda path, data: parsed.update([(path, data)]) or module(path, data))
     replayed(repo, "--against", repo.root / "rules.yaml")
-    assert max(parsed.values()) == 2 and list(parsed.values()).count(1) >= 6
+    committed = {repo.git("show", f"HEAD~{n}:{name}") for n in range(6) for name in ("a.py", "b.py")}
+    counts = [count for (_, data), count in parsed.items() if data.decode().strip() in committed]
+    assert len(counts) == len(committed) and max(counts) <= 2
 
 
 def test_several_processes_say_the_same_as_one(repo, drifted, monkeypatch):

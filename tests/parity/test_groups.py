@@ -110,6 +110,7 @@ INLINE = "|class Worker:\n|    def train(self, rows, limit):\n|        model = s
     f"{line[0]}    {line[1:]}\n" for line in STEP.format("+    assert len(rows) < 9\n").split("\n")[1:-1]
 )
 WITH_COMPANION = "version: 1\ngroups:\n  - name: twins\n    files: [a.py, {path: b.py, with: [steps.py]}]\n"
+WITH_COMPANION += "    checks: {guard: error}\n"
 
 
 @table(
@@ -235,10 +236,10 @@ def test_deleting_all_members_is_in_order(repo):
     assert check(repo, notes=True) == []
 
 
-def test_a_deleted_function_is_at_least_a_note(repo):
+def test_a_deleted_function_is_a_matter_of_definitions(repo):
     diff = worker(more="-def __enter__(self):\n-    assert self.model\n-    return self")
     stage(repo, {"a.py": diff, "b.py": unchanged(diff)})
-    assert [f["path"] for f in check(repo, notes=True)] == ["b.py"]
+    assert [(f["check"], f["path"]) for f in repo.findings(notes=True)] == [("definition", "b.py")]
 
 
 def test_a_new_member_is_asked_for_the_change(repo):

@@ -78,7 +78,7 @@ def waivable_at(judgement: Judgement) -> tuple[tuple[str, int], ...]:
 
 
 def reorders_parameters(judgement: Judgement) -> bool:
-    return judgement.edit.action is Action.NEST and judgement.edit.in_signature
+    return judgement.edit.action is Action.NEST and judgement.edit.statement.kind == "parameter"
 
 
 def _naming(edit: Edit, check: str) -> Statement:

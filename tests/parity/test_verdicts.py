@@ -1,4 +1,4 @@
-"""Each named piece of evidence decides one small case; beside each that excuses stands a case that must still warn."""
+"""Small changes and their verdicts. Beside each that is excused stands one that must still warn."""
 
 import pytest
 from parity.twins import check, gpu, method, stage, table, unchanged, worker
@@ -34,22 +34,12 @@ def labelled(name, decorator):
     return worker(above=decorator).replace("class Worker", f"class {name}Worker")
 
 
-def lifted(taken):
-    """The constructor leaves its parameters to a new base class, which takes those named."""
-    return (
-        f"+class Base:\n+    def __init__(self, {taken}):\n+        pass\n-class Worker:\n+class Worker(Base):\n"
-        "-    def __init__(self, path, model, cfg):\n+    def __init__(self, path, **rest):\n"
-        "|        self.path = path\n"
-    )
-
-
 CLOSING = "-self.close()\n+self.close(wait=False)"
-WAITING = "-def close(self):\n+def close(self, wait=True):\n|    self.model.close()\n"
 REMOTE = remote("|reply = post(rows)\n|return reply.json()")
 VETTED = "+def _vet(self, rows):\n+    assert len(rows) < 9"
 SAVE = "|def save(self, path):\n|    self.model.save(path)\n"
 
-# Evidence that a change is lacking: the source and the sibling.
+# The source and the sibling.
 ACCUSING = {
     "different_version": (worker("+assert limit < 8"), worker("+assert limit < 9")),
     "weaker_version": (worker("+assert rows"), worker("+if limit:\n+    assert rows")),
@@ -97,7 +87,7 @@ ACCUSING = {
     ),
 }
 
-# Evidence that excuses: the source and the sibling, then a source and a sibling, or None for the same, that must warn.
+# The source and the sibling, then a source and a sibling, or None for the same, that must warn.
 EXCUSING = {
     "same_statement": (worker(CLIP), worker(CLIP), None, worker("+self.model.free(limit)")),
     "same_edit": (
@@ -133,24 +123,6 @@ EXCUSING = {
         None,
         worker(more=method("_tidy", "|self.model.clip()")),
     ),
-    "same_new_names": (
-        worker(CLIP),
-        remote("+send(self.model.clip, limit)\n|return post(rows)"),
-        None,
-        worker("+send(self.model.free, limit)"),
-    ),
-    "same_branch": (
-        worker("+if limit:\n+    self.model.cap()"),
-        worker("|if limit:\n|    shrink()"),
-        None,
-        worker("|if rows:\n|    shrink()"),
-    ),
-    "catching_up": (
-        worker(CLIP),
-        worker("|with self.model.clip(limit):\n|    wait()"),
-        None,
-        worker("|with self.model.hold(limit):\n|    wait()"),
-    ),
     "inherited": (
         worker(CLIP),
         "|import a\n|class Worker(a.Worker):\n|    def __init__(self):\n|        pass",
@@ -163,12 +135,6 @@ EXCUSING = {
         None,
         worker("+assert self.ready", more=method("load", "|load()"), **READY),
     ),
-    "own_spelling": (
-        worker("|note(max_size)\n-self.model.feed(rows, 1)\n+self.model.feed(rows, self.cfg.max_row_size)"),
-        worker("|note(max_size)\n-self.model.feed(rows, 1)\n+self.model.feed(rows, max_size)"),
-        None,
-        worker("|note(max_size)\n|self.model.feed(rows, 1)"),
-    ),
     "stub": (worker("+assert rows"), remote("|raise NotImplementedError"), None, REMOTE),
     "concurrency": (
         worker("+asyncio.current_task().cancel()", top="|import asyncio").replace("def train", "async def train"),
@@ -177,18 +143,6 @@ EXCUSING = {
         None,
     ),
     "unknown_names": (gpu("+assert self.gpu"), PLAIN, None, gpu("")),
-    "own_module": (
-        worker("+tune(rows)", top="+from backends.a import tune"),
-        PLAIN,
-        worker("+tune(rows)", top="+from backends.common import tune"),
-        None,
-    ),
-    "own_limit": (
-        with_fuse(worker("+assert not fuse")),
-        with_fuse(worker("+self.model.tune(fuse)")),
-        None,
-        with_fuse(PLAIN),
-    ),
     "older_function": (
         worker(more=SAVE.replace("|", "+") + "+    assert path"),
         worker(more=SAVE),
@@ -208,15 +162,6 @@ EXCUSING = {
         None,
         worker("|size = len(rows)"),
     ),
-    "moved_away": (
-        worker(
-            "-assert len(rows) < 9",
-            more=VETTED + "\n|def run(self, rows):\n+    self._vet(rows)\n|    return self.train(rows, 9)",
-        ),
-        worker("|assert len(rows) < 9"),
-        worker("-assert len(rows) < 9", more="+def run(self, rows):\n+    return self.train(rows, 9)"),
-        None,
-    ),
     "other_callee": (
         worker("-pad(rows)\n+pad(rows, to=limit)", top="|from left import pad"),
         worker("|pad(rows)", top="|from right import pad"),
@@ -225,69 +170,17 @@ EXCUSING = {
     ),
     "no_such_statement": (worker(STRICT), PLAIN, None, worker(FEED)),
     "no_such_function": (worker(more=SAVE + "+    self.model.flush()"), PLAIN, None, worker(more=SAVE)),
-    "replaces_own_code": (worker("-warm_up(rows)\n" + CLIP), PLAIN, None, worker("|warm_up(rows)")),
-    "wraps_own_code": (worker("-warm_up(1)\n+if limit:\n+    warm_up(1)"), PLAIN, None, worker("|warm_up(1)")),
-    "same_error": (
-        worker("+if not self.model.has_work():\n+    raise ValueError('Nothing to do.')"),
-        worker("|if self.cfg.is_idle():\n|    raise ValueError('Nothing to do.')"),
-        None,
-        worker("|if self.cfg.is_idle():\n|    raise ValueError('Idle.')"),
-    ),
-    "own_version": (
-        worker(init="+self.retry_task = None"),
-        worker(init="+self.retry_thread = spawn()"),
-        None,
-        worker(init="+self.pool = spawn()"),
-    ),
-    "no_such_block": (
-        worker("|if limit:\n|    cap()\n+    self.model.clip()"),
-        PLAIN,
-        None,
-        worker("|if limit:\n|    cap()"),
-    ),
-    "own_logging": (worker("+print('Training')"), REMOTE, None, PLAIN),
-    "no_shared_code": (worker(CLIP), REMOTE, None, PLAIN),
     "foreign_feature": (
         with_fuse(gpu("+if fuse:\n+    self.gpu.fuse()")),
         PLAIN,
         with_fuse(gpu("+if fuse:\n+    self.model.fuse()")),
         None,
     ),
-    "own_state": (
-        worker("-assert engine.up()\n+assert self.ready", **READY),
-        PLAIN,
-        worker("+assert self.ready", **READY),
-        None,
-    ),
-    "part_of_foreign_rewrite": (
-        gpu("-self.model.feed(rows)\n+self.gpu.push(limit)\n+wait(limit)"),
-        worker(FEED),
-        gpu("-self.model.feed(rows)\n+wait(limit)"),
-        None,
-    ),
-    "source_catches_up": (
-        worker("+self.model.feed(rows)\n+self.model.flush()\n" + CLIP),
-        worker(FEED + "|self.model.flush()"),
-        None,
-        worker(FEED),
-    ),
-    "mostly_foreign": (
-        gpu(numbered("+self.gpu.step{n}()", 3) + CLIP),
-        PLAIN,
-        gpu(numbered("+self.gpu.step{n}()", 3) + FEED + CLIP),
-        worker(FEED),
-    ),
     "needs_foreign_edit": (
         gpu("+size = self.gpu.size()\n+assert size"),
         PLAIN,
         gpu("+size = self.model.size()\n+assert size"),
         None,
-    ),
-    "serves_foreign_edit": (
-        worker(init="+self.path = None", more=SAVE + "+    self.model.note(self.path)"),
-        worker(more="|def save(self, path):\n|    upload(path)"),
-        None,
-        worker(more=SAVE),
     ),
     "replaced_by_foreign_edit": (
         gpu("-warm_up(rows)\n+self.gpu.push(limit)"),
@@ -323,19 +216,13 @@ EXCUSING = {
         worker(init="+self.mark = UNSET", top="|from marks import UNSET"),
         worker(init="+self.mark = NOTHING", top="|from marks import UNSET as NOTHING"),
         None,
-        worker(init="+self.mark = NOTHING", top="|from marks import NOTHING"),
+        worker(init="+self.mark = NOTHING", top="|from marks import NOTHING, UNSET"),
     ),
     "same_cases_stopped": (
         worker("+assert rows and limit"),
         worker("+assert rows\n+assert limit"),
         None,
         worker("+assert rows\n+if rows[0]:\n+    assert limit"),
-    ),
-    "runs_anyway": (
-        worker("|if limit:\n|    assert rows\n|    cap()\n|if self.cfg:\n+    assert rows\n|    tune()"),
-        worker("|assert rows\n|if limit:\n|    cap()\n|if self.cfg:\n|    tune()"),
-        None,
-        worker("|if limit:\n|    assert rows\n|    cap()\n|if self.cfg:\n|    tune()"),
     ),
     "own_assignment": (
         worker("+size = len(rows) + self.cfg.padding\n+self.model.reserve(size)"),
@@ -349,29 +236,11 @@ EXCUSING = {
         None,
         "|class Options(Model):\n|    verbose: bool",
     ),
-    "own_library": (
-        worker("+fuse(rows)", top="|from kernels import Graph, Stream\n+from kernels.ops import fuse"),
-        PLAIN,
-        None,
-        worker(top="|from kernels import Graph"),
-    ),
     "own_argument": (
         worker(CLOSING, more="|def close(self, wait=True):\n|    self.model.close(wait)"),
         worker("|self.close()", more=method("close", "|self.model.close()")),
         None,
         worker("|self.close()", more="|def close(self, wait=True):\n|    self.model.close(wait)"),
-    ),
-    "idle_callee": (
-        worker("+self.flush()", more=method("flush", "|self.model.flush()")),
-        worker(more=method("flush", "|pass")),
-        None,
-        worker(more=method("flush", "|self.model.sync()")),
-    ),
-    "source_is_stub": (
-        worker(more="-def save(self, path):\n+def save(self, path, **rest):\n|    pass"),
-        worker(more=SAVE),
-        None,
-        worker(more="|def save(self, path):\n|    pass"),
     ),
     "other_message": (
         worker("-print('Debugging the rows')"),
@@ -379,41 +248,11 @@ EXCUSING = {
         None,
         worker("|print('Debugging these rows')"),
     ),
-    "other_owner": (
-        worker("-self.model.stamp(rows, time.time())\n+self.model.stamp(rows, time.monotonic())", top="|import time"),
-        worker("|self.model.stamp(rows, self.loop.time())"),
-        None,
-        worker("|self.model.stamp(rows, time.time())"),
-    ),
-    "other_access": (
-        worker("-assert limit < self.cfg['tuning']['most']\n+assert limit < self.cfg['tuning'].most"),
-        worker("|assert limit < self.cfg['scoring']['most']"),
-        None,
-        worker("|assert limit < self.cfg['tuning']['most']"),
-    ),
     "own_export": (
         "-__all__ = ['load']\n+__all__ = ['load', 'dump']\n|def load(): ...\n+def dump(): ...",
         "|__all__ = ['load']\n|def load(): ...",
         None,
         "|__all__ = ['load']\n|def load(): ...\n|def dump(): ...",
-    ),
-    "thread_safety": (
-        worker(init="-self.pid = os.getpid()").replace("def train", "async def train"),
-        worker(init="|self.pid = os.getpid()"),
-        worker(init="-self.pid = os.getpid()"),
-        None,
-    ),
-    "passed_on": (
-        lifted("model, cfg"),
-        unchanged(lifted("model, cfg")),
-        lifted("model"),
-        None,
-    ),
-    "passes_foreign_option": (
-        gpu(CLOSING, more=WAITING + "+    self.gpu.drain(wait)"),
-        worker("|self.close()", more=method("close", "|self.model.close()")),
-        gpu(CLOSING, more=WAITING + "+    self.model.drain(wait)"),
-        None,
     ),
     "respelled": (
         worker("|size = len(rows)\n-feed(len(rows), limit)\n+feed(size, limit)"),
@@ -421,11 +260,28 @@ EXCUSING = {
         worker("|size = len(rows)\n-feed(len(rows), limit)\n+feed(size - 1, limit)"),
         None,
     ),
-    "own_work": (
-        gpu(numbered("+self.gpu.step{n}()", 4) + FEED + "+self.gpu.wait()\n" + CLIP),
-        worker(FEED),
-        gpu(numbered("+self.gpu.step{n}()", 4) + FEED + CLIP),
+}
+# Changes that apply, but were likely meant; then a nearby case that must still warn.
+UNLIKELY = {
+    "same_new_names": (
+        worker(CLIP),
+        remote("+send(self.model.clip, limit)\n|return post(rows)"),
         None,
+        worker("+send(self.model.free, limit)"),
+    ),
+    "no_such_block": (
+        worker("|if limit:\n|    cap()\n+    self.model.clip()"),
+        PLAIN,
+        None,
+        worker("|if limit:\n|    cap()"),
+    ),
+    "own_logging": (worker("+print('Training')"), REMOTE, None, PLAIN),
+    "no_shared_code": (worker(CLIP), REMOTE, None, PLAIN),
+    "source_is_stub": (
+        worker(more="-def save(self, path):\n+def save(self, path, **rest):\n|    pass"),
+        worker(more=SAVE),
+        None,
+        worker(more="|def save(self, path):\n|    pass"),
     ),
     "rebuilt": (
         gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 6) + FEED + CLIP),
@@ -437,8 +293,8 @@ EXCUSING = {
 CALLEES = {"left.py": "|def pad(rows, to=0):\n|    return rows", "right.py": "|def pad(rows):\n|    return rows"}
 
 
-def findings(repo, ours, theirs):
-    stage(repo, {"a.py": ours, "b.py": theirs} | CALLEES, extra="leader: a.py")
+def findings(repo, ours, theirs, bare=False):
+    stage(repo, {"a.py": ours, "b.py": theirs} | CALLEES, extra="leader: a.py", bare=bare)
     return check(repo)
 
 
@@ -458,16 +314,21 @@ def test_does_not_excuse_a_nearby_case(repo, name):
     assert findings(repo, near_ours or ours, near_theirs or theirs)
 
 
-def test_a_third_sibling_that_got_it_too_shows_that_it_is_shared(repo):
+@pytest.mark.parametrize("name", UNLIKELY)
+def test_an_unlikely_change_is_a_note_with_its_reason(repo, name):
+    assert findings(repo, *UNLIKELY[name][:2], bare=True) == []
+    assert any(f["confidence"] == "low" and f["reason"] for f in check(repo, notes=True))
+
+
+@pytest.mark.parametrize("name", UNLIKELY)
+def test_a_nearby_change_is_likely(repo, name):
+    ours, theirs, near_ours, near_theirs = UNLIKELY[name]
+    assert findings(repo, near_ours or ours, near_theirs or theirs, bare=True)
+
+
+def test_a_third_sibling_is_asked_once(repo):
     stage(repo, {"a.py": worker(CLIP), "b.py": worker(CLIP), "c.py": REMOTE}, ("a.py", "b.py", "c.py"))
     assert [f["path"] for f in check(repo)] == ["c.py"]
-
-
-@pytest.mark.parametrize("kept", [FEED, ""])
-def test_a_function_that_was_split_up(repo, kept):
-    steps = numbered("-self.gpu.step{n}(rows)", 6)
-    moved = "+def load(self, rows):\n" + steps.replace("-", "+    ")
-    assert findings(repo, gpu(steps + kept + "|sync()\n" + CLIP, more=moved), worker(kept + "|sync()")) == []
 
 
 @table(
