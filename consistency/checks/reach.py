@@ -20,20 +20,30 @@ _CONSTRUCTION = r"class |.*\.__init__\(|self\.\w+\("
 
 
 def groups_reached(comparison: Comparison, rules: Rules, groups: Iterable[Group]) -> list[Group]:
-    """Of groups with no changed member, those whose `lifecycle` or `require` result may have changed all the same."""
+    """Of groups with no changed member, those whose result may have changed all the same."""
     groups = list(groups)
     watched = any(group.rule.severity("lifecycle") is not Severity.OFF for group in groups)
     lost = flags_lost(comparison) if watched else set()
     contracts = {rule.name for rule in rules.groups if rule.require and _reaches_contract(comparison, rules, rule)}
+    is_owed = bool(groups) and _adds_abstract_method(comparison)
     return [
         group
         for group in groups
         if group.rule.name in contracts
+        or (is_owed and group.rule.severity("definition") is not Severity.OFF)
         or (
             group.rule.severity("lifecycle") is not Severity.OFF
             and any(m.is_python and tests_any(comparison.head, m.path, lost) for m in group.members)
         )
     ]
+
+
+def _adds_abstract_method(comparison: Comparison) -> bool:
+    def names(tree: Tree, path: str) -> set[str]:
+        return set(re.findall(r"abstractmethod\s+(?:@.*\s+)*(?:async )?def (\w+)", text_of(tree, path)))
+
+    paths = (path for path in comparison.touched if path.endswith(".py"))
+    return any(names(comparison.head, path) - names(comparison.base, path) for path in paths)
 
 
 @lru_cache(maxsize=1)

@@ -3,7 +3,7 @@ from textwrap import indent
 import pytest
 from scratch import rules_for
 
-QUIET = "checks: {guard: off, flag: off, signature: off, code: off, lifecycle: off}\n"
+QUIET = "checks: {guard: off, flag: off, signature: off, code: off, definition: off, lifecycle: off}\n"
 GUARD = "if not self.ready:\n    raise RuntimeError('Call prepare() first.')\n"
 WORK = "return self.model.step(batch)\n"
 HELPERS = """

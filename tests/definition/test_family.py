@@ -1,4 +1,4 @@
-from definition.definitions import found, stage, store, told
+from definition.definitions import found, stage, store, table, told
 
 from consistency.checks.definition import wholes
 
@@ -54,10 +54,11 @@ def test_the_leader_binds_every_member(repo):
     assert told(repo) == [f"warning stores/s{n}.py:Store{n}.reset" for n in (1, 2, 3)]
 
 
-def test_a_new_abstract_method_on_a_shared_base(repo):
+@table("first", {"with a member": RESET, "alone": RESET.replace("+", "|")})
+def test_a_new_abstract_method_on_a_shared_base(repo, first):
     base = "|class Base(ABC):\n|    @abstractmethod\n|    def get(self, key): ...\n"
     base += "+    @abstractmethod\n+    def reset(self): ..."
-    members = family(RESET, "", "", top="|from base import Base")
+    members = family(first, "", "", top="|from base import Base")
     stage(repo, {path: text.replace(":\n", "(Base):\n", 1) for path, text in members.items()} | {"base.py": base}, GLOB)
     assert told(repo) == ["warning stores/s1.py:Store1.reset", "warning stores/s2.py:Store2.reset"]
     assert {(f["confidence"], f["source"]["path"]) for f in found(repo)} == {("high", "base.py")}

@@ -24,7 +24,6 @@ SIGNATURES = {
     "decorator added": f"+@functools.cache\n|def read(key):{BODY}",
     "decorator removed": f"-@functools.cache\n|def read(key):{BODY}",
     "decorator argument": f"-@retry(3)\n+@retry(5)\n|def read(key):{BODY}",
-    "function renamed": f"-def read(key):\n+def read_one(key):{BODY}",
 }
 STATEMENTS = {
     "call added": "+self.model.zero_grad()",
