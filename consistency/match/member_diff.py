@@ -40,7 +40,7 @@ class MemberDiff:
         if self.old.project.tree.entries.get(path) == self.new.project.tree.entries[path]:
             return scope
         module = self.old.project.find_module(path)
-        found = module.find(scope.symbol) if module else None
+        found = module.scope_named_like(scope) if module else None
         if found is None and scope.is_function and path in self.new.companion_paths:  # it may have moved there
             found = next((f for f in self.deleted_functions if f.name == scope.name), None)
         return found

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from consistency.outline.effects import protects
@@ -88,7 +88,7 @@ def _for_some(is_any: bool, condition: ast.expr, variable: str, rows: ast.expr, 
     inner = test_of(condition, lambda part: [_EACH if token == variable else token for token in tokenise(part)])
     ways = cases(inner if is_any else negated(inner))
     spelled = [sorted([*t.tokens, Literal.of(str(t.holds))] for test in way for t in terms(test)) for way in ways]
-    tokens = [token for way in sorted(spelled) for term in (*way, [_EACH]) for token in term]
+    tokens = [token for way in sorted(spelled) for token in (*chain.from_iterable(way), _EACH)]
     return Term((*tokenise(rows), *tokens), is_any)
 
 

@@ -286,7 +286,7 @@ UNLIKELY = {
     "rebuilt": (
         gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 6) + FEED + CLIP),
         worker(FEED),
-        gpu(numbered("-self.gpu.step{n}(1)\n+self.gpu.step{n}(2)", 2) + FEED + CLIP),
+        gpu(FEED + CLIP),
         None,
     ),
 }
