@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from consistency.match.align import is_generic
 from consistency.match.pairing import Pairing
@@ -16,6 +17,7 @@ from consistency.presence.facts import Fact, State
 from consistency.presence.place import Flaw, Place, branch_tests, misplacement
 from consistency.presence.reach import Reach, Step
 
+RARE_WORDS = 3
 MOST_COPIES = 12  # of one statement that are tried, the nearest first
 
 Index = dict[Hashable, list[Step]]
@@ -39,14 +41,14 @@ class Copies:
         partner, key = self.partner(step), self.alignment.key(step.statement)
         if partner and partner.statement.key == key:
             yield partner
-        alike = (copy for copy in self._by_gist.get(_gist(step), ()) if _agree(step, copy))
+        alike = self._alike(step, self._unclaimed)
         has_twin = not step.statement.words.isdisjoint(self.pairing.dialect.twin_definitions)
         untranslated = self._by_key.get(step.statement.key, ()) if has_twin else ()  # in the wrong flavour
         found = [*self._by_key.get(key, ()), *alike, *untranslated]
         own = [copy for copy in dict.fromkeys(found) if self.is_free(copy, step)]
         yield from self._nearest(own, step)
         if not (is_generic(step.statement) or is_log(step.statement)):
-            found = [copy for copy in self._in_helpers.get(_gist(step), ()) if _agree(step, copy)]
+            found = self._alike(step, self._in_helpers)
             yield from (copy for copy in found[:MOST_COPIES] if self.is_free(copy, step))
 
     def partner(self, step: Step) -> Step | None:
@@ -92,6 +94,12 @@ class Copies:
         steps = (*self.theirs.own, *self.theirs.in_helpers)
         return _index((branch_tests(step), step) for step in steps if step.statement.kind in ("if", "elif", "else"))
 
+    def _alike(self, step: Step, by_word: Index) -> list[Step]:
+        """Working out a meaning is costly, so only statements that share one of its rarest words are tried."""
+        words = {*map(self.ours.neutral, step.statement.words), *step.meaning, step.statement.kind}
+        rarest = sorted((by_word[word] for word in sorted(words) if word in by_word), key=len)[:RARE_WORDS]
+        return [copy for copy in dict.fromkeys(chain(*rarest)) if _agree(step, copy)]
+
     def _nearest(self, copies: list[Step], step: Step) -> list[Step]:
         ours, theirs = self.ours.function.statement, self.theirs.function.statement
         share = (step.entry.line - ours.line) / (ours.last_line - ours.line + 1)
@@ -107,13 +115,17 @@ class Copies:
         return _index((step.statement.key, step) for step in self.theirs.own)
 
     @cached_property
-    def _by_gist(self) -> Index:
+    def _unclaimed(self) -> Index:
         partners = ((step, self.alignment.backward.get(step.statement)) for step in self.theirs.own)
-        return _index((_gist(step), step) for step, ours in partners if not (ours and self.alignment.is_exact(ours)))
+        return self._by_word(step for step, ours in partners if not (ours and self.alignment.is_exact(ours)))
 
     @cached_property
     def _in_helpers(self) -> Index:
-        return _index((_gist(step), step) for step in self.theirs.in_helpers)
+        return self._by_word(self.theirs.in_helpers)
+
+    def _by_word(self, steps: Iterable[Step]) -> Index:
+        neutral = self.theirs.neutral
+        return _index((word, s) for s in steps for word in {*map(neutral, s.statement.words)} or [s.statement.kind])
 
 
 def _index(entries: Iterable[tuple[Hashable, Step]]) -> Index:
@@ -129,11 +141,6 @@ def _essence(step: Step) -> tuple[Token, ...]:
     if CALL not in meaning:
         return meaning
     return meaning[2:] if kind == "assign" and meaning[1].is_variable else meaning[1:] if kind == "return" else meaning
-
-
-def _gist(step: Step) -> tuple[Token, ...]:
-    """What is left without any variable: a cheap way to the candidates."""
-    return tuple(token for token in _essence(step) if not token.is_variable)
 
 
 def _agree(ours: Step, theirs: Step) -> bool:
