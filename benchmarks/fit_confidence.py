@@ -23,7 +23,7 @@ from consistency.relevance import weights
 from consistency.relevance.signals import SIGNALS
 
 Record = dict[str, Any]
-LABELS = Path(__file__).with_name("history_labels.jsonl")
+LABELS = Path(__file__).with_name("history_labels.jsonl")  # draw_labels.jsonl stays out of the fit
 PRIOR = 0.5  # the size of a weight that the data says nothing about
 SHRINKING = 2.0  # the penalty on the square of a weight's distance from that
 MIRRORED = 3.0  # how much more it counts to stay silent where both siblings got the change
@@ -103,6 +103,13 @@ def score_left_out(units: list[Unit], commits: list[Record]) -> None:
         w = fit([unit for unit in units if unit.project != project])
         for finding in (f for commit in commits if commit["repo"] == project for f in commit["found"] if f["signals"]):
             finding["score"] = float(expit(w @ [1, *map(finding["signals"].get, SIGNALS)]))
+    for commit in commits:
+        scored = [finding for finding in commit["found"] if finding["signals"]]
+        best: dict[tuple[str, str], float] = defaultdict(float)
+        for f in scored:
+            best[f["change"], f["path"]] = max(best[f["change"], f["path"]], 1 if f["least"] else f["score"])
+        for f in scored:
+            f["company"] = best[f["change"], f["path"]] if f["goes_along"] else 0  # as `rate_together` has it
 
 
 def severity(finding: Record, medium: float = weights.MEDIUM, high: float = weights.HIGH) -> str:
@@ -110,7 +117,7 @@ def severity(finding: Record, medium: float = weights.MEDIUM, high: float = weig
         return finding["severity"]
     if finding["least"] == "high" or finding["score"] >= high:
         return "error" if finding["check"] in ("guard", "flag") else "warning"
-    return "warning" if finding["least"] or finding["score"] >= medium else "note"
+    return "warning" if finding["least"] or max(finding["score"], finding["company"]) >= medium else "note"
 
 
 def print_curve(units: list[Unit]) -> None:

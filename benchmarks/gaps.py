@@ -9,7 +9,7 @@ from typing import Any
 
 from consistency.cli import RECURSION_LIMIT
 from consistency.git.comparison import Comparison
-from consistency.relevance.confidence import certainty, measure
+from consistency.relevance.confidence import certainty, goes_along, measure
 from consistency.review import Review, review
 from consistency.rules.load import parse_rules
 
@@ -34,6 +34,7 @@ def records(result: Review) -> Iterator[Record]:
             "source": finding.source and finding.source.path,
             "changed": [f"{line.mark} {line.text.strip()}" for line in finding.changed[:12]],
             "signals": gap and measure(gap),
+            "goes_along": gap and goes_along(gap),
             "least": least and least[0],
         }
 

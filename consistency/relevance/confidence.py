@@ -1,5 +1,6 @@
 """Combines the signals into a confidence, with its reason."""
 
+from collections.abc import Iterable
 from math import exp
 from typing import NamedTuple
 
@@ -61,6 +62,22 @@ def rate(gap: Gap) -> Rating:
         floor = weights.HIGH if least[0] is Confidence.HIGH else weights.MEDIUM
         return Rating(least[0], max(score, floor), _sentence([least[1]]))
     return Rating(level, score, _sentence(_clauses(values, in_favour=level is not Confidence.LOW)))
+
+
+def rate_together(gaps: Iterable[Gap]) -> dict[Gap, Rating]:
+    """The gaps of one change in one sibling. A change is ported whole, so a part that goes along is no mere note."""
+    ratings = {gap: rate(gap) for gap in gaps}
+    if any(rating.confidence is not Confidence.LOW for rating in ratings.values()):
+        along = Rating(Confidence.MEDIUM, weights.MEDIUM, "It goes with a part of this change that is likelier.")
+        ratings |= {
+            gap: along for gap, rating in ratings.items() if rating.confidence is Confidence.LOW and goes_along(gap)
+        }
+    return ratings
+
+
+def goes_along(gap: Gap) -> bool:
+    """Not where the sibling has a version of its own, or edited that function itself."""
+    return gap.judgements[0].verdict is Verdict.MISSING and not (gap.pairing and gap.pairing.their_edits)
 
 
 def _clauses(values: dict[str, float], in_favour: bool) -> list[str]:

@@ -34,6 +34,13 @@ def test_a_new_state_with_its_guard_is_an_error_for_any_body(repo):
     assert graded(repo, ours, REMOTE) == {("guard", "high", "error"), ("flag", "high", "error")}
 
 
+def test_a_change_is_reported_whole(repo):
+    start = "|class Worker:\n|    def __init__(self, model, cfg):\n|        super().__init__(model)\n"
+    theirs = start + "|    def train" + worker().partition("|    def train")[2]
+    stage(repo, {"a.py": worker("+self.steps += 1", init="+self.steps = 0"), "b.py": theirs}, bare=True)
+    assert {finding["symbol"] for finding in check(repo)} == {"Worker.__init__", "Worker.train"}
+
+
 def test_a_guard_between_functions_that_differ_does_not_block(repo):
     assert graded(repo, worker("+assert rows"), worker("|warm(rows)\n|tune(limit)")) == {("guard", "medium", "warning")}
     assert repo.run("check").code == 0

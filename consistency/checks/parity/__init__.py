@@ -19,7 +19,7 @@ from consistency.match.diff import Action
 from consistency.match.features import features
 from consistency.match.pairing import Siblings
 from consistency.presence.changes import judge_change
-from consistency.relevance.confidence import rate
+from consistency.relevance.confidence import rate_together
 from consistency.relevance.gap import Answers, Gap
 from consistency.rules.groups import Group, is_modified
 from consistency.waivers import inline_waivers
@@ -74,12 +74,16 @@ def _findings(group: Group, asked: list[Asked], context: Context) -> Iterator[Fi
         reported[item.siblings] += item.judgements
     context.unmatched.update(j.edit for item in asked for j in item.judgements if j.is_unmatched)
     for item in asked:
-        for alike, apart in _by_place(item.judgements):
+        places = list(_by_place(item.judgements))
+        applying = (alike for alike, _ in places if alike[0].verdict is not Verdict.FOREIGN)
+        gaps = {alike[0]: Gap(alike, item.whole, item.answers, item.family) for alike in applying}
+        ratings = rate_together(gaps.values())
+        for alike, apart in places:
             finding = finding_for(group, item.change, item.identity, item.changes, alike, apart)
             finding = finding._replace(former_ids=(*finding.former_ids, *former_ids.get(item.identity, ())))
-            if alike[0].verdict is not Verdict.FOREIGN:
-                gap = context.gaps[finding.id] = Gap(alike, item.whole, item.answers, item.family)
-                confidence, score, reason = rate(gap)
+            if gap := gaps.get(alike[0]):
+                context.gaps[finding.id] = gap
+                confidence, score, reason = ratings[gap]
                 finding = finding._replace(
                     severity=group.rule.severity_at(finding.check, confidence),
                     confidence=confidence,
