@@ -65,7 +65,7 @@ CASES = {
     "a warning for an error": (
         guarded("not key"),
         guarded("not key", '    print("no key")\n'),
-        [("exception", "missing", "b")],
+        [("exception", "conflict", "b")],
     ),
     "a caught type": (
         module("try:\n    self.open(key)\nexcept (OSError, EOFError):\n    self.reset()\n"),
