@@ -20,6 +20,7 @@ from consistency.rules.model import Rules
 THRESHOLD = 30  # the least probability of a warning
 AT_ONCE = 4
 SHOWN_CAUSES = 3
+MOST_SECONDS = 1_000_000  # the timers of sockets and threads overflow
 
 
 class Answers(NamedTuple):
@@ -88,7 +89,7 @@ class Adviser(NamedTuple):
 
     def _ask_all(self, questions: Sequence[Question]) -> dict[str, Opinion | str]:
         """By subject, an opinion or why there is none. What is not done in time is left out."""
-        deadline, waiting = monotonic() + self.seconds, deque(questions)
+        deadline, waiting = monotonic() + min(self.seconds, MOST_SECONDS), deque(questions)
         replies: dict[str, Opinion | str] = {}
 
         def work() -> None:

@@ -85,9 +85,14 @@ class Endpoint:
         return request
 
     def _opinion(self, response: requests.Response) -> Opinion:
-        if opinion := opinion_in(self._without_key(_dig(response, "choices", 0, "message", "content"))):
+        if _dig(response, "choices", 0, "finish_reason") == "length":  # any object in it may be a draft or a quote
+            raise NoOpinionError("the reply was cut short")
+        message = "choices", 0, "message"
+        # Some servers send a list of parts, with the model's thoughts first.
+        content = _dig(response, *message, "content") or _dig(response, *message, "content", -1, "text")
+        if opinion := opinion_in(content, self._without_key):
             return opinion
-        is_refusal = _dig(response, "choices", 0, "message", "refusal")
+        is_refusal = _dig(response, *message, "refusal")
         raise NoOpinionError("the model refused" if is_refusal else "the reply was not the JSON that was asked for")
 
     def _without_key(self, text: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from consistency.findings import Opinion
@@ -45,17 +46,17 @@ SCHEMA = {
 }
 
 
-def opinion_in(reply: str) -> Opinion | None:
-    """The last one, whatever prose or code fence is around it."""
+def opinion_in(reply: str, redact: Callable[[str], str] = str) -> Opinion | None:
+    """The last one, whatever prose or code fence is around it. `redact` gets the reason, decoded and still whole."""
     text = reply[-SEARCHED:]
     for brace in reversed(list(re.finditer(r'\{\s*"', text))):
         with suppress(ValueError, RecursionError):
-            if opinion := as_opinion(json.JSONDecoder(strict=False).raw_decode(text, brace.start())[0]):
+            if opinion := as_opinion(json.JSONDecoder(strict=False).raw_decode(text, brace.start())[0], redact):
                 return opinion
     return None
 
 
-def as_opinion(data: object) -> Opinion | None:
+def as_opinion(data: object, redact: Callable[[str], str] = str) -> Opinion | None:
     match data:
         case {"probability": bool()}:
             return None
@@ -63,6 +64,6 @@ def as_opinion(data: object) -> Opinion | None:
             return None
         case {"probability": int(percent) | float(percent), "kind": str(kind), "reason": str(reason)}:
             if 0 <= percent <= 100 and kind.lower() in KINDS:
-                sentence = " ".join(reason.split()).encode(errors="replace")[:LONGEST_REASON].decode(errors="ignore")
-                return Opinion(round(percent), kind.lower(), sentence)
+                sentence = " ".join(redact(reason).split()).encode(errors="replace")[:LONGEST_REASON]
+                return Opinion(round(percent), kind.lower(), sentence.decode(errors="ignore"))
     return None

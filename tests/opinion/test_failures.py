@@ -20,6 +20,7 @@ def change(repo):
         f"```json\n{ANSWER}\n```",
         f'Given {{"a": 1}} and {{this}}:\n{ANSWER}\nI hope that {{"helps"',
         f"<think>{ANSWER.replace('5', '80')} or not?</think>{ANSWER}",
+        [{"type": "thinking", "thinking": []}, {"type": "text", "text": ANSWER}],
         ANSWER.replace("5", "5.0").replace("tidy", "Tidy").replace('{"p', '{"severity": "error", "p'),
     ],
 )
@@ -38,6 +39,7 @@ def test_the_answer_is_found(repo, model, content):
         (says(ANSWER[:-9]), "not the JSON"),
         (says('{"a":' + "[" * 15_000), "not the JSON"),
         (says(None, refusal="I cannot."), "refused"),
+        ((200, {"choices": [{"finish_reason": "length", "message": {"content": f"<think>{ANSWER}?"}}]}), "cut short"),
         ((200, b"<html>\xff"), "not the JSON"),
         ((200, {"choices": []}), "not the JSON"),
         ((200, b"{", ("Content-Length", "99")), "did not reply"),
@@ -88,3 +90,15 @@ def test_a_server_that_is_down(repo, model):
 def test_a_key_that_the_model_repeats_is_not_shown(repo, model):
     model.reply = rates(90, f"Your key is {KEY}.")
     assert check(repo).json["findings"][0]["opinion"]["reason"] == "Your key is ***."
+
+
+@pytest.mark.parametrize(("key", "spelt", "shown"), [(KEY, KEY.replace("-", r"\u002d"), "***"), ("5", "Fine", "Fine")])
+def test_the_key_is_hidden_in_the_reason_and_not_in_its_json(repo, model, monkeypatch, key, spelt, shown):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    model.reply = says(ANSWER.replace("Only {braces}.", spelt))
+    assert check(repo).json["findings"][0]["opinion"] == {"probability": 5, "kind": "tidy", "reason": shown}
+
+
+def test_any_time_limit_is_taken(repo, model):
+    model.reply = rates(5)
+    assert severities(check(repo, "--model-seconds", "9" * 20)) == ["note"]
