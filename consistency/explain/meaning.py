@@ -9,6 +9,7 @@ from consistency.checks import require
 from consistency.explain.idle import Idle, idle_entries
 from consistency.explain.idle_waivers import idle_waivers
 from consistency.findings import Severity, Skipped
+from consistency.git.trees import Tree
 from consistency.outline.project import Project
 from consistency.rules import patterns
 from consistency.rules.groups import Group, groups_in_tree
@@ -73,7 +74,7 @@ def explain(project: Project, rules: Rules, track: Track = lambda items, label: 
     for rule in track(rules.groups, "Pairing functions"):
         own = [grid for grid in grids if grid.group.rule is rule]
         instances = [grid.group for grid in own]
-        found = tuple(_pattern(member, rule, instances, paths) for member in rule.members)
+        found = tuple(_pattern(member, rule, instances, project.tree, paths) for member in rule.members)
         sets = tuple(_siblings(grid) for grid in own if len(grid.codes) > 1 and is_compared(grid.group))
         meanings.append(GroupMeaning(rule, found, _severities(rule, instances), sets))
         idle += idle_entries(rule, own, rules.path, paths)
@@ -84,10 +85,10 @@ def explain(project: Project, rules: Rules, track: Track = lambda items, label: 
     return Meaning(rules.path, tuple(meanings), file_checks, tuple(idle), tuple(skipped))
 
 
-def _pattern(member: MemberRule, rule: GroupRule, groups: list[Group], paths: list[str]) -> Pattern:
+def _pattern(member: MemberRule, rule: GroupRule, groups: list[Group], tree: Tree, paths: list[str]) -> Pattern:
     own = [found for group in groups for found in group.members if found.rule is member]
     in_use = {found.path for group in groups for found in group.members}
-    unused = [path for path, _ in patterns.find(member.pattern, paths) if path not in in_use]
+    unused = [path for path, _ in patterns.find(member.pattern, paths) if tree.resolve(path) not in in_use]
     excluded = [path for path in unused if patterns.matches_any(rule.exclude, path)]
     return Pattern(
         str(member),

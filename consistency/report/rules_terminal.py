@@ -13,6 +13,7 @@ from consistency.match.names import plain_name
 from consistency.report.audit.entries import member_names
 from consistency.report.console import make_console, say, styled
 from consistency.report.text import count, one_line, series
+from consistency.rules.model import RATED_CHECKS
 
 MOST_LISTED = 12
 
@@ -60,6 +61,8 @@ class _Page:
         levels = ((level, [c for c, own in group.severities.items() if own is level]) for level in reversed(Severity))
         in_force = "; ".join(f"{level}: {', '.join(checks)}" for level, checks in levels if checks)
         say(self.console, in_force, label="Checks   ", indent=2)
+        if named := [c for c in RATED_CHECKS if rule.checks.get(c, Severity.OFF).rank > Severity.NOTE.rank]:
+            say(self.console, f"{', '.join(named)}, whatever the confidence", label="Holds    ", indent=2)
         for entry in rule.require:
             duty = "a guard on" if entry.kind == "guard" else "a write of"
             functions = series((f"`{glob}`" for glob in entry.functions), len(entry.functions))

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from consistency.findings import Severity
+from consistency.findings import Confidence, Severity
 from consistency.git.comparison import Comparison
 from consistency.rules.groups import Group, Member, groups_in_change, groups_in_tree
-from consistency.rules.model import DEFAULT_SEVERITIES, FileRule, GroupRule, Rules
+from consistency.rules.model import DEFAULT_SEVERITIES, RATED_CHECKS, FileRule, GroupRule, Rules
 from consistency.rules.patterns import matches_any
 
 SHOWN_NAMES = 5
@@ -56,8 +56,11 @@ def _settings(old: Group, new: Group) -> Iterator[str]:
     where = f"In the group `{new.rule.name}`,"
     for check in DEFAULT_SEVERITIES:
         before, after = _severity(old, check), _severity(new, check)
+        least_before, least = (group.rule.severity_at(check, Confidence.LOW) for group in (old, new))
         if after.rank < before.rank:
             yield f"{where} `{check}` goes from {before} to {after}."
+        elif check in RATED_CHECKS and least.rank < least_before.rank:
+            yield f"{where} `checks` no longer names `{check}`, so at low confidence it goes from {before} to {least}."
     if ignored := _added_globs(old.rule.ignore, new.rule.ignore):
         yield f"{where} functions named {_listing(ignored)} are now ignored."
     for names in new.rule.aliases:

@@ -19,6 +19,7 @@ DEFAULT_SEVERITIES = {
     "docstring": Severity.WARNING,
     "touch": Severity.WARNING,  # between two Python files, only if the group names it under `checks`
 }
+RATED_CHECKS = ("guard", "flag", "signature", "code", "definition")  # their findings have a confidence
 
 
 class MemberRule(NamedTuple):

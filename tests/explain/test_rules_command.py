@@ -99,6 +99,7 @@ def test_severities_in_force(twins):
         "flag": "error",
         "signature": "warning",
         "code": "note",
+        "definition": "warning",
         "lifecycle": "warning",
         "touch": "off",
     }
@@ -172,3 +173,10 @@ def test_long_lists_are_cut_unless_all_is_given(repo):
     repo.commit({"a.py": source, "b.py": source, "rules.yaml": rules_for("a.py", "b.py")})
     assert "step11 and 8 more" in repo.run("rules").out
     assert "step19" in repo.run("rules", "--all").out
+
+
+def test_severities_that_confidence_cannot_lower_are_told_apart(twins):
+    explained(twins)
+    assert "whatever the confidence" not in twins.run("rules").out
+    explained(twins, "checks: {guard: error, flag: off, signature: warning, code: note, lifecycle: error}")
+    assert "Holds    guard, signature, whatever the confidence" in twins.run("rules").out

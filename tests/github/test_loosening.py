@@ -36,6 +36,9 @@ WITH_HELP = "a.py, {path: b.py, with: [help.py]}"
         (group(), group(files="a.py::A, b.py::B"), "no longer compares `a.py` and `b.py`."),
         (group(), group("checks: {flag: warning}", name="h"), "In the group `h`, `flag` goes from error to warning."),
         (group("checks: {code: error}"), group(), "`code` goes from error to warning."),
+        (group("checks: {guard: error}"), group(), "names `guard`, so at low confidence it goes from error to note."),
+        (group("checks: {flag: warning}"), group(), "at low confidence it goes from warning to note."),
+        (group("checks: {definition: warning}"), group(), "at low confidence it goes from warning to note."),
         (group("checks: {touch: warning}"), group(), "`touch` goes from warning to off."),
         (group("ignore: [a]"), group('ignore: [a, "*"]'), "functions named `*` are now ignored."),
         (group('ignore: ["a?"]'), group('ignore: ["a*"]'), "functions named `a*` are now ignored."),
@@ -58,6 +61,8 @@ def test_loosened(repo, old, new, expected):
     ("old", "new"),
     [
         (group(), group("title: T, why: W, checks: {code: error}", "b.py, a.py, c.py", name="renamed")),
+        (group(), group("checks: {guard: error, code: warning}")),
+        (group("checks: {code: note, flag: off, lifecycle: warning, require: error}"), group()),
         (group(files="s/x.py, t/x.py"), group(files=PATTERN)),
         (group('ignore: ["get_*"], leader: a.py, aliases: [[x, y, z]]'), group("ignore: [get_x], aliases: [[y, x]]")),
         (group(REQUIRE), group('require: [{guard: ready, in: ["*"]}]')),
