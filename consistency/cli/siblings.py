@@ -40,11 +40,14 @@ def run(options: Namespace) -> int:
 
 
 def _show(options: Namespace) -> int:
-    name, line, symbol, _ = re.split(r"(?::(\d{1,9})|::([^:]+))?\Z", options.place, maxsplit=1)
+    # Linters print a column after the line, and pytest puts `::` between all names.
+    name, line, symbol, _ = re.split(r"(?::(\d{1,9})(?::\d+)?:?|::(.+))?\Z", options.place, maxsplit=1)
+    symbol = symbol and symbol.replace("::", ".")
     with Repository(options.directory) as repository:
         project = Project(open_tree(repository, options.head, options.staged))
         folder, file = os.path.split(os.path.join(options.directory, name))
         path = os.path.relpath(os.path.join(os.path.realpath(folder), file), repository.root).replace(os.sep, "/")
+        path = project.tree.resolve(path)
         if path not in project.tree:
             raise InputError(f"`{name}` is not a file of the repository.{did_you_mean(path, project.tree.entries)}")
         rules = load_rules(options.rules, project.tree)

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shlex
 from collections.abc import Sequence
 
 from consistency.errors import InputError, did_you_mean
@@ -68,7 +69,10 @@ def rules_for_files(names: Sequence[str], directory: str, trees: Sequence[Tree])
         relative = os.path.relpath(os.path.join(os.path.realpath(folder), file), root).replace(os.sep, "/")
         members.append(_member(Node(relative + separator + selector, 0), mistakes))
     if len(set(members)) < 2:
-        raise InputError("A group needs two or more different files. Name the siblings too, or none to use the rules.")
+        raise InputError(
+            "A group needs two or more different files. Name the siblings too, or none to use the rules. "
+            f"`consistency siblings {shlex.quote(names[0])}` shows those that the rules give it."
+        )
     rules = Rules("the command line", (GroupRule("files", tuple(members), title="Sibling File"),))
     if mistakes := mistakes or unmatched_members(rules, trees):
         raise RulesError(rules.path, mistakes)

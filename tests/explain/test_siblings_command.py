@@ -45,9 +45,9 @@ def pairs(repo, *arguments):
     ]
 
 
-@pytest.mark.parametrize("place", ["net/a.py:4", "net/a.py::Client.send", "net/a.py::send"])
+@pytest.mark.parametrize("place", [":4", ":4:9", ":4:9:", "::Client.send", "::Client::send", "::send"])
 def test_a_function_is_shown_with_its_differences(twins, place):
-    result = twins.run("siblings", place)
+    result = twins.run("siblings", f"net/a.py{place}")
     assert result.code == 0
     assert result.out.splitlines() == [
         "net/b.py (twins)",
@@ -153,3 +153,14 @@ def test_code_too_deep_to_compare_is_a_clear_error(repo):
     result = repo.run("siblings", "a.py")
     assert result.code == 2
     assert "nests deeper" in result.err
+
+
+def test_a_link_stands_for_its_file(twins):
+    (twins.root / "link.py").symlink_to("net/a.py")
+    twins.commit({"rules.yaml": rules_for("link.py", "net/b.py")})
+    assert pairs(twins, "link.py::send") == [("Client.send", "AsyncClient.send")]
+    assert "without a sibling" not in twins.run("rules").out
+
+
+def test_a_check_of_one_file_points_here(twins):
+    assert "`consistency siblings net/a.py`" in twins.run("check", "net/a.py").err
