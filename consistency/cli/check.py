@@ -32,13 +32,13 @@ def run(options: Namespace) -> int:
         raise InputError("`--patches` goes with `--format json`.")
     with Repository(options.directory) as repository:
         result = review(*open_change(repository, options), adviser=open_adviser(options))
-        _show(result, options)
+        _show(result, options, fix_command(options, has_work_tree=repository.has_work_tree))
     for path, reason in result.report.skipped:
         complain(f"{path} was not checked: {reason}")
     return result.report.exit_code(options.fail_on)
 
 
-def _show(result: Review, options: Namespace) -> None:
+def _show(result: Review, options: Namespace, how_to_fix: str) -> None:
     """Each format imports only what it needs: Rich and LibCST take longer to load than most checks to run."""
     report = result.report
     if options.format == "json":
@@ -61,11 +61,11 @@ def _show(result: Review, options: Namespace) -> None:
         from consistency.report.markdown import Setting, render_markdown
 
         patch = _patch(result) if any(finding.is_open for finding in report.findings) else Patch()
-        emit(render_markdown(report, patch, Setting(fix_command=fix_command(options))))
+        emit(render_markdown(report, patch, Setting(fix_command=how_to_fix)))
     else:
         from consistency.report.terminal import print_report
 
-        print_report(report, notes=options.notes, fix_command=fix_command(options))
+        print_report(report, notes=options.notes, fix_command=how_to_fix)
 
 
 def _patch(result: Review, *only: str) -> Patch:

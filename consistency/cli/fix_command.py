@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 
 
-def fix_command(options: Namespace, only: str | None = None) -> str:
+def fix_command(options: Namespace, only: str | None = None, has_work_tree: bool = True) -> str:
     """The shell command that ports what this run found."""
     directory = _option("-C", None if options.directory == "." else options.directory)
     words = ["consistency", "fix", *directory, *_option("--rules", options.rules), *_option("--only", only)]
@@ -14,7 +14,7 @@ def fix_command(options: Namespace, only: str | None = None) -> str:
     # A patch for a commit or the index may not fit the work tree, and `git apply` refuses it whole if so.
     piped = options.head is not None or options.staged
     words += ["--diff"] * piped + ["--"] * any(file.startswith("-") for file in options.files) + options.files
-    if not piped:
+    if not (piped and has_work_tree):
         return shlex.join(words)
     # From a subdirectory, `git apply` would silently pass over the files outside it.
     root = f'"$({shlex.join(["git", *directory, "rev-parse", "--show-toplevel"])})"'

@@ -10,7 +10,7 @@ from consistency.findings import Finding, Location, Severity, Verdict
 from consistency.lsp.buffers import Buffers
 from consistency.lsp.checkout import Snapshot
 from consistency.report.items import short_names
-from consistency.report.text import series
+from consistency.report.text import full_stop, series
 from consistency.waivers import inline_waivers
 
 SOURCE = "consistency"
@@ -47,7 +47,7 @@ def diagnostics(snapshot: Snapshot) -> Iterator[tuple[str, types.Diagnostic]]:
         groups = ({member.path for member in group.members} for group in snapshot.groups)
         siblings = {sibling for group in groups if path in group for sibling in group if sibling in buffers.open}
         for shown_in in {path} | siblings:  # their silence must not pass for "in sync"
-            yield on_line(buffers, shown_in, 1, f"`{path}` was not checked: {reason}.", is_error=False)
+            yield on_line(buffers, shown_in, 1, full_stop(f"`{path}` was not checked: {reason}"), is_error=False)
     for path in buffers.open:
         for waiver in inline_waivers(snapshot.member(path)):
             if waiver.problem:

@@ -95,7 +95,9 @@ def spread(item: Item, names: dict[str, str]) -> str:
     made = [finding.source for finding in item.findings if finding.source]
     if not made:
         return ""
-    states: dict[tuple[str, str], list[Finding | Location]] = {("has it", "have it"): [*made]}
+    marks = {line.mark for finding in item.findings for line in finding.changed}
+    what = "this change" if "-" in marks and "+" not in marks else "it"  # of a removal, "has it" says the opposite
+    states: dict[tuple[str, str], list[Finding | Location]] = {(f"has {what}", f"have {what}"): [*made]}
     for finding in item.findings:
         states.setdefault(_STATES.get(finding.verdict, _STATES[Verdict.MISSING]), []).append(finding)
     clauses = (

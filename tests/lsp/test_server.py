@@ -292,3 +292,8 @@ def test_without_pygls_the_error_names_the_extra():
     done = subprocess.run([sys.executable, "-c", program, "lsp"], capture_output=True, text=True)
     assert done.returncode == 2
     assert done.stderr.startswith("`consistency lsp` needs pygls. Install consistency again with its extra `lsp`")
+
+
+def test_a_reason_that_is_a_sentence_gets_one_full_stop(editor):
+    editor.type("rules.yaml", rules_for("a.py::Gone", "b.py::Gone"))
+    assert editor.type("a.py", GUARDED)[0].message.endswith("in the rules.")

@@ -97,3 +97,15 @@ def test_json_loads_no_heavy_library(drifted):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "consistency.review" in loaded
     assert not loaded & {"rich", "libcst", "github"}
+
+
+def test_a_bare_repository_gets_a_patch_and_no_command_to_apply_it(drifted, tmp_path):
+    drifted.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
+    comment = cli("check", "-C", tmp_path / "bare.git", "--head", "topic", "--format", "markdown").out
+    assert dict(fences(comment))["sh"].endswith("--head topic --diff\n")
+
+
+def test_the_sibling_that_removed_something_is_not_said_to_have_it(repo):
+    repo.commit({"a.py": GUARDED, "b.py": GUARDED, "rules.yaml": rules_for("a.py", "b.py")})
+    repo.write({"a.py": PLAIN})
+    assert "`a.py` has this change; `b.py` lacks it." in repo.run("check", "--notes").out
