@@ -16,6 +16,7 @@ from consistency.outline.token_types import Keyword, Text, Token
 from consistency.outline.tokens import SYNC_TWINS, dotted
 
 _EVENT_LOOP = frozenset(("asyncio", "anyio", "trio", "CancelledError", "iscoroutinefunction", "iscoroutine"))
+_BLOCKING = frozenset(("concurrent", "select", "selectors"))  # modules whose waiting would stop an event loop
 _STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")
 
 
@@ -146,7 +147,7 @@ def _comes_from_shared_base(word: Token, ours: Scope, theirs: Scope, project: Pr
 
 def _concurrency(case: Case) -> set[str]:
     """What an event loop has and threads do not, or the reverse."""
-    edit, theirs = case.edit, case.target.module.top.identifiers
+    edit, theirs = case.edit, (case.pairing.target_class or case.target.module.top).identifiers
     if not case.pairing.dialect.across_flavours:
         return set()
     around = (inner for kept in case.wrapped for inner in kept.walk())
@@ -154,6 +155,8 @@ def _concurrency(case: Case) -> set[str]:
     found = {word.name for word in words if word.is_name} & _EVENT_LOOP
     if not (edit.diff.new.is_async and not case.target.is_async):  # one file can hold both twins
         found -= theirs
+    if case.target.is_async and not edit.diff.new.is_async:
+        found |= edit.gained_words & _BLOCKING
     pairs = (pair for statement in (*edit.olds, *edit.news) for pair in pairwise(statement.tokens))
     threads = {module + name for module, name in pairs if module == "threading" and module in words}
     is_dropped = case.action is Action.REMOVE and edit.diff.new.module.is_asynchronous

@@ -40,6 +40,8 @@ def _usual_form(node: ast.AST) -> ast.AST:
             return ast.Dict([ast.Constant(item.arg) for item in items], [item.value for item in items])
         case ast.Call(func=ast.Attribute(attr="get") as method, args=[key, ast.Constant(value=None)], keywords=[]):
             return ast.Call(method, [key], [])
+        case ast.Call(func=ast.Name(id="super") as name, args=[_, ast.Name(id="self")]):
+            return ast.Call(name, [], [])
         case ast.IfExp(test=ast.UnaryOp(op=ast.Not(), operand=test)):
             return ast.IfExp(test, node.orelse, node.body)
         case ast.IfExp(test=ast.Compare(left=left, ops=[ast.IsNot()], comparators=right)):

@@ -54,6 +54,7 @@ def test_an_argument_that_a_hop_did_not_get(repo, hop):
         "local": ("n = self.db.size()\n+self.db.grow(n)", "size = await self.db.size()\n+await self.db.grow(size)"),
         "yield from": ("yield from self.db.scan()", "async for row in self.db.scan():\n+    yield row"),
         "filled": ("assert rows", "assert len(rows) > 0"),
+        "super": ("super().touch(key)", "await super(Shop, self).touch(key)"),
         "negated limit": ("assert key >= 0", "assert not key < 0"),
         "choices": ("assert key in (1, 2)", "assert key == 2 or key == 1"),
         "range": ("assert 0 < key < 9", "assert key > 0 and key < 9"),
@@ -110,6 +111,11 @@ def test_the_partner_is_the_function_that_does_the_work(repo):
     worker = twin("|await self.db.put(key)", more=bridge).replace("async def fetch", "async def afetch")
     found = lacking(repo, plain("+assert key\n|self.db.put(key)"), worker)
     assert [finding["symbol"] for finding in found] == ["Shop.afetch"]
+
+
+def test_blocking_on_futures_is_not_asked_of_an_event_loop(repo):
+    top = "|import concurrent.futures"
+    assert lacking(repo, plain("+concurrent.futures.wait(rows)", top=top), twin("", top=top)) == []
 
 
 def test_a_guard_that_both_dropped(repo):

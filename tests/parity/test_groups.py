@@ -258,3 +258,11 @@ def test_work_tree_index_and_head_are_told_apart(repo):
     repo.git("commit", "-qm", "Guard")
     expect(repo, [error("guard")], "--base", base, "--head", "HEAD")
     expect(repo, [], "--base", base)
+
+
+def test_many_members_with_one_edit_still_find_the_one_that_lacks_it_and_the_one_that_misplaced_it(repo):
+    late = worker().replace("|        return loss", "+        assert rows\n|        return loss")
+    files = {f"m{n}.py": worker("+assert rows") for n in range(6)} | {"m3.py": late, "m6.py": worker()}
+    stage(repo, files, ("m*.py",))
+    found = {(f["path"], f["verdict"]) for f in check(repo)}
+    assert {("m3.py", "conflict"), ("m6.py", "missing")} <= found

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency.checks.context import Context
+from consistency.checks.parity.askers import audiences
 from consistency.checks.parity.ids import change_id, feature_id, former_feature_ids
 from consistency.checks.parity.wording import (
     deleted_member,
@@ -17,6 +18,7 @@ from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
 from consistency.match.diff import Action
 from consistency.match.features import features
+from consistency.match.member_diff import MemberDiff
 from consistency.match.pairing import Siblings
 from consistency.presence.changes import judge_change
 from consistency.relevance.confidence import rate_together
@@ -58,12 +60,16 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
     if len(remaining) < 2:
         return
     diffs = {member: diff for member in remaining if (diff := context.diff(member))}
-    asked: list[Asked] = []
+    sources: dict[MemberDiff, Changes] = {}
     for member, diff in diffs.items():
         if member.old_path and group.binds(member) and is_modified(member, context.comparison):
             with context.skipping_unreadable(member.path):
-                others = [context.siblings(group, diff, other) for other in diffs.values() if other is not diff]
-                asked += _ask(group, Changes(diff), others)
+                sources[diff] = Changes(diff)
+    asked: list[Asked] = []
+    audience = audiences(list(sources), list(diffs.values()))
+    for diff, changes in sources.items():
+        with context.skipping_unreadable(diff.new.path):
+            asked += _ask(group, changes, [context.siblings(group, diff, other) for other in audience[diff]])
     yield from _findings(group, list(_without_repeats(asked)), context)
 
 
