@@ -248,3 +248,12 @@ def test_a_member_that_is_a_link_stands_for_its_target(repo, changed, lacking):
     assert [(finding["check"], finding["path"]) for finding in repo.findings()] == [("guard", lacking)]
     repo.run("fix")
     assert repo.read(lacking) == repo.read(changed) and (repo.root / "a.py").is_symlink()
+
+
+@pytest.mark.parametrize("newer", ["t'{rows}'", "[*row for row in rows]"])
+def test_a_guard_is_ported_into_a_function_with_newer_syntax(repo, newer):
+    plain = f"def run(rows):\n    send({newer})\n    return rows\nsend = print\n"
+    repo.commit({"a.py": plain, "b.py": plain, "rules.yaml": rules_for("a.py", "b.py")})
+    repo.write({"a.py": plain.replace("    send(", "    assert rows\n    send(")})
+    assert repo.run("fix").code == 0
+    assert repo.read("b.py") == repo.read("a.py")

@@ -60,7 +60,7 @@ def run(options: Namespace) -> int:
 
             result = advised(result, project, rules, adviser)
         result = with_ports(result, project, None if options.all else options.top, track)
-    result = result._replace(fix_command=partial(fix_command, options))
+    result = result._replace(fix_command=partial(fix_command, options, has_work_tree=repository.has_work_tree))
     _show(result, options)
     for path, reason in result.report.skipped:
         complain(f"{path} was not checked: {reason}")

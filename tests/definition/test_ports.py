@@ -215,3 +215,11 @@ def test_fix_declines(repo, files, reason):
     assert [reason in finding["advice"] and not finding["fixable"] for finding in found(repo)] == [True], found(repo)
     assert repo.run("fix").code == 1
     assert repo.git("diff", "--name-only") == "a.py"
+
+
+def test_a_removal_does_not_take_a_twin_that_was_just_edited(repo):
+    edited = KEPT.replace("|    return", "+    assert key\n|    return")
+    stage(repo, {"a.py": store(GONE), "b.py": store(edited)})
+    before = repo.read("b.py")
+    repo.run("fix")
+    assert repo.read("b.py") == before and "assert key" in before

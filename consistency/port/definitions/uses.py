@@ -115,6 +115,8 @@ def statements_of(scope: Scope) -> list[Statement]:
 
 
 def remove(siblings: Siblings, twin: Scope, files: Files) -> Files:
+    if (earlier := siblings.target.earlier(twin)) is None or earlier.text != twin.text:
+        raise DeclineError(f"this change also edits `{twin.name}`, and that work would be lost")
     twin = files.scope(twin)
     holder, statements, path = twin.owner or twin.module.top, statements_of(twin), twin.module.path
     own = {(path, line) for statement in statements for line in range(statement.line, statement.last_line + 1)}

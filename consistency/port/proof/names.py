@@ -5,6 +5,7 @@ import builtins
 import re
 import symtable
 from collections.abc import Iterator
+from copy import deepcopy
 
 from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
@@ -49,12 +50,25 @@ def _undefined(result: Result) -> Iterator[str]:
     yield from (f"`{name}` would be undefined" for name in sorted(missing))
 
 
+class _SameReads(ast.NodeTransformer):
+    """Without the stars and interpolated strings that this interpreter may be unable to write or to read."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node, ast.Starred):
+            return node.value
+        if type(node).__name__ in ("JoinedStr", "TemplateStr", "FormattedValue", "Interpolation"):
+            return ast.Tuple([part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)], ast.Load())
+        return node
+
+
 def _globals_read(function: Scope) -> set[str]:
     program = "if 1:\n" * bool(function.module.source.indent(function.line)) + function.text
     try:
         tables = [symtable.symtable(program, function.module.path, "exec")]
-    except SyntaxError:  # it is newer than this interpreter, and the tree has it in an older form
-        tables = [symtable.symtable(ast.unparse(function.node), function.module.path, "exec")]
+    except SyntaxError:  # it is newer than this interpreter
+        plain = ast.unparse(_SameReads().visit(deepcopy(function.node)))
+        tables = [symtable.symtable(plain, function.module.path, "exec")]
     found = set[str]()
     for table in tables:
         tables += table.get_children()
