@@ -1,4 +1,4 @@
-"""docs/commands.md against the commands themselves."""
+"""docs/commands.md and docs/editor.md against the commands themselves."""
 
 import re
 
@@ -8,7 +8,7 @@ from scratch import PROJECT, cli
 from consistency.audit.model import Kind
 from consistency.cli import COMMANDS
 
-MANUAL = (PROJECT / "docs/commands.md").read_text()
+MANUAL = "".join((PROJECT / "docs" / page).read_text("utf-8") for page in ("commands.md", "editor.md"))
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -17,6 +17,11 @@ def test_every_option_is_described(command):
     described = set(re.findall(r"--[a-z-]+", " ".join(sections)))
     usage = cli(command, "--help").out.partition("\n\n")[0]
     assert set(re.findall(r"--[a-z-]+", usage)) <= described
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_is_listed_with_a_link_to_its_section(command):
+    assert re.search(rf"(?m)^\| \[`{command}`\]\((editor\.md)?#{command}\) \|", MANUAL)
 
 
 @pytest.mark.parametrize("kind", Kind)
