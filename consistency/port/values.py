@@ -9,6 +9,7 @@ from typing import Literal
 from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project, base_names
+from consistency.outline.statements import Statement
 from consistency.outline.tokens import CALL, dotted
 from consistency.port.flow import is_generator
 from consistency.port.text import parsed
@@ -86,7 +87,7 @@ class Values:
     def is_async(self, use: Use, name: str) -> bool | None:
         """For a call, `name` is what is called. None if the repository does not show it."""
         if use == "call":
-            return self._is_coroutine(self.callee(name))
+            return self._is_coroutine(self.callee(name), MAX_STEPS)
         if not name.endswith("()") and (origin := self._origin(name)) and origin[0].endswith("()"):
             return origin[1].is_async(use, origin[0])
         maker = self.callee(name[:-2]) if name.endswith("()") else None
@@ -112,12 +113,16 @@ class Values:
         names = (member, "__getattr__", "setattr", "__dict__")
         return is_complete and not any(name in base.identifiers for base in lineage for name in names)
 
-    def _is_coroutine(self, callee: Known) -> bool | None:
+    def _is_coroutine(self, callee: Known, steps: int) -> bool | None:
         if isinstance(callee, Scope):
             if callee.is_async or not callee.is_function:
                 return callee.is_async and use_of(callee) == "call"
-            hands_on = any(s.kind == "return" and CALL in s.tokens[1:2] for s in callee.statements)
+            hands_on = [s for s in callee.statements if s.kind == "return" and CALL in s.tokens[1:2]]
             is_wrapped = any(not dotted(d.node).endswith("method") for d in callee.decorators)
+            if steps and not is_wrapped and hands_on == callee.statement.children[-1:]:
+                inside = Values(self._project, callee, callee.owner)
+                if inside._is_coroutine(inside.callee(dotted(hands_on[0].parts[0])[:-2]), steps - 1):
+                    return True
             return None if use_of(callee) == "call" and (hands_on or is_wrapped) else False
         package, _, rest = (callee or "").partition(".")
         if package == "asyncio" and (rest in WAITS or "." in rest):
@@ -125,13 +130,19 @@ class Values:
         is_plain = package in ("threading", "queue", "time", "collections") or hasattr(builtins, package)
         return False if is_plain and package != "anext" else None
 
-    def _origin(self, name: str) -> "tuple[str, Values] | None":
-        """The one thing that a variable or an attribute of `self` is ever set to, None aside."""
-        holders = [self._scope, self._scope.module.top] if name.isidentifier() else []
+    def setters(self, name: str) -> Iterator[Statement]:
+        holders = (holder for holder in self._holders(name) if name in holder.bound)
+        return (s for holder in holders for s in (*holder.parameters, *holder.statements) if name in s.assigned)
+
+    def _holders(self, name: str) -> list[Scope]:
         if name.startswith("self.") and name.count(".") == 1 and self._cls:
             methods = (m for base in self._project.lineage(self._cls) for m in base.members.values())
-            holders = [method for method in methods if method.has_attribute(name.removeprefix("self."))]
-        found = {origin: holder for holder in holders for origin in origins(holder).get(name, ())}
+            return [method for method in methods if method.has_attribute(name.removeprefix("self."))]
+        return [self._scope, self._scope.module.top] if name.isidentifier() else []
+
+    def _origin(self, name: str) -> "tuple[str, Values] | None":
+        """The one thing that a variable or an attribute of `self` is ever set to, None aside."""
+        found = {origin: holder for holder in self._holders(name) for origin in origins(holder).get(name, ())}
         if not found and self._elsewhere and (origin := self._elsewhere(name)):
             return origin, self
         if len(found) != 1 or "" in found:

@@ -1,4 +1,4 @@
-"""A port is proved, not assumed: the sibling is read again, and must meet seven conditions, one in each module.
+"""A port is proved, not assumed: the sibling is read again, and must meet seven conditions, each in its modules.
 
 A condition yields a reason, as a clause, for each way in which it fails. What the sibling did before, and what the
 source does too, is the authors' business.
@@ -6,7 +6,7 @@ source does too, is the authors' business.
 
 from collections.abc import Callable, Iterable
 
-from consistency.port.proof import asynchrony, callers, expressions, names, place, rest, whole
+from consistency.port.proof import asynchrony, callers, expressions, names, place, rest, timing, whole
 from consistency.port.proof.result import Result
 
 CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
@@ -14,6 +14,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     names.bound_alike,
     whole.change_is_whole,
     place.same_place,
+    timing.in_time,
     asynchrony.used_as_it_is,
     callers.users_still_fit,
     expressions.whole_counterpart_replaced,

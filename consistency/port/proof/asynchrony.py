@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from consistency.outline.guards import guard_helper
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
-from consistency.outline.statements import FunctionNode, Statement
+from consistency.outline.statements import FunctionNode, Statement, expression_nodes
 from consistency.outline.tokens import dotted
 from consistency.port.awaiting import CONSUMERS
 from consistency.port.flow import definition_around, is_generator
@@ -37,7 +37,8 @@ def _generators(port: Ported) -> Iterator[str]:
     was, now, ours_was, ours = map(is_generator, (port.before, port.after, port.old_source, port.source))
     if now != was and ours == ours_was:
         yield f"`{port.after.name}` would {'become' if now else 'cease to be'} a generator"
-    if now and not ours and any(s.kind == "return" and len(s.tokens) > 1 for s in port.added):
+    unproven = port.added if not ours else () if was else port.own
+    if now and any(s.kind == "return" and len(s.tokens) > 1 for s in unproven):
         yield f"`{port.after.name}`, which is a generator in the sibling, would return a value"
 
 
@@ -54,12 +55,27 @@ def _misuses(code: Code) -> set[Misuse]:
                 if inner in hopped and code.values.is_async("call", name):
                     found.add(("`{}` is async in the sibling, and would run in a thread", name))
                 elif type(getattr(inner, "ctx", ast.Load())) is ast.Load:
+                    if isinstance(inner, ast.Call) and not isinstance(parent, ast.Await) and _is_indirect(inner, code):
+                        found.add(("`{}` may stand for an async function in the sibling", name.removesuffix("()")))
                     sentences = _misused(inner, parent, statement, code.values, in_async)
                     found |= {(sentence, name.removesuffix("()")) for sentence in sentences}
         for name in map(dotted, node.decorator_list) if isinstance(node, FunctionNode) else ():
             if name.endswith("contextmanager") and ("async" in name) != isinstance(node, ast.AsyncFunctionDef):
                 found.add(("`@{}` would not fit its function", name))
     return found
+
+
+def _is_indirect(call: ast.Call, code: Code) -> bool:
+    """What it calls is looked up, or was put aside, by an expression that names an async function."""
+    nodes: list[ast.AST] = [call.func] if isinstance(call.func, ast.Call | ast.Subscript) else []
+    names = [dotted(call.func)]
+    for name in names:
+        nodes += (setter.parts[-1] for setter in code.values.setters(name) if setter.kind in ("assign", "parameter"))
+        inner = expression_nodes(nodes)
+        called = {node.func for node in inner if isinstance(node, ast.Call)}
+        found = {f"self.{n.value!s}" if isinstance(n, ast.Constant) else dotted(n) for n in inner if n not in called}
+        names += found - {"", *names}
+    return any(code.values.is_async("call", name) for name in names[1:])
 
 
 def _misused(
@@ -89,8 +105,8 @@ def _misused(
         yield "a queue of asyncio does not raise `{}`"
     if name in _ASYNC_WORDS and not in_async:
         yield "`{}` has no place in the sibling's function, which is not async"
-    if isinstance(parent, ast.withitem):
-        is_async = isinstance(statement.node, ast.AsyncWith)
+    if isinstance(parent, ast.withitem) or dotted(parent).endswith(".enter_context()"):
+        is_async = isinstance(statement.node, ast.AsyncWith) and isinstance(parent, ast.withitem)
         if values.is_async("with", name) == (not is_async):
             yield f"the sibling enters `{{}}` {'without' if is_async else 'with'} `async`"
         awaits = any(isinstance(n, ast.Await | ast.AsyncWith | ast.AsyncFor) for n in ast.walk(statement.node))
@@ -100,7 +116,10 @@ def _misused(
         is_async = isinstance(parent, ast.AsyncFor) or bool(getattr(parent, "is_async", False))
         if values.is_async("for", name) == (not is_async):
             yield f"the sibling reads `{{}}` {'without' if is_async else 'with'} `async for`"
-    elif not isinstance(parent, ast.Assign | ast.Attribute | ast.Compare) and name != "self":
+    elif name != "self" and (
+        not isinstance(parent, ast.Assign | ast.Attribute | ast.Compare)
+        or (isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple))
+    ):
         if getattr(parent, "func", None) is not node and values.is_async("for", name):
             yield "the sibling reads `{}` with `async for`"
 

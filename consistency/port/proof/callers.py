@@ -11,12 +11,16 @@ from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
-from consistency.port.flow import own_statements
+from consistency.port.flow import is_generator, own_statements
+from consistency.port.proof.meanings import takes_apart
 from consistency.port.proof.result import Code, Ported, Result
-from consistency.port.proof.shapes import calling_style, result_of, result_shapes, shape_of
+from consistency.port.proof.shapes import calling_style, entry_of, result_of, result_shapes, shape_of
 from consistency.port.values import Values, builtin_class, origin_of
 
 _FOR_ANY_CONTAINER = ("Compare", "If", "For")
+_SCALARS = frozenset(("", "str()", "int()", "float()", "bytes()", "len()"))
+_OWN_CLASS = ("cls", "type", "__class__")
+_NEED_A_VALUE = ("Attribute", "Subscript", "Tuple", "For", "BinOp", "Call", "Starred")
 
 
 class _Use(NamedTuple):
@@ -74,6 +78,9 @@ def _bind(callee: Scope, call: ast.Call) -> list[str] | None:
     given = positional[: len(call.args)]
     if "**" not in stars and keywords - {None, *(parameter.name for parameter in named)}:
         return None
+    if any(dotted(decorator.node).removesuffix("()").endswith("cache") for decorator in callee.decorators):
+        if any(origin_of(argument) in ("list()", "dict()", "set()") for argument in call.args):
+            return None
     if None in keywords or any(isinstance(argument, ast.Starred) for argument in call.args):
         return given
     complete = all(parameter.default or parameter.name in {*given, *keywords} for parameter in named)
@@ -84,7 +91,7 @@ def _bind(callee: Scope, call: ast.Call) -> list[str] | None:
 def _own_calls(port: Ported) -> Iterator[str]:
     """Any call by that name in the file may be a call of it, and a method of that name in an heir overrides it."""
     was, now = port.before, port.after
-    names = {now.name, *([now.owner.name] if now.owner and now.name == "__init__" else [])}
+    names = {now.name, *([now.owner.name, *_OWN_CLASS] if now.owner and now.name == "__init__" else [])}
     renamed = {p.name for p in now.parameters if p in port.earlier and port.earlier[p].tokens[1] != p.name}
     for user in _mentioning(now.module, *names):
         earlier = was.module.scope_named_like(user)
@@ -95,15 +102,42 @@ def _own_calls(port: Ported) -> Iterator[str]:
                 shifted = before and after and before != after and renamed.isdisjoint(after)
                 if (after is None and before is not None) or (shifted and statement.key in untouched):
                     yield f"the call of `{now.name}` in `{user.symbol or 'the file'}` would not fit its parameters"
+        if _required(now) > _required(was):
+            for statement, use in _uses(user, now.name):
+                is_shared = any(
+                    statement.key == s.key for f in _mentioning(port.source.module, now.name) for s in f.statements
+                )
+                if not (use.is_called or is_shared) and any(
+                    _may_mean(dotted(n), {now.name}, user, port) for n in statement.nodes
+                ):
+                    yield f"the sibling's `{statement.brief}` hands `{now.name}` on, to be called as it was"
     added = {p.name for p in now.parameters} - {p.name for p in was.parameters}
     for heir in now.module.classes if now.owner and now.name != "__init__" else ():
         override = heir.members.get(now.key)
+        if (
+            _is_abstract(now) > _is_abstract(was)
+            and heir is not now.owner
+            and port.project.method(heir, now.key) is now
+        ):
+            if not port.source.module.scope_named_like(heir):
+                yield f"`{heir.name}` does not define `{now.name}`, which would be abstract"
         if override and now.owner in port.project.lineage(heir)[1:] and not any(p.stars for p in override.parameters):
             if added - {p.name for p in override.parameters} and not port.source.module.scope_named_like(override):
                 yield f"`{override.symbol}` overrides it, and would not take the new parameter"
 
 
+def _required(function: Scope) -> int:
+    return sum(not (parameter.default or parameter.stars) for parameter in function.parameters)
+
+
+def _is_abstract(function: Scope) -> bool:
+    return any(dotted(decorator.node).endswith("abstractmethod") for decorator in function.decorators)
+
+
 def _may_mean(name: str, names: set[str], user: Scope, port: Ported) -> bool:
+    if name in ("cls", "type()", "self.__class__"):
+        return "cls" in names and user.owner is port.after.owner
+    names = names.difference(_OWN_CLASS) | {port.after.name}
     owner, _, last = name.rpartition(".")
     found = Values(port.project, user, user.owner).callee(name) if last in names else ""
     is_unknown = found is None and port.after.owner and owner.isidentifier() and not user.owner
@@ -123,6 +157,7 @@ def _reshaped(port: Ported) -> Iterator[str]:
             yield f"`{theirs.brief}` would not have the shape of the sibling's other results"
     for ours, theirs in port.changed.items():
         before = port.earlier.get(theirs)
+        yield from _other_entries(ours, before, theirs, port) if before else ()
         if before is None or before.kind != theirs.kind or shape_of(before) == shape_of(theirs):
             continue
         for name in sorted(ours.assigned):
@@ -141,6 +176,25 @@ def _reshaped(port: Ported) -> Iterator[str]:
                 yield f"the sibling's own `{other.brief}` would keep the old shape"
     if returns_otherwise:
         yield from _unfit_uses(port.source.name, port.after.name, False, None, port)
+
+
+def _other_entries(ours: Statement, before: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """What goes into a container gets another key or shape, and the sibling takes it out as it was."""
+    was, now, source = entry_of(before), entry_of(theirs), entry_of(ours)
+    if not (was and now and source and was.container == now.container):
+        return
+    name = now.container.rpartition(".")[2]
+    is_local = name == now.container and name in port.after.bound
+    if was.shape != now.shape and not {was.shape, now.shape} <= _SCALARS:
+        yield from _unfit_uses(source.container.rpartition(".")[2], name, is_local, None, port)
+    for scope in ([port.after] if is_local else _mentioning(port.after.module, name)) if was.key != now.key else ():
+        for statement, use in _uses(scope, name):
+            if (
+                use.taker == "Subscript"
+                and use.part == was.key
+                and f"[{was.key}]" not in port.source.module.source.text.replace('"', "'")
+            ):
+                yield f"the sibling's `{statement.brief}` expects `{name}` as it was"
 
 
 def _expects_a_new_shape(port: Ported) -> Iterator[str]:
@@ -216,19 +270,29 @@ def _fields(cls: Scope) -> list[str]:
 
 
 def _other_errors(port: Ported) -> Iterator[str]:
-    """A caller of the sibling's own may count on the error, or on the `None`, that the port takes away."""
+    """A caller of the sibling's own may count on the error, or on the `None`, that the port takes away or adds."""
     function = port.after
-    if not function.is_function or all(case.action is Action.ADD for case in port.cases):
+    if not function.is_function:
         return
     was, now = _outcomes(port.before), _outcomes(function)
-    for user in _mentioning(function.module, function.name) if was - now else ():
+    is_newly_none = "None" in now - was and bool(result_shapes(port.before)) and not is_generator(function)
+    for user in _mentioning(function.module, function.name) if was - now or is_newly_none else ():
         twin = port.source.module.scope_named_like(user)
         shared = {statement.key for statement in twin.statements} if twin else set()
         callers = [statement for statement, _ in _uses(user, function.name)]
         handlers = [s for s in user.statements if s.kind == "except" and (was - now) & s.words and callers]
-        for statement in handlers + callers * ("None" in was - now and bool(now - was)):
+        takers = list(_needing_a_value(user, function.name)) if is_newly_none and not twin else []
+        for statement in handlers + takers + callers * ("None" in was - now and bool(now - was)):
             if statement.key not in shared:
                 yield f"the sibling's `{statement.brief}` in `{user.name}` expects `{function.name}` as it was"
+
+
+def _needing_a_value(user: Scope, name: str) -> Iterator[Statement]:
+    for statement, use in (found for found in _uses(user, name) if found[1].is_called):
+        yield from [statement] * (use.taker in _NEED_A_VALUE)
+        for variable in statement.assigned if use.taker == "Assign" else ():
+            readers = [s for s in user.statements if s.line > statement.line and variable in s.words]
+            yield from (reader for reader in readers[:1] if takes_apart(reader, variable))
 
 
 def _outcomes(function: Scope) -> set[str]:

@@ -8,7 +8,7 @@ from consistency.match.sequences import overlap
 from consistency.outline.module import Scope
 from consistency.outline.statements import Parameter, Statement
 from consistency.outline.token_types import Token
-from consistency.outline.tokens import dotted
+from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.flow import variables_read
 from consistency.port.proof.result import Code, Ported
 from consistency.port.proof.shapes import calling_style, result_shapes, shape_of
@@ -22,6 +22,7 @@ def other_meanings(port: Ported) -> Iterator[str]:
     yield from _other_attributes(port)
     yield from _other_helpers(port)
     yield from _other_values(port)
+    yield from _named_in_text(port)
     for source, before, after in port.written():
         if (lacking := _lacking_members(after) - _lacking_members(before)) and not _lacking_members(source):
             yield f"the sibling's `{min(lacking)[0]}` has no `{min(lacking)[1]}`"
@@ -59,17 +60,63 @@ def _other_values(port: Ported) -> Iterator[str]:
         for name in sorted(variables_read(ours) & port.source.bound - {"self"}) if port.after.is_function else ():
             twin = port.translate(name)
             mine, others = _holdings(port.source_flow.setters(ours, name)), _holdings(port.flow.setters(theirs, twin))
-            if "None" in others - mine and _takes_apart(theirs, twin) and "#None" not in theirs.tokens:
+            if "None" in others - mine and takes_apart(theirs, twin) and "#None" not in theirs.tokens:
                 tests = Place(port.reach.step(theirs)).known
                 if not any(twin in term.tokens for test in tests for term in terms(test)):
                     yield f"`{twin}` may be None there in the sibling"
             kinds = mine - {"", "None"}, others - {"", "None"}
             if kinds[0] and kinds[0].isdisjoint(kinds[1]) and kinds[1] & {"generator", "set()", "list()", "iter()"}:
                 yield f"`{twin}` holds another kind of value in the sibling"
+            has_text = any(isinstance(getattr(node, "value", None), str | bytes) for node in theirs.nodes)
+            if has_text and {frozenset(kind) for kind in kinds} == {frozenset(["str()"]), frozenset(["bytes()"])}:
+                yield f"`{twin}` is text for one sibling and bytes for the other"
+            if any(dotted(node) == f"{twin}[]" for node in theirs.nodes):
+                mine_in_order = [
+                    list(map(port.translate, items)) for items in _tuples(port.source_flow.setters(ours, name))
+                ]
+                if any(
+                    a != b and sorted(a) == sorted(b)
+                    for a in mine_in_order
+                    for b in _tuples(port.flow.setters(theirs, twin))
+                ):
+                    yield f"`{twin}` holds its items in another order in the sibling"
+        for name in sorted(word for word in ours.words - ours.writes if word.is_own_attribute):
+            if takes_apart(theirs, twin := port.translate(name)) and _is_lazy(name, theirs, port):
+                yield f"`{twin}` may be None there in the sibling"
         match theirs.node:
             case ast.AugAssign(target=ast.Subscript(slice=ast.Constant(value=str(key)))):
                 if port.after.module.source.text.count(key) == 1 < port.source.module.source.text.count(key):
                     yield f"nothing in the sibling would set the key `{key}` first"
+
+
+def _tuples(setters: frozenset[Statement | None]) -> list[list[Token]]:
+    return [tokens_of(s.parts[-1]) for s in setters if s and s.kind == "assign" and isinstance(shape_of(s), int)]
+
+
+def _is_lazy(name: Token, theirs: Statement, port: Ported) -> bool:
+    """The attribute starts as None for the sibling alone, which nowhere takes it for granted."""
+    twin, cls = port.translate(name), port.pairing.target_class
+    if not (cls and port.source.owner) or "NoneType()" not in _starts(cls, twin) - _starts(port.source.owner, name):
+        return False
+    earlier = (step for own in port.reach.own if own.statement.line < theirs.line for step in (own, *own.walk()))
+    uses = ([s for s in method.statements if twin in s.words] for method in cls.members.values())
+    is_granted = any(takes_apart(found[0], twin) for found in uses if found)
+    return not (is_granted or any(twin in step.statement.words for step in earlier))
+
+
+def _named_in_text(port: Ported) -> Iterator[str]:
+    """Text is not translated, so it must not look up a name that the sibling spells otherwise."""
+    for node in (node for statement in port.added for node in statement.nodes):
+        match node:
+            case ast.Call(func=ast.Name(id="locals" | "vars"), args=[]):
+                for name in sorted(n for n in port.source.bound if n.is_variable and port.translate(n) != n):
+                    yield f"it may look `{name}` up by its name, which is `{port.translate(name)}` in the sibling"
+            case ast.Call(
+                func=ast.Name(id="getattr" | "hasattr"), args=[ast.Name(id="self"), ast.Constant(str(text)), *_]
+            ):
+                lineages = (port.project.lineage(cls) if cls else [] for cls in (port.source.owner, port.cls))
+                if [any(cls.has_attribute(text) for cls in lineage) for lineage in lineages] == [True, False]:
+                    yield f"it looks `{text}` up by its name, and the sibling has no such attribute"
 
 
 def _holdings(setters: frozenset[Statement | None]) -> set[object]:
@@ -78,13 +125,13 @@ def _holdings(setters: frozenset[Statement | None]) -> set[object]:
     return {"None" if shape == "#None" else shape if type(shape) is str else "" for shape in shapes}
 
 
-def _takes_apart(statement: Statement, name: str) -> bool:
+def takes_apart(statement: Statement, name: str) -> bool:
     """In a way that fails for None, and not after a test in the same expression."""
     takers = (ast.Attribute, ast.Subscript, ast.BinOp, ast.For, ast.Starred)
     for node in (statement.node, *statement.nodes):
         is_ordered = isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE)
         if isinstance(node, takers) or is_ordered or dotted(node) == "len()":
-            if any(isinstance(child, ast.Name) and child.id == name for child in ast.iter_child_nodes(node)):
+            if any(dotted(child) == name for child in ast.iter_child_nodes(node)):
                 return not any(isinstance(inner, ast.BoolOp | ast.IfExp) for inner in statement.nodes)
     return False
 

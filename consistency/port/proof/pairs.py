@@ -73,7 +73,7 @@ def acts_on(statement: Statement) -> Iterator[tuple[str, str]]:
     """For each call its subject and its name: `self.lock` in `self.lock.release()` and in `release(self.lock)`."""
     for call in (*calls_in(statement), *filter(None, map(direct_call, statement.nodes))):
         owner, _, name = dotted(call.func).rpartition(".")
-        if not only_looks(call):
+        if not only_looks(call) or (owner and name in _VERBS):  # `event.set()` is not the built-in
             yield owner if owner not in ("", "self") else dotted(call.args[0]) if call.args else "", name
 
 

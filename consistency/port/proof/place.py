@@ -19,8 +19,9 @@ from consistency.port.flow import LOOPS, always_leaves, calls_in, has_effect
 from consistency.port.placement import earlier, later
 from consistency.port.proof.pairs import acts_on, halves
 from consistency.port.proof.result import Ported, Result
-from consistency.presence.conditions import Test, negated
+from consistency.presence.conditions import Test, conjuncts, negated
 from consistency.presence.place import Place, branch_tests
+from consistency.presence.reach import Step
 
 
 class Order(Enum):
@@ -37,6 +38,7 @@ def same_place(result: Result) -> Iterator[str]:
             if case.edit.olds and case.theirs and _depends_on_its_place(case):
                 if contradict(*(Place(step).known for step in port.edited_steps(case))):
                     yield f"the sibling has `{case.theirs.brief}` under the opposite condition"
+                yield from _in_another_arm(*port.edited_steps(case))
         sites = {case.edit.statement: case.edit.site for case in port.cases if case.action is Action.ADD}
         anchors = _anchors(port)
         for ours, theirs in {**port.added, **port.moved}.items():
@@ -70,6 +72,7 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         is_implied = _is_branch(block) and branch_tests(port.source_reach.step(block)) <= their_facts
         if not (is_implied or (block.kind in TRANSPARENT and block not in port.twins)):
             yield f"`{theirs.brief}` would not be under the sibling's version of `{block.brief}`"
+    yield from _in_another_arm(port.source_reach.step(ours), port.reach.step(theirs))
     neighbours = [next(filter(None, map(port.twins.get, side(ours))), None) for side in (earlier, later)]
     for twin in filter(None, neighbours[:1]):
         if (our_facts & Place(port.reach.step(twin)).known) - their_facts:
@@ -91,8 +94,24 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
                 yield f"`{theirs.brief}` would be outside the sibling's `{block.brief}`"
 
 
+def _in_another_arm(ours: Step, theirs: Step) -> Iterator[str]:
+    """Where the two word a clause differently, no other clause may be as good a match."""
+    our_place, their_place = Place(ours), Place(theirs)
+    for block, twin in zip(our_place.blocks, their_place.blocks, strict=False):
+        if not their_place.is_under(block) and _is_branch(block.statement) and _is_branch(twin.statement):
+            held = [s.key for s in twin.statement.children if s is not theirs.statement]
+            for arm in (twin.beside(arm) for arm in twin.statement.clauses() if arm is not twin.statement):
+                if branch_tests(arm) == branch_tests(block) or held == [s.key for s in arm.statement.children]:
+                    yield f"`{theirs.statement.brief}` may belong under the sibling's `{arm.statement.brief}`"
+        elif block.statement.kind == twin.statement.kind == "except" and set(block.meaning) < set(twin.meaning):
+            apart = {word for clause in block.statement.clauses() for word in clause.words - clause.writes}
+            for error in sorted(apart & twin.statement.words - block.statement.words):
+                yield f"the source handles `{error}` apart, and the sibling's `{twin.statement.brief}` does not"
+
+
 def contradict(ours: frozenset[Test], theirs: frozenset[Test]) -> bool:
-    return any(negated(test) in theirs - ours for test in ours - theirs)
+    sides = (ours - theirs, theirs - ours), (theirs - ours, ours - theirs)
+    return any(conjuncts(negated(test)) <= other for one, other in sides for test in one)
 
 
 def _version_of(block: Statement, candidates: list[Statement], port: Ported) -> Statement | None:
@@ -230,6 +249,8 @@ def _feeds(setter: Statement, reader: Statement) -> bool:
         is_read = isinstance(part, ast.Subscript) or Attribute.of(part.attr) in reader.words or calls_in(reader)
         if is_read and dotted(part.value).removesuffix("[]") in names_in(reader):
             return True
+    if any(dotted(call.func) == "super().__init__" for call in calls_in(setter)):
+        return any(word.is_own_attribute for word in reader.words - reader.writes)
     return not setter.assigned.isdisjoint(reader.words)
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -23,7 +24,26 @@ def calling_style(function: Scope) -> tuple[bool, list[str]]:
 
 def shape_of(statement: Statement) -> Hashable:
     """Of what it returns, yields or assigns: a kind of container, with its length or keys, or a class."""
-    value = statement.parts[-1] if statement.kind == "assign" else result_of(statement)
+    return _shape(statement.parts[-1] if statement.kind == "assign" else result_of(statement))
+
+
+class Entry(NamedTuple):
+    container: str
+    key: str  # empty unless it is a constant
+    shape: Hashable
+
+
+def entry_of(statement: Statement) -> Entry | None:
+    """What it puts into a container."""
+    match statement.node:
+        case ast.Assign(targets=[ast.Subscript(value=container, slice=key)], value=value):
+            return Entry(dotted(container), ast.unparse(key) * isinstance(key, ast.Constant), _shape(value))
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=container, attr="append" | "add" | "put"), args=[value])):
+            return Entry(dotted(container), "", _shape(value))
+    return None
+
+
+def _shape(value: ast.AST | None) -> Hashable:
     if isinstance(value, ast.Tuple):
         return len(value.elts)
     if isinstance(value, ast.Dict):
