@@ -47,6 +47,9 @@ def same_place(result: Result) -> Iterator[str]:
             site = sites.get(ours, ours)
             if ours.kind in CLAUSES and port.twins.get(ours.clauses()[0]) not in theirs.clauses():
                 yield f"`{ours.brief}` would belong to another statement in the sibling"
+            for arm in filter(None, map(port.twins.get, ours.clauses()[1:2])) if ours.kind == "if" else ():
+                if arm not in theirs.clauses() and not always_leaves(theirs):
+                    yield f"`{arm.brief}` would run after `{theirs.brief}`, and in the source runs instead of it"
             yield from _in_other_blocks(site, theirs, port)
             if ours.parent not in port.added:
                 yield from _out_of_order(ours, site, theirs, anchors, port)
