@@ -10,11 +10,14 @@ from consistency.outline.guards import flag_written, is_guard, is_log
 from consistency.outline.statements import EXITS, Statement, expression_nodes
 from consistency.outline.tokens import dotted, is_log_call
 
-# Functions and methods that look at values and change nothing.
-_LOOKING = frozenset(
+# These look at values and change nothing.
+_LOOKING_FUNCTIONS = frozenset(
     """abs all any bool callable cast dict enumerate float frozenset getattr hasattr id int isinstance issubclass len
-    list max min range repr round set sorted str sum super tuple type zip copy count decode encode endswith format get
-    items join keys lower replace split startswith strip upper values""".split()  # noqa: SIM905
+    list max min range repr round set sorted str sum super tuple type zip""".split()  # noqa: SIM905
+)
+_LOOKING_METHODS = frozenset(
+    """cast copy count decode encode endswith format get items join keys lower replace split startswith strip upper
+    values""".split()  # noqa: SIM905
 )
 
 
@@ -30,12 +33,13 @@ class Effects(NamedTuple):
 
 
 def only_looks(call: ast.Call) -> bool:
-    return dotted(call.func).rpartition(".")[2] in _LOOKING or is_log_call(call)
+    names = _LOOKING_METHODS if isinstance(call.func, ast.Attribute) else _LOOKING_FUNCTIONS
+    return dotted(call.func).rpartition(".")[2] in names or is_log_call(call)
 
 
 def is_pure(statement: Statement) -> bool:
     """Of its header. A method may do anything, whatever it is called."""
-    return all(dotted(node.func) in _LOOKING for node in statement.nodes if isinstance(node, ast.Call))
+    return all(dotted(node.func) in _LOOKING_FUNCTIONS for node in statement.nodes if isinstance(node, ast.Call))
 
 
 def awaits_in(statement: Statement) -> int:

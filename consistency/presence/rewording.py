@@ -6,6 +6,7 @@ from consistency.match.case import Case
 from consistency.match.diff import Action, ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.outline.statements import Statement
+from consistency.presence.conditions import conjuncts, negated
 from consistency.presence.place import Place, branch_tests
 from consistency.presence.reach import Reach, Step
 
@@ -46,7 +47,11 @@ def only_rearranges_branches(case: Case) -> bool:
 
 def _surroundings(step: Step) -> tuple[object, ...]:
     blocks = Place(step).blocks
-    return frozenset().union(*map(branch_tests, blocks)), [b.meaning for b in blocks if not branch_tests(b)]
+    passed = (
+        b.beside(c) for b in blocks if branch_tests(b) for c in b.statement.clauses() if c.line < b.statement.line
+    )
+    ruled_out = (conjuncts(negated(clause.test)) for clause in passed)
+    return frozenset().union(*map(branch_tests, blocks), *ruled_out), [b.meaning for b in blocks if not branch_tests(b)]
 
 
 def _work_before(step: Step) -> list[str]:

@@ -76,7 +76,7 @@ def sibling_went_own_way(gap: Gap) -> float:
 @signal(AGAINST, "it calls things that the sibling has never used", "it uses only what the sibling knows")
 def unfamiliar(gap: Gap) -> float:
     introduced = {name for case in gap.cases for _, name in case.change.introduced}
-    names = gap.new_names - introduced
+    names = gap.new_names - introduced - {word.name for word in gap.gained if word.is_text}
     return sum(not gap.siblings.target.new.mentions(name) for name in names if name.isidentifier()) / max(len(names), 1)
 
 

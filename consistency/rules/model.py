@@ -53,6 +53,9 @@ class GroupRule(NamedTuple):
     exclude: tuple[str, ...] = ()  # globs of files that are neither members nor companions
 
     def severity(self, check: str) -> Severity:
+        if check == "definition" and check not in self.checks:  # a group that compares no code asks for no methods
+            if self.checks.get("signature") is self.checks.get("code") is Severity.OFF:
+                return Severity.OFF
         return self.checks.get(check, DEFAULT_SEVERITIES[check])
 
     def severity_at(self, check: str, confidence: Confidence) -> Severity:

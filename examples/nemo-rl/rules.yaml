@@ -26,4 +26,4 @@ groups:
     files:
       - nemo_rl/models/policy/workers/dtensor_policy_worker.py
       - nemo_rl/models/policy/workers/dtensor_policy_worker_v2.py
-    checks: {touch: warning, guard: off, flag: off, signature: off, code: off, definition: off, lifecycle: off}
+    checks: {touch: warning, guard: off, flag: off, signature: off, code: off, lifecycle: off}

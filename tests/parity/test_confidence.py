@@ -77,3 +77,13 @@ def test_replay_says_when_a_class_that_has_gone_was_there(repo):
     applied = repo.commit()
     repo.commit({"m.py": repo.read("m.py").replace("Other", "Renamed")})
     assert repo.run("replay", "--format", "json").json["applied"] == {"twins": [applied]}
+
+
+@table(
+    "checks, expected",
+    {"code is off": ("signature: off, code: off", []), "guards are off": ("guard: off", ["definition"])},
+)
+def test_a_group_that_compares_no_code_asks_for_no_methods(repo, checks, expected):
+    ours = worker(more="+def stop(self):\n+    self.model.stop()")
+    stage(repo, {"a.py": ours, "b.py": worker()}, extra=f"checks: {{{checks}}}")
+    assert [finding["check"] for finding in repo.findings()] == expected
