@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from consistency.audit.model import Audit, Difference, Kind, Stand, Table
 from consistency.findings import Verdict
-from consistency.report.items import short_names
+from consistency.report.items import Item, short_names
 from consistency.report.text import count, series
+from consistency.report.wording import opinion_on
 from consistency.rules.model import GroupRule
 
 MOST_REPEATS = 12
@@ -48,6 +49,11 @@ class Entry(NamedTuple):
         agreeing = sum(stand.verdict is Verdict.PRESENT for stand in lead.stands)
         votes = [f"{agreeing} of {len(lead.stands)} members agree."] * (agreeing > 1)
         return " ".join(filter(None, (*votes, lead.findings[0].reason, *islice(dict.fromkeys(told), MOST_REASONS))))
+
+    @property
+    def opinion(self) -> str:
+        """The model's words, to be shown as plain text."""
+        return opinion_on(Item(self.lead.findings)) or ""
 
     def command(self, audit: Audit) -> str:
         """The one that ports it, if it can be ported."""

@@ -71,6 +71,7 @@ def _row(audit: Audit, entry: Entry) -> list[str]:
         sentence(since),
         plain(subject),
         sentence(f"{entry.why} {entry.repeats}"),
+        plain(entry.opinion),
         command and code(command),
     )
     why = " ".join(filter(None, told))

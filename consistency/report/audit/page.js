@@ -49,6 +49,7 @@ function entryButton(table, difference, { heading, remark, click }) {
       heading && (stands.length > MOST_LINES ? byState(table, difference) : stands),
       since && el("span", { class: "history" }, sentence(since), " ", el("i", {}, subject)),
       remark && el("span", { class: "dim" }, sentence(remark)),
+      difference.opinion && el("span", { class: "opinion" }, el("i", {}, difference.opinion)),
       difference.command && el("span", {}, "Port it: ", el("code", { class: "command" }, difference.command))));
 }
 

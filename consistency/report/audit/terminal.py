@@ -91,6 +91,8 @@ def _print_entry(console: Console, entry: Entry, command: str) -> None:
         say(console, styled(console, f"{since} ").append(one_line(subject), "italic"), indent=_INDENT)
     if remarks := f"{entry.why} {entry.repeats}".strip():
         say(console, remarks, indent=_INDENT, style="dim")
+    if entry.opinion:
+        say(console, Text(one_line(entry.opinion), "italic"), indent=_INDENT)
     if command:  # on one line, to be copied
         console.print(Text.assemble(" " * _INDENT, "Port it: ", (one_line(command), "bold")), soft_wrap=True)
     console.line()
