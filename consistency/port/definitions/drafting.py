@@ -16,6 +16,7 @@ from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 from consistency.port.copies import Copier
 from consistency.port.definitions.files import Files
+from consistency.port.definitions.receivers import require_known_receivers
 from consistency.port.definitions.uses import statements_of
 from consistency.port.draft import Draft
 from consistency.port.flow import is_generator
@@ -37,6 +38,12 @@ def add(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -
         return _add_class(siblings, ours, home, name, files)
     if ours.is_stub and ours.owner:
         raise DeclineError(f"`{ours.symbol}` has no body to start from")
+    if name == "__await__" and not home.module.is_asynchronous:
+        raise DeclineError("nothing in the sibling is awaited")
+    if name == "__aiter__" != ours.name and not is_generator(ours):  # it stays a plain method
+        if ast.unparse(ours.statement.children[-1].node) != "return self" or len(ours.statements) > 1:
+            raise DeclineError("nothing shows that what it returns is an async iterator")
+        return _drafted(siblings, ours, home, name, False, files)
     if ours.is_async or not _is_async_there(ours, home, siblings):
         return _drafted(siblings, ours, home, name, ours.is_async and _is_async_there(ours, home, siblings), files)
     drafted = _drafted(siblings, ours, home, name, True, files)
@@ -88,6 +95,7 @@ def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: 
     files = files.written(draft)
 
     twin, change = files.scope(stub), Change(diff.edits, frozenset())
+    require_known_receivers(files.scope(ours), twin, files.project)
     sides = [[*f.decorators, *f.parameters, *f.statement.walk()] for f in (ours, twin)]
     cases = [Case(edit, "code", change, pairing) for edit in diff.edits]
     if not cases:
@@ -115,6 +123,11 @@ def _written(statement: Statement, needs: Needs) -> str:
     assert isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
     start = source.text.index(f" {node.name}", source.span(node)[0] + 2) + 1
     extra = [Splice(start, start + len(node.name), name), *_annotations(node, needs), *_flavour_labels(node, needs)]
+    if name == "__anext__" != node.name:
+        stops = (inner for inner in ast.walk(node) if isinstance(inner, ast.Name) and inner.id == "StopIteration")
+        if any(isinstance(inner, ast.Try) for inner in ast.walk(node)) or "next(" in ast.unparse(node):
+            raise DeclineError("nothing shows which iterators it reads, and how they end")
+        extra += [Splice(*source.span(stop), "StopAsyncIteration") for stop in stops]
     inside = list(statement.walk())
     if any(getattr(inner.node, "level", 0) for inner in inside) and source.path != needs.draft.module.path:
         if source.path.rpartition("/")[0] != needs.draft.module.path.rpartition("/")[0]:

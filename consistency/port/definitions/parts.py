@@ -5,12 +5,12 @@ import ast
 from consistency.match.diff import ScopeDiff
 from consistency.match.pairing import Siblings
 from consistency.outline.lexer import reindent
-from consistency.outline.module import Scope
-from consistency.outline.project import base_names
+from consistency.outline.module import Import, Module, Scope
+from consistency.outline.project import Project, base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
 from consistency.port.definitions.files import Files
-from consistency.port.definitions.uses import require_none, uses_of
+from consistency.port.definitions.uses import heirs_naming, require_none, uses_of
 from consistency.port.draft import Draft
 from consistency.port.imports import add_import, drop_if_unused, spelled
 from consistency.port.lists import Listing
@@ -37,6 +37,9 @@ def port_field(siblings: Siblings, ours: Scope, theirs: Scope, name: str, files:
     order = list(fields(needs.holder))
     before = next((own[other] for other in order[: order.index(name)][::-1] if other in own), None) if new else None
     is_last = before is [None, *own.values()][-1]
+    # A tuple may be unpacked, and the fields of a subclass come after these.
+    is_last = is_last and not any(base.endswith("NamedTuple") for base in base_names(cls))
+    is_last = is_last and not any(map(fields, heirs_naming(cls.name, cls, files.project)))
     keeps_calls = new and ((new.kind == "assign" and (old or is_last)) or (old and new.kind == old.kind))
     if not keeps_calls:
         require_none(list(uses_of(cls.owner or cls.module.top, cls.name, files.project)), cls.name)
@@ -95,13 +98,26 @@ def port_bases(siblings: Siblings, ours: Scope, theirs: Scope, files: Files) -> 
     return files.written(draft).proved(draft)
 
 
+def _leads_to(target: Module, imported: Import, importer: Module, project: Project) -> bool:
+    """Whether that import would load the target, which would close a circle."""
+    queue, seen = [(imported, importer)], set[Module]()
+    for one, holder in queue:
+        for name in (one.module, f"{one.module}.{one.name}".lstrip(".")):
+            if (module := project.find_module(project.locate(name, one.level, holder.path))) and module not in seen:
+                seen.add(module)
+                queue += [
+                    (i, module) for i in module.top.imports.values() if i.statement.parent is module.top.statement
+                ]
+    return target in seen
+
+
 def port_import(ours: Scope, theirs: Scope, name: str, files: Files) -> Files:
     source, target = files.scope(ours).module, files.scope(theirs).module
     new, old, draft = source.top.imports[name], target.top.imports[name], Draft(target)
     line = target.source.between(old.statement.line, old.statement.last_line)
     if old.statement.parent is not target.top.statement or new.statement.parent is not source.top.statement:
         raise DeclineError(f"`{name}` is imported under a condition")
-    if files.project.locate(new.module, new.level, source.path) == target.path or ";" in line:
+    if _leads_to(target, new, source, files.project) or ";" in line:
         raise DeclineError(f"the sibling cannot import `{name}` in that way")
     module, text = spelled(new, source, target)
     spans = tuple(map(target.source.span, vars(old.statement.node)["names"]))
