@@ -45,6 +45,11 @@ class PastCommit:
             return None
         return self._sides[0].module(old), self._sides[1].module(new)
 
+    def as_left(self, path: str) -> Module | None:
+        """A file of today, as the commit left it."""
+        then = path if path in self.change.head else self._since.follow(path)[0]
+        return self._sides[1].find_module(then) if then and then in self.change.head else None
+
     def diff_of(self, code: MemberCode) -> MemberDiff | None:
         """What the commit did to a member of today, if it edited that and can be read."""
         key = code.path, code.selector

@@ -1,11 +1,13 @@
 """What a past commit did to one member, put to that member's siblings as they are today."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 
 from consistency.findings import Finding, Severity, Verdict
 from consistency.fixing import build_patch
+from consistency.git.trees import EditedTree
+from consistency.late.hazards import lost_definitions, outdated_calls
 from consistency.late.rewinding import PastCommit, renamed_since, text_of, with_class_names, with_definitions
 from consistency.late.since import Since
 from consistency.match.case import Case
@@ -13,6 +15,7 @@ from consistency.match.members import MemberCode
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.patch import FileEdit, Patch
+from consistency.port.definitions.uses import Use
 from consistency.port.ports import port_key
 from consistency.review import review
 from consistency.rules.groups import Group, Member
@@ -40,9 +43,7 @@ class Source:
         self._since = since = Since(commit, self._code, self._renamed)
         between = (f for f in self._review.report.findings if f.verdict is not Verdict.FAULT)
         findings = [f for f in between if not (self._is_in_the_past(f) or since.was_mirrored(self.cases(f)))]
-        standing = {
-            f.change for f in findings if f.verdict is not Verdict.FOREIGN and not since.is_undone(self.cases(f))
-        }
+        standing = {f.change for f in findings if f.verdict is not Verdict.FOREIGN and not self._is_undone(f)}
         told = (f if f.change in standing or f.verdict is Verdict.FOREIGN else self._as_undone(f) for f in findings)
         self.report = self._review.report._replace(findings=tuple(told))
         self.lacking = [f for f in self.report.findings if f.verdict is not Verdict.FOREIGN and f.waiver is None]
@@ -55,16 +56,15 @@ class Source:
         """With edits and lines for today's files, and no diff."""
         reasons = {port_key(f): reason for f in self.lacking if (reason := self._since.obstacle(self.cases(f)))}
         patch = self._patch((f for f in wanted if port_key(f) not in reasons), exact)
-        if reason := self._stale_import(patch):
-            alone = {port_key(f): self._stale_import(self._patch([f], exact)) for f in patch.ported}
+        if reason := self._hazard(patch):
+            alone = {port_key(f): self._hazard(self._patch([f], exact)) for f in patch.ported}
             reasons |= {key: own for key, own in alone.items() if own}
             patch = self._patch((f for f in wanted if port_key(f) not in reasons), exact)
-            if self._stale_import(patch):  # it takes several changes together
+            if self._hazard(patch):  # it takes several changes together
                 reasons, patch = dict.fromkeys(map(port_key, wanted), reason) | reasons, Patch()
         advice = "Not ported, because {}. Adapt the code by hand, or waive it."
         refused = (f._replace(advice=advice.format(reasons[port_key(f)])) for f in wanted if port_key(f) in reasons)
         ported, left = (tuple(map(self._for_today, side)) for side in (patch.ported, (*patch.left, *refused)))
-        assert all(edit.path not in self._after or self._set_back for edit in patch.edits)
         return Patch(tuple(map(self._on_todays_file, patch.edits)), b"", ported, left)
 
     def _patch(self, wanted: Iterable[Finding], exact: bool) -> Patch:
@@ -72,8 +72,41 @@ class Source:
         asked = [finding.id for finding in wanted]
         return build_patch(lacking, asked, exact=exact) if asked else Patch()
 
-    def _stale_import(self, patch: Patch) -> str | None:
-        """Why the patch would import something from where it no longer is."""
+    def _is_undone(self, finding: Finding) -> bool:
+        source, context = finding.source, self._review.context
+        if finding.check != "definition" or not (source and context and source.path in self._after):
+            return self._since.is_undone(self.cases(finding))
+        modules = [side.module(source.path) for side in (context.old, context.new, self._today)]
+        scopes = [module.find(source.symbol) if source.symbol else module.top for module in modules]
+        if None in scopes:  # a whole function or class came or went
+            return (scopes[1] is None) != (scopes[2] is None)
+        old, new, now = ({line.strip() for line in scope.text.splitlines()} for scope in filter(None, scopes))
+        own = {line.text.strip() for line in finding.changed}
+        came, went = own & new - old, own & old - new
+        return came.isdisjoint(now) if came else bool(went) and went <= now
+
+    def _hazard(self, patch: Patch) -> str | None:
+        """Why the patch does not suit today's tree."""
+        return next(self._hazards(patch), None)
+
+    def _hazards(self, patch: Patch) -> Iterator[str]:
+        if not self._set_back and any(edit.path in self._after for edit in patch.edits):
+            yield "it would also have to edit the source, which may have moved on"
+        yield from self._stale_imports(patch)
+        contents = {edit.path: self._on_todays_file(edit).after for edit in patch.edits}
+        patched = Project(EditedTree(self._today.tree, contents), self._today.outlines)
+        for path in contents:
+            before, after = self._today.module(path), patched.module(path)
+            yield from lost_definitions(before, after, self._commit, self._today, self._is_set_back)
+            yield from outdated_calls(before, after, patched)
+
+    def _is_set_back(self, use: Use) -> bool:
+        if self._set_back and use.path == self._code.path:
+            symbol = self._today.module(use.path).scope_at(use.line).symbol
+            return any(f"{symbol}.".startswith(f"{root}.") for root in self._set_back)
+        return use.path in self._after
+
+    def _stale_imports(self, patch: Patch) -> Iterator[str]:
         context, sources = self._review.context, {finding.source.path for finding in patch.ported if finding.source}
         for edit in patch.edits:
             assert context
@@ -81,8 +114,7 @@ class Source:
             had, has = (Counter(name for scope in side.top.walk() for name in scope.imports) for side in sides)
             for name, path in product(has - had, sources):
                 if self._commit.is_stale(name, context.new.module(path)):
-                    return f"`{name}` is no longer where that commit imported it from"
-        return None
+                    yield f"`{name}` is no longer where that commit imported it from"
 
     def _rewind(self, module: Module, old: Module, new: Module, neighbours: list[Member]) -> None:
         """`neighbours` are the siblings in the same file, which must stay as they are today."""

@@ -224,3 +224,46 @@ def test_one_item_is_ported_to_all_the_members_that_lack_it(repo):
     repo.commit(dict.fromkeys(files[2:], guarded(PLAIN)))
     repo.run("fix", "--only", audited(repo)[0]["change"])
     assert set(map(repo.read, files)) == {guarded(PLAIN)}
+
+
+HAS = PLAIN + "\n    def has(self, key):\n        return self.load(key) is not None\n"
+HOLDS = HAS.replace("def has", "def holds")
+USER = "\n\ndef other():\n    import b\n    return b.Store.has\n"
+RECORD = "@dataclass\nclass Options:\n    host: str\n"
+NOTING = "from log import note\n" + PLAIN.replace("        self.sync()", "        note(rows)\n        self.sync()")
+
+
+def edited(repo, before, after):
+    repo.commit(
+        {"a.py": before, "b.py": before, "log.py": "def note(rows): ...", "rules.yaml": rules_for("a.py", "b.py")}
+    )
+    return repo.commit({"a.py": after})
+
+
+@pytest.mark.parametrize(
+    "before, after", [(PLAIN, HAS), (HAS, PLAIN), (HAS, HOLDS), (RECORD, RECORD + "    port: int = 80\n")]
+)
+@pytest.mark.parametrize("is_reverted", [False, True])
+def test_a_definition_is_ported_unless_the_source_went_back(repo, before, after, is_reverted):
+    commit = edited(repo, before, after)
+    repo.commit({"a.py": (today := before if is_reverted else after) + "\n\nLIMIT = 1\n"})
+    assert repo.run("fix", "--commit", commit).code == 0
+    assert repo.read("b.py") == today
+
+
+@pytest.mark.parametrize(
+    "before, after, since, reason",
+    [
+        (HAS, PLAIN, {"b.py": HAS.replace("is not None", "or self.spare")}, "that work would be lost"),
+        (HAS, PLAIN, {"a.py": PLAIN + USER}, "may be used at `a.py:"),
+        (HAS, HOLDS, {"a.py": HOLDS + USER}, "may be used at `a.py:"),
+        (HAS + USER, HOLDS + USER, {}, "would also have to edit the source"),
+        (PLAIN, NOTING, {"log.py": "def note(rows, *, level): ..."}, "takes other arguments"),
+    ],
+)
+def test_what_came_since_is_neither_lost_nor_broken(repo, before, after, since, reason):
+    commit = edited(repo, before, after)
+    repo.write(since)
+    result = repo.run("fix", "--commit", commit, "--diff", "--format", "json")
+    assert (result.code, result.out) == (1, "")
+    assert reason in result.err
