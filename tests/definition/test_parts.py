@@ -20,6 +20,7 @@ JOIN = "|def run(parts):\n|    return join(parts)\n"
         "the order of the fields": (f"{RECORD}-    port: int\n|    user: str\n+    port: int", "Options.user"),
         "the order in a model": (f"{MODEL}-    port: int\n|    user: str\n+    port: int", ""),
         "a constraint": (f"{MODEL}-    n: Annotated[int, Gt(0)]\n+    n: Annotated[int, Gt(1)]", "Options.n"),
+        "no longer stored": (f"{RECORD}-    port: int\n+    port: InitVar[int]", "Options.port"),
         "a plain type": (f"{RECORD}-    port: int\n+    port: int | None", ""),
         "a class variable": (f"{RECORD}+    count: ClassVar[int]", ""),
         "an annotation in another class": (f"|class Job:\n+    size: int\n{RUN}", ""),

@@ -100,7 +100,7 @@ def _terms(field: Statement) -> tuple[bool, list[str]]:
         match node:
             case ast.Subscript(slice=ast.Tuple(elts=[_, *rest])) if dotted(node.value).endswith("Annotated"):
                 terms += tokens_of(*(term for term in rest if not isinstance(term, ast.Constant)))
-            case ast.Subscript() if dotted(node.value).endswith("Required"):
+            case ast.Subscript() if dotted(node.value).endswith(("Required", "InitVar")):
                 terms.append(dotted(node.value).rpartition(".")[2])
     return field.node.value is not None, terms
 
