@@ -127,6 +127,8 @@ class Values:
         package, _, rest = (callee or "").partition(".")
         if package == "asyncio" and (rest in WAITS or "." in rest):
             return rest in WAITS if rest.partition(".")[0] in (*_LOCKS, *_QUEUES, "Event", "sleep") else None
+        if package == "contextlib" and "ExitStack." in rest:
+            return rest.endswith((".enter_async_context", ".aclose"))
         is_plain = package in ("threading", "queue", "time", "collections") or hasattr(builtins, package)
         return False if is_plain and package != "anext" else None
 

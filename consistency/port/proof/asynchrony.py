@@ -67,10 +67,12 @@ def _misuses(code: Code) -> set[Misuse]:
 
 def _is_indirect(call: ast.Call, code: Code) -> bool:
     """What it calls is looked up, or was put aside, by an expression that names an async function."""
+    if isinstance(kind := code.values.kind(dotted(call.func)), Scope) and "__call__" in kind.members:
+        return kind.members["__call__"].is_async
     nodes: list[ast.AST] = [call.func] if isinstance(call.func, ast.Call | ast.Subscript) else []
     names = [dotted(call.func)]
     for name in names:
-        nodes += (setter.parts[-1] for setter in code.values.setters(name) if setter.kind in ("assign", "parameter"))
+        nodes += (s.parts[-1] for s in code.values.setters(name) if s.kind in ("assign", "parameter", "for"))
         inner = expression_nodes(nodes)
         called = {node.func for node in inner if isinstance(node, ast.Call)}
         found = {f"self.{n.value!s}" if isinstance(n, ast.Constant) else dotted(n) for n in inner if n not in called}

@@ -19,6 +19,7 @@ from consistency.port.values import Values, builtin_class, origin_of
 
 _FOR_ANY_CONTAINER = ("Compare", "If", "For")
 _SCALARS = frozenset(("", "str()", "int()", "float()", "bytes()", "len()"))
+_TAKE_APART = ("len", "sum", "reversed", "next", "int", "float", "dict")
 _OWN_CLASS = ("cls", "type", "__class__")
 _NEED_A_VALUE = ("Attribute", "Subscript", "Tuple", "For", "BinOp", "Call", "Starred")
 
@@ -57,6 +58,10 @@ def _misfits(code: Code) -> set[str]:
             callee = callee.members.get("__init__")
         if isinstance(callee, Scope) and _is_plain(callee) and _bind(callee, call) is None:
             found.add(name)
+        for table in (dotted(keyword.value) for keyword in call.keywords if not keyword.arg):
+            shapes = (shape_of(setter) for setter in code.values.setters(table))
+            if any(isinstance(keys, frozenset) and keys & {k.arg for k in call.keywords} for keys in shapes):
+                found.add(name)
     return found
 
 
@@ -100,6 +105,8 @@ def _own_calls(port: Ported) -> Iterator[str]:
             for call in (call for call in _calls(statement) if _may_mean(dotted(call.func), names, user, port)):
                 before, after = _bind(was, call), _bind(now, call)
                 shifted = before and after and before != after and renamed.isdisjoint(after)
+                if renamed and any(not k.arg for k in call.keywords) and renamed - set(after or ()):
+                    shifted = shifted or statement.key not in _keys_in_source(user, port)
                 if (after is None and before is not None) or (shifted and statement.key in untouched):
                     yield f"the call of `{now.name}` in `{user.symbol or 'the file'}` would not fit its parameters"
         if _required(now) > _required(was):
@@ -124,6 +131,11 @@ def _own_calls(port: Ported) -> Iterator[str]:
         if override and now.owner in port.project.lineage(heir)[1:] and not any(p.stars for p in override.parameters):
             if added - {p.name for p in override.parameters} and not port.source.module.scope_named_like(override):
                 yield f"`{override.symbol}` overrides it, and would not take the new parameter"
+
+
+def _keys_in_source(user: Scope, port: Ported) -> set[str]:
+    twin = port.source.module.scope_named_like(user)
+    return {statement.key for statement in twin.statements} if twin else set()
 
 
 def _required(function: Scope) -> int:
@@ -246,6 +258,8 @@ def _taking(taker: ast.AST | None, scope: Scope) -> tuple[str, str]:
             return "Subscript", ast.unparse(index) if isinstance(index, ast.Constant) else ""
         case ast.Assign(targets=[ast.Tuple(elts=names)]) | ast.For(target=ast.Tuple(elts=names)):
             return "Tuple", str(len(names))
+        case ast.Call(func=ast.Name(id=name)) if name in _TAKE_APART:
+            return "Call", name
     return type(taker).__name__.removeprefix("Async"), plain_name(scope.name).removeprefix("a")
 
 
@@ -278,10 +292,11 @@ def _other_errors(port: Ported) -> Iterator[str]:
     is_newly_none = "None" in now - was and bool(result_shapes(port.before)) and not is_generator(function)
     for user in _mentioning(function.module, function.name) if was - now or is_newly_none else ():
         twin = port.source.module.scope_named_like(user)
-        shared = {statement.key for statement in twin.statements} if twin else set()
+        shared = _keys_in_source(user, port)
+        is_exposed = is_newly_none and not (twin and any(_needing_a_value(twin, port.source.name)))
         callers = [statement for statement, _ in _uses(user, function.name)]
         handlers = [s for s in user.statements if s.kind == "except" and (was - now) & s.words and callers]
-        takers = list(_needing_a_value(user, function.name)) if is_newly_none and not twin else []
+        takers = list(_needing_a_value(user, function.name)) if is_exposed else []
         for statement in handlers + takers + callers * ("None" in was - now and bool(now - was)):
             if statement.key not in shared:
                 yield f"the sibling's `{statement.brief}` in `{user.name}` expects `{function.name}` as it was"
@@ -312,5 +327,14 @@ def _lost_members(cls: Scope, after: Module) -> Iterator[str]:
         for name in sorted(_members(cls) - _members(edited)):
             holders = ("self", "cls", cls.name)
             nodes = (n for scope in _mentioning(after, name) for statement in scope.statements for n in statement.nodes)
-            if any(isinstance(n, ast.Attribute) and n.attr == name and dotted(n.value) in holders for n in nodes):
+            if any(_member_read(node) in [(holder, name) for holder in holders] for node in nodes):
                 yield f"`{name}` would be read but never set"
+
+
+def _member_read(node: ast.AST) -> tuple[str, str] | None:
+    match node:
+        case ast.Attribute(value=holder, attr=name):
+            return dotted(holder), name
+        case ast.Call(func=ast.Name(id="getattr" | "hasattr"), args=[holder, ast.Constant(str(name)), *_]):
+            return dotted(holder), name
+    return None

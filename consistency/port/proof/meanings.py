@@ -17,6 +17,13 @@ from consistency.port.values import origin_of
 from consistency.presence.conditions import terms
 from consistency.presence.place import Place
 
+# Seconds and bytes are what a name without a unit usually means.
+_UNITS = {
+    word: unit.split()[0]
+    for unit in ("ms millis milliseconds", "us", "ns", "minutes", "hours", "kb", "mb")
+    for word in unit.split()
+}
+
 
 def other_meanings(port: Ported) -> Iterator[str]:
     yield from _other_attributes(port)
@@ -26,6 +33,9 @@ def other_meanings(port: Ported) -> Iterator[str]:
     for source, before, after in port.written():
         if (lacking := _lacking_members(after) - _lacking_members(before)) and not _lacking_members(source):
             yield f"the sibling's `{min(lacking)[0]}` has no `{min(lacking)[1]}`"
+        if not _unsupported(source):
+            unsupported = _unsupported(after) - _unsupported(before)
+            yield from (f"the sibling's `{name}` has no `{method}`" for name, method in sorted(unsupported))
         ours, theirs = dict(_definitions(source)), dict(_definitions(after))
         known = dict(_definitions(before))
         for token, definition in ours.items():
@@ -60,10 +70,16 @@ def _other_values(port: Ported) -> Iterator[str]:
         for name in sorted(variables_read(ours) & port.source.bound - {"self"}) if port.after.is_function else ():
             twin = port.translate(name)
             mine, others = _holdings(port.source_flow.setters(ours, name)), _holdings(port.flow.setters(theirs, twin))
-            if "None" in others - mine and takes_apart(theirs, twin) and "#None" not in theirs.tokens:
+            may_be_none = "None" in others - mine or _is_tested_later(twin, theirs, port)
+            if may_be_none and takes_apart(theirs, twin) and "#None" not in theirs.tokens:
                 tests = Place(port.reach.step(theirs)).known
                 if not any(twin in term.tokens for test in tests for term in terms(test)):
                     yield f"`{twin}` may be None there in the sibling"
+            has_amount = any(
+                type(n) is ast.Constant and type(n.value) in (int, float) and n.value for n in theirs.nodes
+            )
+            if has_amount and _UNITS.get(name.rpartition("_")[2]) != _UNITS.get(twin.rpartition("_")[2]):
+                yield f"the sibling's `{twin}` may be in another unit than `{name}`"
             kinds = mine - {"", "None"}, others - {"", "None"}
             if kinds[0] and kinds[0].isdisjoint(kinds[1]) and kinds[1] & {"generator", "set()", "list()", "iter()"}:
                 yield f"`{twin}` holds another kind of value in the sibling"
@@ -87,6 +103,17 @@ def _other_values(port: Ported) -> Iterator[str]:
             case ast.AugAssign(target=ast.Subscript(slice=ast.Constant(value=str(key)))):
                 if port.after.module.source.text.count(key) == 1 < port.source.module.source.text.count(key):
                     yield f"nothing in the sibling would set the key `{key}` first"
+
+
+def _is_tested_later(name: Token, theirs: Statement, port: Ported) -> bool:
+    """The sibling, on its own, asks whether that same value is None, and has not taken it for granted by then."""
+    for statement in (s for s in port.after.statements if name in s.words and s in port.earlier):
+        if statement.kind == "if" and any(ast.unparse(n) == f"{name} is None" for n in statement.nodes):
+            is_same = port.flow.setters(statement, name) == port.flow.setters(theirs, name)
+            return is_same and port.is_own(statement) and statement.line > theirs.line
+        if takes_apart(statement, name):
+            break
+    return False
 
 
 def _tuples(setters: frozenset[Statement | None]) -> list[list[Token]]:
@@ -167,6 +194,29 @@ def _other_helpers(port: Ported) -> Iterator[str]:
 def _starts(cls: Scope, name: Token) -> set[str]:
     statements = cls.members["__init__"].statements if "__init__" in cls.members else ()
     return {origin_of(s.parts[-1]) for s in statements if s.kind == "assign" and name in s.writes}
+
+
+def _unsupported(code: Code) -> set[tuple[str, str]]:
+    """Objects of the project's classes that lack the special method which their use calls."""
+    uses = (use for s in code.statements for node in (s.node, *s.nodes) for use in _special_methods(node))
+    return {
+        (name, methods[0])
+        for value, methods in uses
+        if isinstance(code.values.kind(name := dotted(value)), Scope)
+        and all(code.values.lacks(name, method) for method in methods)
+    }
+
+
+def _special_methods(node: ast.AST) -> Iterator[tuple[ast.AST, tuple[str, ...]]]:
+    match node:
+        case ast.UnaryOp(op=ast.Not(), operand=value) | ast.If(test=value) | ast.While(test=value):
+            yield value, ("__len__", "__bool__")
+        case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[value]):
+            yield value, ("__contains__", "__iter__", "__getitem__")
+        case ast.Call(func=ast.Name(id="len"), args=[value]):
+            yield value, ("__len__",)
+        case ast.Subscript(value=value, ctx=ast.Load()):
+            yield value, ("__getitem__",)
 
 
 def _lacking_members(code: Code) -> set[tuple[str, str]]:

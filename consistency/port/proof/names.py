@@ -6,6 +6,7 @@ import re
 import symtable
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import groupby
 
 from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
@@ -18,11 +19,13 @@ from consistency.port.proof.meanings import other_meanings
 from consistency.port.proof.result import Ported, Result
 from consistency.port.reads import defines
 
+_FLAG_BITS = 256
 _IMPLICIT = frozenset((*dir(builtins), "__file__", "__path__", "__class__"))
 
 
 def bound_alike(result: Result) -> Iterator[str]:
     yield from _undefined(result)
+    yield from _taken_numbers(result)
     for port in result.scopes:
         if port.after.is_function and _concerns_variables(port):
             yield from _unset(port)
@@ -136,7 +139,12 @@ def _holds_the_same(name: Token, ours: Statement, theirs: Statement, port: Porte
         is_applied_twice = name in ours.assigned and any(their_name in variables_read(setter) for setter in own)
         if is_applied_twice or name not in port.old_source.bound or any(port.in_source.get(s) for s in own):
             return False
-    pairs = ((setter, port.twins[setter]) for setter in setters if setter in port.twins)
+    pairs = [(setter, port.twins[setter]) for setter in setters if setter in port.twins]
+    if any(
+        a.kind == b.kind == "for" and _is_over_pairs(a) != _is_over_pairs(b) and len(a.assigned) == len(b.assigned)
+        for a, b in pairs
+    ):
+        return False
     if any(a.kind == "parameter" or a in port.added or _resemble(a, b, their_name, port) for a, b in pairs):
         return True
     # Each fills the variable its own way, so it takes a statement that both have to show that they use it alike.
@@ -145,6 +153,10 @@ def _holds_the_same(name: Token, ours: Statement, theirs: Statement, port: Porte
         for a, b in port.twins.items()
         if a not in port.added and a not in port.changed
     )
+
+
+def _is_over_pairs(loop: Statement) -> bool:
+    return dotted(loop.parts[-1]).endswith((".items()", "enumerate()", "zip()"))
 
 
 def _resemble(ours: Statement, theirs: Statement, name: Token, port: Ported) -> bool:
@@ -205,6 +217,30 @@ def _unsettable(scope: Scope) -> Iterator[str]:
             yield f"`{name}` cannot be set, as the sibling's class is frozen"
 
 
+def _constant(node: ast.AST | None) -> int | str | None:
+    match node:
+        case ast.Constant(value=int() | str() as value) if not isinstance(value, bool):
+            return value
+        case ast.BinOp(left=ast.Constant(1), op=ast.LShift(), right=ast.Constant(int(bit))) if bit < _FLAG_BITS:
+            return 1 << bit
+    return None
+
+
+def _taken_numbers(result: Result) -> Iterator[str]:
+    """Successive constants that count up from 0 or 1 are codes, and a new one among them needs its own."""
+    if new := result.after.top.bound - result.before.top.bound:
+        statements = result.after.top.statement.children
+        for is_numbered, group in groupby(
+            statements, lambda s: s.kind == "assign" and type(_constant(s.parts[-1])) is int
+        ):
+            run = [(s, _constant(s.parts[-1])) for s in group if is_numbered]
+            codes = [value for s, value in run if not s.assigned & new]
+            if len(codes) > 1 and codes in (list(range(len(codes))), list(range(1, len(codes) + 1))):
+                yield from (
+                    f"`{value}` would stand for two things" for s, value in run if s.assigned & new and value in codes
+                )
+
+
 def _repeated(scope: Scope) -> Iterator[str]:
     """Two members of an enum, or two numbered constants of a class, with one value; a key twice in one table."""
     lists: list[list[ast.AST | None]] = [[*n.keys] for s in scope.statements for n in s.nodes if type(n) is ast.Dict]
@@ -212,7 +248,5 @@ def _repeated(scope: Scope) -> Iterator[str]:
         constants = [s for s in scope.statements if s.kind == "assign" and all(map(str.isupper, s.assigned))]
         lists.append([s.parts[-1] for s in (scope.statements if is_enum(scope) else constants) if s.kind == "assign"])
     for items in lists:
-        values = [
-            repr(item.value) for item in items if isinstance(item, ast.Constant) and type(item.value) in (int, str)
-        ]
+        values = [repr(value) for value in map(_constant, items) if value is not None]
         yield from (f"`{value}` would stand for two things" for value in set(values) if values.count(value) > 1)

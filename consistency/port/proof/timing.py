@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from consistency.match.diff import Action
 from consistency.outline.effects import effects_of
 from consistency.outline.guards import is_guard
 from consistency.outline.statements import Statement
@@ -14,12 +15,16 @@ from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.shapes import shape_of
 from consistency.presence.flag_states import guard_passes
 
+_ARRANGE_A_LIST = ("append", "extend", "insert", "sort", "reverse")
 _KEEP_THE_OBJECT = (ast.Name, ast.Attribute, ast.List, ast.Tuple, ast.Dict)
 
 
 def in_time(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function and not port.is_exact):
+        yield from _left_unprepared(port)
         for ours, theirs in port.added.items():
+            yield from _closed_early(theirs, port)
+            yield from _overwritten(theirs, port)
             yield from _stale_copies(ours, theirs, port)
             yield from _used_up(theirs, port)
             yield from _read_lazily(theirs, port)
@@ -55,6 +60,42 @@ def _used_up(theirs: Statement, port: Ported) -> Iterator[str]:
             )
             if is_iterator or is_deleted or (items and is_gone and not stores_in(theirs)):
                 yield f"the sibling's `{last.brief}` would have used `{name}` up before `{theirs.brief}`"
+
+
+def _left_unprepared(port: Ported) -> Iterator[str]:
+    """A call that filled or sorted a list goes, and the sibling's own code picks an item by its position."""
+    for removed in (case.theirs for case in port.cases if case.action is Action.REMOVE and case.theirs):
+        for name in (name for name, method in acts_on(removed) if method in _ARRANGE_A_LIST):
+            if any((name, method) in acts_on(s) for s in port.after.statements for method in _ARRANGE_A_LIST):
+                continue
+            for own in (s for s in port.own if port.earlier[s].line > removed.line):
+                picks = (n.slice for n in own.nodes if isinstance(n, ast.Subscript) and dotted(n.value) == name)
+                if any(isinstance(index, ast.Constant | ast.UnaryOp) for index in picks):
+                    yield f"the sibling's own `{own.brief}` relies on `{removed.brief}`"
+
+
+def _closed_early(theirs: Statement, port: Ported) -> Iterator[str]:
+    """It closes what the sibling's own code goes on to use."""
+    found = halves(port.after)
+    for name in (half.subject for half in found.get(theirs, ()) if half.family == "open" and not half.opens):
+        for user in (s for s in port.after.statements if order(theirs, s) is Order.BEFORE and s is not theirs):
+            if name in user.assigned or any(half.subject == name for half in found.get(user, ())):
+                break
+            is_called = any(isinstance(n, ast.Call) and dotted(n.func).rpartition(".")[0] == name for n in user.nodes)
+            ours = port.in_source.get(user)
+            if is_called and user in port.earlier and not (ours and name in port.tokens(ours)):
+                if not any(method.endswith(("closed", "closing")) for _, method in acts_on(user)):
+                    yield f"the sibling's `{user.brief}` would use `{name}` after `{theirs.brief}`"
+
+
+def _overwritten(theirs: Statement, port: Ported) -> Iterator[str]:
+    """It sets an attribute that is new to the source, between the sibling's own setting and reading of that."""
+    old = port.old_source.owner
+    for name in sorted(name for name in theirs.assigned if name.is_own_attribute and theirs.kind == "assign"):
+        is_set = any(name in s.assigned and order(s, theirs) is Order.BEFORE for s in port.own)
+        is_read = any(name in s.words - s.writes and order(theirs, s) is Order.BEFORE for s in port.own)
+        if is_set and is_read and old and not old.has_attribute(name.name):
+            yield f"the sibling uses `{name}` for something else"
 
 
 def _read_lazily(theirs: Statement, port: Ported) -> Iterator[str]:

@@ -121,25 +121,28 @@ def _lone_halves(port: Ported) -> Iterator[str]:
 
 
 def _taken_twice(port: Ported) -> Iterator[str]:
-    """A lock that is held while a method is called which takes it too."""
-    if port.cls and port.source.owner and port.pairing.target_class and "with self." in port.cls.text:
-        if found := _reentries(port.cls, port):
-            known = {name for name, _ in _reentries(port.source.owner, port)}
-            for name, lock in sorted(found - _reentries(port.pairing.target_class, port)):
-                if name not in known:
-                    yield f"`{name}` would take `{lock}` a second time"
+    """A lock that is held while a function is called which takes it too."""
+    classes = port.source.owner, port.pairing.target_class, port.cls
+    tops = port.source.module.top, port.before.module.top, port.after.module.top
+    ours, was, now = classes if port.cls else tops
+    if ours and was and now and (found := _reentries(now, port)):
+        known = {name for name, _ in _reentries(ours, port)}
+        for name, lock in sorted(found - _reentries(was, port)):
+            if name not in known:
+                yield f"`{name}` would take `{lock}` a second time"
 
 
-def _reentries(cls: Scope, port: Ported) -> set[tuple[str, str]]:
-    methods = {name: method for name, method in cls.members.items() if "with self." in method.text}
-    withs = ((name, s) for name, method in methods.items() for s in method.statements if s.kind == "with")
+def _reentries(holder: Scope, port: Ported) -> set[tuple[str, str]]:
+    cls, prefix = (holder, "self.") if holder.is_class else (None, "")
+    functions = {name: f for name, f in holder.members.items() if f.is_function and f"with {prefix}" in f.text}
+    withs = ((name, s) for name, function in functions.items() for s in function.statements if s.kind == "with")
     blocks = [(name, s, dotted(getattr(s.parts[0], "context_expr", None))) for name, s in withs]
-    takers = {(f"self.{name}", lock) for name, _, lock in blocks}
+    takers = {(prefix + name, lock) for name, _, lock in blocks if cls or lock not in functions[name].bound}
     return {
         (name, lock)
         for name, block, lock in blocks
         if not lock.endswith(")") and any((word, lock) in takers for inner in block.walk() for word in inner.words)
-        if not str(Values(port.project, methods[name], cls).kind(lock)).endswith(("RLock", "Condition"))
+        if not str(Values(port.project, functions[name], cls).kind(lock)).endswith(("RLock", "Condition"))
     }
 
 
