@@ -3,12 +3,12 @@ from textwrap import indent
 
 import pytest
 
-from consistency.presence.flag_states import guard_passes
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Module
 from consistency.outline.project import Project
+from consistency.presence.flag_states import guard_passes
 
 
 def expression(text):
