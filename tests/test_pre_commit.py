@@ -38,7 +38,12 @@ def fresh(repo, tmp_path, monkeypatch):
         f"repos:\n- repo: '{hooks.root}'\n  rev: '{revision}'\n  hooks:\n  - {{id: consistency, language: system}}\n"
     )
     repo.write(
-        {".pre-commit-config.yaml": config, "rules.yaml": rules_for("a.py", "b.py"), "a.py": PLAIN, "b.py": PLAIN}
+        {
+            ".pre-commit-config.yaml": config,
+            "rules.yaml": rules_for("a.py", "b.py", extra="checks: {guard: error}"),
+            "a.py": PLAIN,
+            "b.py": PLAIN,
+        }
     )
     repo.git("add", "-A")
     assert pre_commit(repo, "install")[0] == 0

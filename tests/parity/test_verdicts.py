@@ -270,10 +270,10 @@ UNLIKELY = {
         worker("+send(self.model.free, limit)"),
     ),
     "no_such_block": (
-        worker("|if limit:\n|    cap()\n+    self.model.clip()"),
-        PLAIN,
+        worker("|if limit:\n|    cap()\n|    tune()\n+    self.model.clip()"),
+        worker("|warm(rows)"),
         None,
-        worker("|if limit:\n|    cap()"),
+        worker("|if limit:\n|    cap()\n|    tune()"),
     ),
     "own_logging": (worker("+print('Training')"), REMOTE, None, PLAIN),
     "no_shared_code": (worker(CLIP), REMOTE, None, PLAIN),
