@@ -75,6 +75,16 @@ class MemberDiff:
         known = {edit.statement for edit in edits}
         return edits + [edit for scope in self.scopes for edit in self._in_new(scope) if edit.statement not in known]
 
+    def edits_in(self, diff: ScopeDiff) -> list[Edit]:
+        return self._edits_by_scope.get(diff, [])
+
+    @cached_property
+    def _edits_by_scope(self) -> dict[ScopeDiff, list[Edit]]:
+        found: dict[ScopeDiff, list[Edit]] = {}
+        for edit in self.edits:
+            found.setdefault(edit.diff, []).append(edit)
+        return found
+
     @cached_property
     def newly_used(self) -> frozenset[str]:
         """The names that the changed scopes gained."""

@@ -1,11 +1,14 @@
 """Part of condition 2: what both siblings have under one name is the same kind of thing."""
 
 import ast
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from consistency.match.align import ALIKE
 from consistency.match.sequences import overlap
 from consistency.outline.module import Scope
+from consistency.outline.source import Source
 from consistency.outline.statements import Parameter, Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted, tokens_of
@@ -48,9 +51,14 @@ def _definitions(code: Code) -> Iterator[tuple[Token, Scope]]:
     """The functions of its own file that the code names."""
     for node in (node for statement in code.statements for node in statement.nodes):
         token = token_of(node) if isinstance(node, ast.Name | ast.Attribute) else None
-        if token and f"def {token.name}(" in code.statements[0].source.text:
+        if token and token.name in _function_names(code.statements[0].source):
             if isinstance(found := code.values.callee(dotted(node)), Scope) and found.is_function:
                 yield token, found
+
+
+@lru_cache(maxsize=8)
+def _function_names(source: Source) -> frozenset[str]:
+    return frozenset(re.findall(r"def (\w+)\(", source.text))
 
 
 def _is_used_otherwise(ours: Scope, theirs: Scope, code: Code) -> bool:

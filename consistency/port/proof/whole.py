@@ -63,7 +63,9 @@ def _successors(port: Ported) -> Iterator[str]:
 def _inlined(port: Ported) -> Iterator[str]:
     """The source spelled a helper out, which is no edit, and changed it on the way."""
     diff, added = port.pairing.diff, {statement.key for statement in port.added.values() if _does_work(statement)}
-    edited = {s for edit in port.pairing.siblings.source.edits if edit.action is not Action.NEST for s in edit.olds}
+    edited = {
+        s for edit in port.pairing.siblings.source.edits_in(diff) if edit.action is not Action.NEST for s in edit.olds
+    }
     for old, theirs in port.pairing.from_old.forward.items() if port.after.is_function else ():
         if old not in edited and theirs in port.kept and old.kind != "def" and not diff.alignment.is_exact(old):
             inside = {step.statement.key for step in port.reach_before.step(theirs).inner}
