@@ -68,9 +68,6 @@ class Alignment:
     def words(self, statement: Statement) -> frozenset[Token]:
         return self.form(statement).words
 
-    def right_form(self, statement: Statement) -> Form:
-        return self._form(statement)
-
     def _right_key(self, statement: Statement) -> str:
         return self._form(statement).key
 

@@ -23,7 +23,6 @@ class _Links:
     def __init__(self, judgements: list[Judgement], change: Change, changes: Changes) -> None:
         self._change = change
         self._changes = changes
-        self._judgements = judgements
         self._foreign = [j for j in judgements if j.verdict is Verdict.FOREIGN]
         self._applying = [j for j in judgements if j.verdict is not Verdict.FOREIGN]
         self._missing = [j for j in judgements if j.verdict is Verdict.MISSING]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from consistency.match.case import Case
 from consistency.match.changes import meanings
 from consistency.match.diff import Action
-from consistency.outline.guards import flag_written, is_log
+from consistency.outline.guards import flag_written, is_enum, is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.token_types import Keyword, Text, Token
@@ -90,7 +90,9 @@ def _own_settings(case: Case, needed: frozenset[Token]) -> Iterator[str]:
 def _refused_arguments(case: Case) -> Iterator[str]:
     """A new keyword that the sibling's function of that name does not take, and that this change does not give it."""
     siblings, theirs = case.pairing.siblings, case.pairing.target_class
-    keywords = case.edit.gained_words & (case.edit.statement.words if case.check == "guard" else case.edit.gained_words)
+    keywords = case.edit.gained_words
+    if case.check == "guard":
+        keywords &= case.edit.statement.words
     nodes = (node for s in case.edit.news for node in s.nodes) if any(word.is_keyword for word in keywords) else ()
     for call in (node for node in nodes if isinstance(node, ast.Call) and node.keywords):
         passed = {word.name for keyword in call.keywords if (word := Keyword.of(keyword.arg or "")) in keywords}
@@ -170,6 +172,7 @@ def _still_used(case: Case) -> set[str]:
     if target.is_function:
         own = (s for s in target.statements if s not in pairing.from_old.backward)
         return pairing.names(n for n in gone if n.is_variable) & {word for s in own for word in s.words - s.writes}
-    is_enum = any(name.endswith(("Enum", "Flag")) for name in base_names(target))
-    users = [scope for scope in target.module.top.walk() if scope is not target and scope.symbol and not is_enum]
+    if is_enum(target):
+        return set()
+    users = [scope for scope in target.module.top.walk() if scope is not target and scope.symbol]
     return {name for name in gone if any(name in scope.identifiers for scope in users)}
