@@ -10,7 +10,7 @@ from consistency.match.sequences import match_alike, match_equal, overlap
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, Form, Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Structure, Token
 from consistency.outline.tokens import Tokens, dotted
 
 Renames = Mapping[str, Token]
@@ -248,7 +248,7 @@ def shape(statement: Statement, scope: Scope, as_written: bool = False) -> Hasha
         local = scope.bound if scope.is_function else frozenset()
         tokens = statement.written.tokens if as_written else statement.tokens
         rest = (token for token in tokens if not (token in local and token.is_variable) and token != "_")
-        is_distinct = "<Tuple" in tokens or any(t.is_name or t.is_text or t.is_operator for t in rest)
+        is_distinct = Structure.of("Tuple") in tokens or any(t.is_name or t.is_text or t.is_operator for t in rest)
         key = " ".join("_" if token in local and token.is_variable else token for token in tokens)
         known[statement, as_written] = key if is_distinct else statement
     return known[statement, as_written]

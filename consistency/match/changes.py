@@ -11,7 +11,7 @@ from consistency.match.sequences import connected
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
 from consistency.outline.statements import EXITS, Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Structure, Token
 from consistency.outline.tokens import dotted
 
 # A variable with its function, or an attribute or module-level name on its own.
@@ -98,7 +98,7 @@ class Changes:
         if edit.action is Action.NEST:
             return False
         before, after = (settings_read(side[0]) if side else set() for side in (edit.olds, edit.news))
-        if before and after and (statement.kind in ("if", "elif") or "<Compare" in statement.tokens):
+        if before and after and (statement.kind in ("if", "elif") or Structure.of("Compare") in statement.tokens):
             return before != after or not any(word.is_name for word in edit.gained_words | edit.lost_words)
         if before != after and {read.split(" ")[0] for read in before} == {read.split(" ")[0] for read in after}:
             return True  # the same settings, with another default

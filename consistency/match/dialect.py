@@ -15,7 +15,7 @@ from consistency.match.names import (
     without_words,
 )
 from consistency.outline.module import Scope
-from consistency.outline.token_types import Token, Variable
+from consistency.outline.token_types import NONE, Token, Variable
 
 if TYPE_CHECKING:
     from consistency.match.pairing import Siblings
@@ -91,7 +91,7 @@ class Dialect:
             index
             for scope, name in ((self._old, ours), (self._theirs, theirs))
             for index, parameter in enumerate(scope.parameters)
-            if parameter.tokens[1:] == [name, "#None"]
+            if parameter.tokens[1:] == [name, NONE]
         ]
         stems = [{part[:STEM] for part in name_parts(name)} for name in (ours, theirs)]
         return len(set(positions)) == 2 and stems[0].isdisjoint(stems[1])

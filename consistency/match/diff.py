@@ -12,8 +12,8 @@ from consistency.match.vocabulary import learn
 from consistency.outline.effects import awaits_in, order_matters
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
-from consistency.outline.statements import CLAUSES, EXITS, Statement
-from consistency.outline.token_types import Token
+from consistency.outline.statements import CLAUSES, EXITS, Parameter, Statement
+from consistency.outline.token_types import Structure, Token
 
 MARGIN = 3
 
@@ -153,7 +153,7 @@ class ScopeDiff:
             before = self.alignment.backward.get(new)
             if before is None:
                 yield Edit(Action.ADD, self, [], [new])
-            elif not self.alignment.is_exact(before) and new.tokens[0] not in ("<parameter*", "<parameter**"):
+            elif not self.alignment.is_exact(before) and not (isinstance(new, Parameter) and new.stars):
                 yield Edit(Action.CHANGE, self, [before], [new])
 
     def _body_edits(self) -> Iterator[Edit]:
@@ -201,7 +201,7 @@ class ScopeDiff:
     def _is_cosmetic(self, edit: Edit) -> bool:
         """A message moved to a variable; an `else` that changes nothing; `else: if` for `elif`."""
         statements = [*edit.olds, *edit.news]
-        if edit.action is Action.CHANGE and {*edit.gained, *edit.lost} == {"<if", "<elif"}:
+        if edit.action is Action.CHANGE and {*edit.gained, *edit.lost} == {Structure.of("if"), Structure.of("elif")}:
             plain, chained = sorted(statements, key=lambda statement: statement.kind != "if")
             return _follows_exits(chained) or _is_spelled_out_elif(plain.parent)
         if len(statements) > 1:

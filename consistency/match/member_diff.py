@@ -11,8 +11,10 @@ from consistency.outline.guards import can_raise, flag_written, is_enum, is_guar
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Structure, Token
 from consistency.outline.tokens import dotted
+
+_ASSIGN, _RETURN, _IF = map(Structure.of, ("assign", "return", "if"))
 
 
 class MemberDiff:
@@ -149,7 +151,7 @@ class MemberDiff:
 def portable_shape(statement: Statement, scope: Scope) -> str:
     """A key that survives a move into a helper, where `x = f(y)` may become `return f(argument)`."""
     found = shape(statement, scope)
-    return found.replace("<assign _ ", "<return ", 1) if isinstance(found, str) else statement.key
+    return found.replace(f"{_ASSIGN} _ ", f"{_RETURN} ", 1) if isinstance(found, str) else statement.key
 
 
 def _helpers(statements: list[Statement], fresh: frozenset[Token], caller: Scope, project: Project) -> Iterator[Scope]:
@@ -165,7 +167,7 @@ def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool
     """A guard or flag that did not make the move is a removal, however much else did."""
     essential = [statement for statement in statements if statement.words]
     shapes = {portable_shape(statement, helper) for statement in helper.statements} if essential else set()
-    shapes |= {shape.replace("<return ", "<if ", 1) for shape in shapes}  # `if a < b` may become `if is_less(a, b)`
+    shapes |= {shape.replace(f"{_RETURN} ", f"{_IF} ", 1) for shape in shapes}  # `if a < b` becomes `if less(a, b)`
     left_behind = [statement for statement in essential if portable_shape(statement, scope) not in shapes]
     return 3 * len(left_behind) < len(essential) and not any(is_guard(s) or flag_written(s) for s in left_behind)
 

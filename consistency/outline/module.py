@@ -145,6 +145,12 @@ class Scope:
         return not work and body[-1].kind != "assert"
 
     @cached_property
+    def is_generator(self) -> bool:
+        """A `yield` in a function within it does not count."""
+        statements = self._own_statements(self.statement) if "yield" in self.text else ()
+        return any(isinstance(node, ast.Yield | ast.YieldFrom) for s in statements for node in s.nodes)
+
+    @cached_property
     def imports(self) -> dict[str, Import]:
         """By the name that each binds; star imports as `*` and their line."""
         found = {}

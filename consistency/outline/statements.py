@@ -23,9 +23,10 @@ EXITS = frozenset(("return", "raise", "continue", "break"))
 TRANSPARENT = frozenset(("with", "try"))  # their block runs whenever they do
 BRIEF_LENGTH = 70
 
+_COMPREHENSION = Structure.of("comprehension")
 # Most statements bind nothing but their targets, and their tokens show that without a walk.
 _PLAIN_KINDS = frozenset(("assign", "call", "if", "elif", "return"))
-_MAY_BIND = frozenset(("<comprehension", "<NamedExpr", "<Lambda", MESSAGE))
+_MAY_BIND = frozenset((_COMPREHENSION, Structure.of("NamedExpr"), Structure.of("Lambda"), MESSAGE))
 _SIMPLE_KINDS: dict[type[ast.AST], str] = {
     ast.Assign: "assign",
     ast.AnnAssign: "assign",
@@ -148,6 +149,10 @@ class Statement:
         """Every node of the header, messages included."""
         return expression_nodes(self.parts)
 
+    @property
+    def calls(self) -> list[ast.Call]:
+        return [node for node in self.nodes if isinstance(node, ast.Call)]
+
     @cached_property
     def tokens(self) -> Tokens:
         return self._tokenised(tokens_of)
@@ -159,7 +164,7 @@ class Statement:
     @cached_property
     def written(self) -> Form:
         """With its thread hops and the names of its comprehensions' variables, as ids need it."""
-        is_plain = "<comprehension" not in self.tokens and "await" not in self.source.between(self.line, self.end_line)
+        is_plain = _COMPREHENSION not in self.tokens and "await" not in self.source.between(self.line, self.end_line)
         if is_plain or self.kind in ("name", "parameter"):
             return self.form
         return Form.of(self._tokenised(written_tokens))

@@ -75,3 +75,6 @@ class Structure(Token):
     __slots__ = ()
     prefix = "<"
     is_word = False
+
+
+NONE, TRUE, FALSE = map(Literal.of, ("None", "True", "False"))

@@ -9,6 +9,7 @@ from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
+from consistency.outline.waits import blocks_event_loop
 from consistency.presence.place import Flaw
 from consistency.presence.reach import Step
 
@@ -26,8 +27,8 @@ def wrong_flavour(ours: Step, theirs: Step, dialect: Dialect) -> Flaw | None:
         if name := next(_not_awaited(link, ours), None):
             return Flaw(f"it does not await `{name}`")
     node = theirs.statement.node
-    if theirs.scope.is_async and "time.sleep" in _callees(theirs.statement):
-        if not (ours.scope.is_async and "time.sleep" in _callees(ours.statement)):
+    if theirs.scope.is_async and blocking_calls(theirs.statement):
+        if not (ours.scope.is_async and blocking_calls(ours.statement)):
             return Flaw("it blocks the event loop")
     if theirs.scope.is_async and theirs.statement.kind in ("with", "for") and isinstance(node, ast.With | ast.For):
         is_usually_async = not ours.scope.is_async and f"async {theirs.statement.text}" in _home(theirs.scope).text
@@ -60,7 +61,7 @@ def _not_awaited(step: Step, model: Step | None = None) -> Iterator[str]:
             is_known = (
                 name == "asyncio.sleep" or name in elsewhere or (is_twin and f"await {name}(" in _home(step.scope).text)
             )
-            if _is_coroutine(callee) if callee else is_known:
+            if (callee.is_async and not (callee.decorators or callee.is_generator)) if callee else is_known:
                 yield name
 
 
@@ -68,19 +69,15 @@ def _home(function: Scope) -> Scope:
     return function.owner or function.module.top
 
 
-def _callees(statement: Statement) -> set[str]:
-    return {dotted(node.func) for node in statement.nodes if isinstance(node, ast.Call)}
+def blocking_calls(statement: Statement) -> set[str]:
+    """But for those in a lambda, which a thread may run."""
+    deferred = {node.body for node in statement.nodes if isinstance(node, ast.Lambda)}
+    return set(filter(blocks_event_loop, (dotted(call.func) for call in statement.calls if call not in deferred)))
 
 
 def _hopped(statement: Statement) -> set[str]:
     names = (dotted(hop.func) for node in statement.nodes if (hop := direct_call(node)))
     return {form for name in names for form in (name, name[name.rfind(".") :])}
-
-
-def _is_coroutine(function: Scope) -> bool:
-    if not function.is_async or function.decorators:
-        return False
-    return not any(isinstance(node, ast.Yield) for statement in function.statements for node in statement.nodes)
 
 
 def _used_calls(statement: Statement) -> Iterator[tuple[ast.Call, bool]]:

@@ -6,7 +6,7 @@ from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from consistency.outline.effects import protects
-from consistency.outline.token_types import Literal, Operator, Structure, Token
+from consistency.outline.token_types import NONE, Literal, Operator, Structure, Token
 from consistency.outline.tokens import Tokens, dotted
 
 MOST_CASES = 16  # a condition that would split into more stays whole
@@ -111,12 +111,12 @@ def _comparison(left: ast.expr, operator: type[ast.cmpop], right: ast.expr, toke
     sides = [tokenise(left), tokenise(right)]
     for size, bound, is_left in ((left, sides[1], True), (right, sides[0], False)):
         if isinstance(size, ast.Call) and dotted(size.func) == "len":
-            if bound == ["#1" if operator is ast.Lt and is_left else "#0"] and operator in (ast.Eq, ast.Lt):
+            if bound == [Literal.of("1" if operator is ast.Lt and is_left else "0")] and operator in (ast.Eq, ast.Lt):
                 filled = test_of(size, tokenise)
                 return filled if operator is ast.Lt and not is_left else negated(filled)
     if operator is ast.In and isinstance(right, ast.Tuple | ast.List | ast.Set):
         return _joined(False, [_comparison(left, ast.Eq, item, tokenise) for item in right.elts or [right]])
     if operator in (ast.Eq, ast.Is):
-        operator = ast.Is if ["#None"] in sides else operator
+        operator = ast.Is if [NONE] in sides else operator
         sides.sort()
     return Term((*sides[0], Operator.of(operator.__name__), *sides[1]), True)

@@ -8,6 +8,7 @@ from consistency.match.changes import Change, Changes, Name, meanings
 from consistency.match.diff import Action
 from consistency.outline.effects import is_pure
 from consistency.outline.guards import flag_written, is_guard, is_log
+from consistency.outline.token_types import Structure
 from consistency.presence.needs import lacking
 from consistency.presence.search import search_in
 from consistency.presence.stops import stops_of
@@ -86,7 +87,7 @@ class _Links:
         for judgement in self._missing:
             edit = judgement.edit
             if (
-                edit.action in (Action.REMOVE, Action.NEST) or edit.gained.keys() == {"<elif"}
+                edit.action in (Action.REMOVE, Action.NEST) or edit.gained.keys() == {Structure.of("elif")}
             ) and edit.hunk in rewritten:
                 yield judgement.revised(Verdict.FOREIGN, "What takes its place does not apply to the sibling.")
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import INERT
+from consistency.outline.token_types import NONE
 from consistency.presence.conditions import conjuncts, negated, terms
 from consistency.presence.copies import Copies
 from consistency.presence.facts import Fact, State
@@ -123,7 +124,7 @@ def _does_nothing(branch: Step) -> bool:
 def _tested_too_early(wanted: list[Stop], copies: list[Step]) -> Step | None:
     """`len(rows)` fails unless `rows is None` was ruled out before."""
     for stop, copy in zip(wanted, copies, strict=True):
-        if len(stop.case) == 1 and "#None" in stop.words and all(t.holds for test in stop.case for t in terms(test)):
+        if len(stop.case) == 1 and NONE in stop.words and all(t.holds for test in stop.case for t in terms(test)):
             for other, early in zip(wanted, copies, strict=True):
                 if subjects_of([stop]) <= other.words and early.entry.line < copy.entry.line:
                     return early

@@ -14,9 +14,9 @@ from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.token_types import Keyword, Text, Token
 from consistency.outline.tokens import SYNC_TWINS, dotted
+from consistency.presence.awaits import blocking_calls
 
 _EVENT_LOOP = frozenset(("asyncio", "anyio", "trio", "CancelledError", "iscoroutinefunction", "iscoroutine"))
-_BLOCKING = frozenset(("concurrent", "select", "selectors"))  # modules whose waiting would stop an event loop
 _STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")
 
 
@@ -158,7 +158,8 @@ def _concurrency(case: Case) -> set[str]:
     if not (edit.diff.new.is_async and not case.target.is_async):  # one file can hold both twins
         found -= theirs
     if case.target.is_async and not edit.diff.new.is_async:
-        found |= edit.gained_words & _BLOCKING
+        waits = {name for statement in edit.news for name in blocking_calls(statement)} - {*SYNC_TWINS.values()}
+        found |= edit.gained_words & {name.partition(".")[0] for name in waits}
     pairs = (pair for statement in (*edit.olds, *edit.news) for pair in pairwise(statement.tokens))
     threads = {module + name for module, name in pairs if module == "threading" and module in words}
     is_dropped = case.action is Action.REMOVE and edit.diff.new.module.is_asynchronous

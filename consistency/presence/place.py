@@ -117,7 +117,7 @@ def misplacement(ours: Place, theirs: Place, alignment: Alignment) -> Flaw | Non
 def _covers(theirs: Place, branch: Statement, ours: Statement) -> bool:
     """A guard or plain assignment that runs earlier for every branch, and that nothing disturbs on the way."""
     copy = theirs.step.entry
-    if not (is_guard(ours) or (ours.kind == "assign" and "<Call" not in ours.tokens)) or branch.kind in (
+    if not (is_guard(ours) or (ours.kind == "assign" and not ours.calls)) or branch.kind in (
         "for",
         "while",
     ):

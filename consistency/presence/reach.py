@@ -9,10 +9,10 @@ from consistency.outline.hops import direct_call
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import OwnAttribute, Structure, Token, Variable
+from consistency.outline.token_types import FALSE, TRUE, OwnAttribute, Structure, Token, Variable
 from consistency.outline.tokens import CALL, Tokens, dotted, tokens_of
 from consistency.presence.conditions import Test, test_of
-from consistency.presence.spelling import spelled_out, substituted
+from consistency.presence.spelling import CAUGHT, spelled_out, substituted
 
 DEPTH = 4  # of helpers that call helpers
 
@@ -73,7 +73,7 @@ class Step:
         """Equal for statements that say the same in different spellings and dialects."""
         statement = self.statement
         kind, parts = statement.tokens[0], statement.parts
-        if statement.kind == "raise" and tokens_of(*map(self.spelled, parts)) == ["<caught"]:
+        if statement.kind == "raise" and [*map(self.spelled, parts)] == [CAUGHT]:
             return (kind,)
         if statement.kind in _KEPT_AS_THEY_ARE or statement.is_message or len(statement.tokens) == 1:
             return tuple(map(self.reach.neutral, statement.tokens))
@@ -222,10 +222,10 @@ def _only_yields(loop: Statement) -> bool:
 
 def _states_own_flavour(statement: Statement, scope: Scope) -> bool:
     """`is_async = True` in the asynchronous twin, or `is_async = False` in the other."""
-    if statement.kind != "assign" or statement.tokens[-1] not in ("#True", "#False"):
+    if statement.kind != "assign" or statement.tokens[-1] not in (TRUE, FALSE):
         return False
     claims = {name_parts(name.name)[:2] for name in statement.writes} & {("is", "async"), ("is", "sync")}
     holder = scope if scope.is_class else scope.owner or scope.module.top
-    return bool(claims) and (statement.tokens[-1] == "#True") == (
+    return bool(claims) and (statement.tokens[-1] == TRUE) == (
         (("is", "async") in claims) == ("async def" in holder.text)
     )

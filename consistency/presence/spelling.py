@@ -10,9 +10,11 @@ from consistency.outline.effects import is_pure
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import Structure
 from consistency.outline.tokens import dotted
 
 DEPTH = 3  # of names that stand for expressions with further names
+CAUGHT = ast.Name(Structure.of("caught"), ast.Load())  # stands for a handler's variable
 
 
 def substituted(node: ast.AST, value_of: Callable[[str], ast.AST | None]) -> ast.AST:
@@ -68,11 +70,11 @@ def _bound_by_block(name: str, reader: Statement, scope: Scope, depth: int) -> a
     if holder is None or any(s is not holder and holder in s.ancestors() for s in _writers(scope)[name]):
         return None
     if holder.kind == "except":
-        return ast.Name("<caught", ast.Load())
+        return CAUGHT
     targets = [node.id for node in ast.walk(holder.parts[0]) if isinstance(node, ast.Name)]
     position = targets.index(name) if name in targets else 0
     rows = spelled_out(holder.parts[1], holder, scope, depth - 1)
-    return ast.Subscript(rows, ast.Name(f"<each{position}", ast.Load()), ast.Load())  # type: ignore[arg-type]
+    return ast.Subscript(rows, ast.Name(Structure.of(f"each{position}"), ast.Load()), ast.Load())  # type: ignore[arg-type]
 
 
 def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:
