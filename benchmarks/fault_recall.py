@@ -15,9 +15,8 @@ from pathlib import Path
 
 from standing_faults import EVERYTHING, PROJECTS
 
-from consistency.checks.claims import NAME, docstrings
-from consistency.checks.corpus import Corpus
-from consistency.checks.reach import is_test
+from consistency.checks.docstring.claims import NAME, docstrings
+from consistency.checks.docstring.code_search import CodeSearch
 from consistency.cli import RECURSION_LIMIT
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
@@ -25,6 +24,7 @@ from consistency.git.trees import CommitTree, EditedTree
 from consistency.outline.project import Project
 from consistency.review import review
 from consistency.rules.model import Rules
+from consistency.rules.patterns import is_test
 
 DEFINITIONS = {
     "variable": r"""(?:environ\.get\(|getenv\()\s*["'](\w+)["']""",
@@ -44,10 +44,10 @@ def main() -> None:
     for project_name in options.projects:
         with Repository(str(options.clones / project_name.replace("/", "+") / "repo")) as repository:
             tree = CommitTree(repository, repository.commit("HEAD"))
-            project, corpus = Project(tree), Corpus(tree)
-            for kind, names in documented_names(project, corpus).items():
+            project, search = Project(tree), CodeSearch(tree)
+            for kind, names in documented_names(project, search).items():
                 for name in random.Random(0).sample(names, min(options.sample, len(names))):
-                    change = Comparison(tree, EditedTree(tree, renamed(name, project, corpus)))
+                    change = Comparison(tree, EditedTree(tree, renamed(name, project, search)))
                     report = review(change, Rules("benchmark", docstrings=EVERYTHING), outlines=project.outlines).report
                     found = any(f"`{name}`" in finding.title for finding in report.findings)
                     tried[kind] += 1
@@ -57,21 +57,21 @@ def main() -> None:
         print(f"{kind}: {caught[kind]} of {total}")
 
 
-def documented_names(project: Project, corpus: Corpus) -> dict[str, list[str]]:
-    paths = [path for path in corpus.python_files if not is_test(path)]
+def documented_names(project: Project, search: CodeSearch) -> dict[str, list[str]]:
+    paths = [path for path in search.tree.python_files if not is_test(path)]
     modules = filter(None, map(project.find_module, paths))
     named = {found[0] for module in modules for _, doc in docstrings(module) for found in NAME.finditer(doc.text)}
-    code = "\n".join(map(corpus.code, paths))
+    code = "\n".join(map(search.code, paths))
     return {kind: sorted(named & set(re.findall(pattern, code))) for kind, pattern in DEFINITIONS.items()}
 
 
-def renamed(name: str, project: Project, corpus: Corpus) -> dict[str, bytes]:
+def renamed(name: str, project: Project, search: CodeSearch) -> dict[str, bytes]:
     """An option's field, such as `dry_run`, is renamed with it."""
     words = [name, name[2:].replace("-", "_")] if name.startswith("--") else [name]
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(words)})\b")
     edited = {}
-    for path in corpus.code_files:
-        text = corpus.text(path)
+    for path in search.code_files:
+        text = search.tree.text(path)
         if any(word in text for word in words):
             module = project.find_module(path) if path.endswith(".py") else None
             kept = {n for _, doc in (docstrings(module) if module else ()) for n in range(doc.line, doc.last_line + 1)}

@@ -48,9 +48,9 @@ def milliseconds(clones: Path, rules_path: str) -> float:
         found = list(parity.run(context))
 
         start = time.process_time()
-        from consistency.checks import lifecycle, reach, touch
+        from consistency.checks import affected, lifecycle, touch
 
-        reach.groups_reached(change, rules, [group for group in every if group not in groups])
+        affected.groups_affected(change, rules, [group for group in every if group not in groups])
         found += [*lifecycle.run(context), *touch.run(context)]
         if any(group.rule.require for group in groups):
             from consistency.checks import require

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from consistency.checks.reach import groups_reached
+from consistency.checks.affected import groups_affected
 from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Verdict, Waiver
 from consistency.git.comparison import Comparison
 from consistency.git.trees import EditedTree
@@ -42,7 +42,7 @@ def review(
     report = Report(comparison.base.commit, comparison.head.commit, has_file_rules=bool(rules.file_globs))
     modified = [(g, any(is_modified(m, comparison) for m in g.members)) for g in groups_in_change(rules, comparison)]
     groups = [group for group, is_changed in modified if is_changed]
-    groups += groups_reached(comparison, rules, (group for group, is_changed in modified if not is_changed))
+    groups += groups_affected(comparison, rules, (group for group, is_changed in modified if not is_changed))
     if not groups and not _concerns_file_rules(comparison, rules):
         return Review(report)
 

@@ -1,1 +1,1 @@
-"""One module a check; `consistency.checks.registry` lists them."""
+"""One module or package for each check, listed in `registry`. They share `context`, `faults` and `affected`."""

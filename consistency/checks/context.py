@@ -1,10 +1,11 @@
 """What a check is given."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from consistency.errors import UnreadableError
-from consistency.findings import Finding, Skipped
+from consistency.findings import Skipped
 from consistency.git.comparison import Comparison
 from consistency.match.diff import Edit
 from consistency.match.member_diff import MemberDiff
@@ -29,6 +30,7 @@ class Context:
         self.gaps: dict[str, Gap] = {}  # what stands behind each finding between siblings, by its id
         self.unmatched: set[Edit] = set()  # those that had no counterpart to compare with
         self.skipped: dict[str, Skipped] = {}
+        self.skipping_unreadable = partial(skipping_unreadable, self.skipped)
         self._diffs: dict[Member, MemberDiff | None] = {}
         self._siblings: dict[tuple[str, MemberDiff, MemberDiff], Siblings] = {}
 
@@ -46,16 +48,6 @@ class Context:
             self._siblings[key] = Siblings(source, target, group.rule.aliases)
         return self._siblings[key]
 
-    @contextmanager
-    def skipping_unreadable(self, path: str) -> Iterator[None]:
-        """Ends the block at a file that cannot be checked, and reports that file."""
-        try:
-            yield
-        except UnreadableError as error:
-            self.skipped.setdefault(error.path, Skipped(error.path, error.reason))
-        except RecursionError:
-            self.skipped.setdefault(path, Skipped(path, TOO_DEEP))
-
     def _read(self, member: Member) -> MemberDiff:
         comparison = self.comparison
         new = MemberCode(self.new, member.path, member.selector, member.companions)
@@ -66,4 +58,12 @@ class Context:
         return MemberDiff(old, new, [(a, b) for a, b in followed if a and b and comparison.differs(a, b)])
 
 
-Check = Callable[[Context], Iterable[Finding]]
+@contextmanager
+def skipping_unreadable(skipped: dict[str, Skipped], path: str) -> Iterator[None]:
+    """Ends the block at a file that cannot be checked, and adds that file to `skipped`."""
+    try:
+        yield
+    except UnreadableError as error:
+        skipped.setdefault(error.path, Skipped(error.path, error.reason))
+    except RecursionError:
+        skipped.setdefault(path, Skipped(path, TOO_DEEP))

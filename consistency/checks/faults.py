@@ -1,13 +1,13 @@
-"""What the checks on single files share: a fault's record, and whether a change brought it."""
+"""What the checks share: the record of a fault in one file, whether a change brought it, and how it is shown."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from consistency.checks.context import Context
-from consistency.checks.excerpts import place_excerpt
-from consistency.findings import Finding, Severity, stable_id
+from consistency.findings import Excerpt, ExcerptLine, Finding, Severity, stable_id
 from consistency.outline.module import Scope
+from consistency.outline.source import Source
 
 SAME_CODE = 0.6  # the share of words that a renamed function or class keeps
 
@@ -61,6 +61,12 @@ def introduced(context: Context, now: Iterable[Fault], before: Callable[[], Iter
             moved.remove(origin)
         else:
             yield new
+
+
+def place_excerpt(source: Source, line: int, context: int = 2) -> Excerpt:
+    """The line, marked, with its neighbours."""
+    numbers = range(max(line - context, 1), min(line + context, len(source.lines)) + 1)
+    return tuple(ExcerptLine(">" if number == line else " ", number, source.lines[number - 1]) for number in numbers)
 
 
 def listed(names: Iterable[str], last: str = "and") -> str:

@@ -24,8 +24,7 @@ class _Edit(NamedTuple):
 
 def run(context: Context) -> Iterator[Finding]:
     for group in context.groups:
-        applies = "touch" in group.rule.checks or not all(member.is_python for member in group.members)
-        if applies and group.rule.severity("touch") is not Severity.OFF:
+        if group.touch_severity is not Severity.OFF:
             with context.skipping_unreadable(group.members[0].path):
                 yield from _check(group, context)
 

@@ -9,7 +9,6 @@ from consistency.audit.differences import differences_in
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.model import Track
 from consistency.audit.origins import Origins
-from consistency.checks.reach import text_of
 from consistency.checks.registry import standing
 from consistency.explain.idle import Idle
 from consistency.findings import Finding, Severity
@@ -25,7 +24,7 @@ def idle_waivers(project: Project, rules: Rules, grids: list[Grid], track: Track
     uses = _Uses(project, rules, grids)
     python = sorted(path for path in project.tree.entries if path.endswith((".py", ".pyi")))
     for path in track(python, "Looking for waivers"):
-        has_any = "consistency:" in text_of(project.tree, path)
+        has_any = "consistency:" in project.tree.text(path)
         for waiver in inline_waivers(project.find_module(path)) if has_any else ():
             if problem := waiver.problem or uses.why_idle(waiver):
                 yield Idle("waiver", path, waiver.line, f"This waiver {problem}")

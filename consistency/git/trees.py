@@ -3,7 +3,8 @@
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from consistency.errors import InputError, UnreadableError
@@ -23,6 +24,7 @@ class Tree(ABC):
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
+        self._texts: dict[str, str] = {}
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -42,6 +44,23 @@ class Tree(ABC):
         """A file's content, a link's target or a submodule's commit id."""
         mode, object_id = self.entries[path]
         return object_id.encode() if mode == SUBMODULE else self.repository.blob(object_id, path)
+
+    def text(self, path: str) -> str:
+        """For searching: empty if there is no such file or it cannot be read."""
+        if path not in self._texts:
+            self._texts[path] = ""
+            if self.is_regular(path):
+                with suppress(UnreadableError):
+                    self._texts[path] = self.read(path).decode(errors="replace").replace("\r\n", "\n")
+        return self._texts[path]
+
+    @cached_property
+    def python_files(self) -> list[str]:
+        """Without stubs."""
+        return [path for path in self.entries if path.endswith(".py")]
+
+    def python_with(self, word: str) -> Iterator[str]:
+        return (path for path in self.python_files if word in self.text(path))
 
     def resolve(self, path: str) -> str:
         """The file that a symbolic link leads to, if this tree has it. Any other path stays as it is."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from consistency.errors import did_you_mean
+from consistency.findings import Severity
 from consistency.git.comparison import Comparison
 from consistency.git.trees import Tree
 from consistency.rules import patterns
@@ -31,8 +32,12 @@ class Member(NamedTuple):
         return f"{self.path}::{self.selector}" if self.selector else self.path
 
     @property
+    def files(self) -> tuple[str, ...]:
+        return self.path, *self.companions
+
+    @property
     def is_python(self) -> bool:
-        return self.path.endswith((".py", ".pyi"))
+        return patterns.is_python(self.path)
 
 
 class Group(NamedTuple):
@@ -40,6 +45,12 @@ class Group(NamedTuple):
 
     rule: GroupRule
     members: tuple[Member, ...]
+
+    @property
+    def touch_severity(self) -> Severity:
+        """Between Python files, `touch` is on only if the group names it."""
+        applies = "touch" in self.rule.checks or not all(member.is_python for member in self.members)
+        return self.rule.severity("touch") if applies else Severity.OFF
 
     def binds(self, member: Member) -> bool:
         """Whether a change to this member asks anything of the others."""

@@ -85,9 +85,7 @@ def _unwatched(old: Member, new: Member, group: Group) -> list[str]:
 
 
 def _severity(group: Group, check: str) -> Severity:
-    if check == "touch" and all(member.is_python for member in group.members):
-        return group.rule.checks.get(check, Severity.OFF)
-    return group.rule.severity(check)
+    return group.touch_severity if check == "touch" else group.rule.severity(check)
 
 
 def _requirements(old: GroupRule, new: GroupRule) -> Iterator[str]:

@@ -58,11 +58,18 @@ class GroupRule(NamedTuple):
                 return Severity.OFF
         return self.checks.get(check, DEFAULT_SEVERITIES[check])
 
+    def is_on(self, check: str) -> bool:
+        return self.severity(check) is not Severity.OFF
+
     def severity_at(self, check: str, confidence: Confidence) -> Severity:
         """One that the rules name holds whatever the confidence."""
         if check in self.checks or confidence is Confidence.HIGH:
             return self.severity(check)
         return Severity.WARNING if confidence is Confidence.MEDIUM else Severity.NOTE
+
+    def same_names(self, name: str) -> tuple[str, ...]:
+        """The name, then those that `aliases` give the same meaning."""
+        return tuple(dict.fromkeys([name, *(other for names in self.aliases if name in names for other in names)]))
 
     def ignores(self, symbol: str | None) -> bool:
         return symbol is not None and any(names_function(glob, symbol) for glob in self.ignore)

@@ -13,6 +13,14 @@ _ASYNC_TWIN = re.compile(r"(?:^|\.)a\{\w+\}$")
 MAX_WILDCARDS = 8  # matching time grows with their number
 
 
+def is_python(path: str) -> bool:
+    return path.endswith((".py", ".pyi"))
+
+
+def is_test(path: str) -> bool:
+    return bool(re.search(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest)\.py$", path))
+
+
 def placeholders(pattern: str) -> frozenset[str]:
     return frozenset(found[1] for found in _PLACEHOLDER.finditer(pattern))
 

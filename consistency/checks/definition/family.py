@@ -7,7 +7,6 @@ from consistency.checks.context import Context
 from consistency.checks.definition.confidence import Facts
 from consistency.checks.definition.interface import defines, facts_of, is_private, name_there
 from consistency.checks.definition.model import Alteration, Deed, Lack, label, noun_for, within
-from consistency.checks.reach import text_of
 from consistency.findings import Verdict
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
@@ -81,7 +80,7 @@ def is_abstract(scope: Scope | None) -> bool:
 def unimplemented(diffs: list[MemberDiff], context: Context) -> Iterator[Lack]:
     """Each class that inherits a new abstract method can no longer be made."""
     touched = (path for path in context.comparison.touched if path.endswith(".py"))
-    paths = {path for path in touched if "abstract" in text_of(context.comparison.head, path)}
+    paths = {path for path in touched if "abstract" in context.comparison.head.text(path)}
     for diff in diffs if paths else ():
         for cls in (scope for scope in diff.new.scopes() if scope.is_class):
             if any(map(is_abstract, cls.members.values())) or not diff.earlier(cls) or diff.old is diff.new:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from consistency.checks.definition.confidence import rate
 from consistency.checks.definition.model import Alteration, Deed, Lack
-from consistency.checks.excerpts import place_excerpt
+from consistency.checks.faults import place_excerpt
 from consistency.checks.parity.ids import scope_name
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id
 from consistency.match.names import name_parts

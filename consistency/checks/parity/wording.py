@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from consistency.checks.excerpts import place_excerpt
+from consistency.checks.faults import place_excerpt
 from consistency.checks.parity.ids import finding_id, former_finding_ids
 from consistency.checks.parity.whereabouts import expected_line, likely_transitions
 from consistency.findings import Excerpt, ExcerptLine, Finding, Location, Severity, Verdict, stable_id

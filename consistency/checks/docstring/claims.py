@@ -1,6 +1,5 @@
 """What a docstring says the code has: environment variables, command-line options and private helpers."""
 
-import ast
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -36,6 +35,10 @@ _SET = re.compile(rf"(?i)\b(?:set|setting)\s+{_QUOTE}\Z")
 _PLACEHOLDER = re.compile(r"(?i)^[-_]*(?:(?:my|your|some|example)[-_]|(?:foo|bar|var|option|env_var|var_name|x+)$)")
 _INSTANCE = re.compile(rf"(?i)\b(?:e\.g\.|such as|like|for example),?\s*{_QUOTE}\Z")
 _COMMAND = re.compile(r"\s*(?:[$>%!]\s+)?((?:[A-Z_][A-Z\d_]*=\S*\s+)*)([a-z.][\w./-]*)\s")
+_PROSE_WORDS = frozenset(
+    "a an the is are was be if when unless with without and or not by via to of in for from as pass passing use "  # noqa: SIM905
+    "using see set sets given than then that this it".split()
+)
 
 
 class Claim(NamedTuple):
@@ -67,7 +70,6 @@ def docstrings(module: Module) -> Iterator[tuple[Scope, Statement]]:
 
 
 def claims_in(scope: Scope, docstring: Statement) -> Iterator[Claim]:
-    assert isinstance(docstring.node, ast.Expr)
     text = re.sub(r"""\A\w?["']+|["']{3}\Z""", "", docstring.text)
     for found in NAME.finditer(text):
         start, end = found.span()
@@ -153,9 +155,3 @@ def _command(before: str, after: str, name: str) -> str | None:
 def _is_prose(line: str) -> bool:
     words = line.partition(" --")[0].split()
     return "`" in line or any(word in _PROSE_WORDS or word.endswith((",", ":")) for word in words)
-
-
-_PROSE_WORDS = frozenset(
-    "a an the is are was be if when unless with without and or not by via to of in for from as pass passing use "  # noqa: SIM905
-    "using see set sets given than then that this it".split()
-)

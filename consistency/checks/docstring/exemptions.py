@@ -4,10 +4,10 @@ import builtins
 import posixpath
 import re
 import sys
-from fnmatch import fnmatchcase
 
-from consistency.checks.claims import Claim
-from consistency.checks.corpus import Corpus
+from consistency.checks.docstring.claims import Claim
+from consistency.checks.docstring.code_search import CodeSearch
+from consistency.git.trees import Tree
 
 # Variables that the system, interpreters, CI services and common libraries read for themselves.
 _WELL_KNOWN = re.compile(
@@ -43,15 +43,10 @@ _OPEN_PARSER = re.compile(
 _PARSER = re.compile(r"(?<!Config)(?<!ML)Parser\(|add_argument\(|\bclick\.|\btyper\b|\btyro\b|\bfire\.|sys\.argv")
 
 
-def is_external_variable(name: str, external: tuple[str, ...], corpus: Corpus) -> bool:
-    prefix = name.partition("_")[0]
-    if _WELL_KNOWN.fullmatch(name) or is_listed(name, external):
-        return True
-    return prefix in _WELL_KNOWN_PREFIXES and f"{prefix.lower()}/__init__.py" not in corpus.tree
-
-
-def is_listed(name: str, external: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, glob) for glob in external)
+def is_well_known(variable: str, tree: Tree) -> bool:
+    prefix = variable.partition("_")[0]
+    is_own_package = f"{prefix.lower()}/__init__.py" in tree
+    return bool(_WELL_KNOWN.fullmatch(variable)) or (prefix in _WELL_KNOWN_PREFIXES and not is_own_package)
 
 
 def is_history(claim: Claim) -> bool:
@@ -60,73 +55,73 @@ def is_history(claim: Claim) -> bool:
     return bool(_PAST.search(sentence) or _DENIED_BEFORE.search(claim.before[-80:]) or _DENIED_AFTER.match(claim.after))
 
 
-def runs_other_program(claim: Claim, corpus: Corpus) -> bool:
+def runs_other_program(claim: Claim, search: CodeSearch) -> bool:
     """Whether it stands in an example of a command that is not the repository's."""
     in_command = claim.command and (claim.kind == "option" or _is_exported(claim))
-    return bool(in_command and not claim.before.rstrip().endswith("export") and not _own_program(claim, corpus))
+    return bool(in_command and not claim.before.rstrip().endswith("export") and not _own_program(claim, search))
 
 
-def is_about_others(claim: Claim, corpus: Corpus) -> bool:
+def is_about_others(claim: Claim, search: CodeSearch) -> bool:
     if claim.kind in ("variable", "setting"):
-        if any(claim.name.lower().startswith(f"{package}_") for package in corpus.dependencies):
+        if any(claim.name.lower().startswith(f"{package}_") for package in search.dependencies):
             return True
         if _is_exported(claim):  # examples tune the libraries below the program, unless the name is of its own family
             family = claim.name.partition("_")[0]
             if re.search(rf"\binstall\b.*\s{family.lower()}\b", claim.docstring.text):
                 return True
-            return not corpus.has(f"{family}_", (rf"""["']{family}_""", "environ|getenv"), claim.scope.module.path)
-        return _names_others(claim.paragraph, corpus) if claim.kind == "setting" else _is_read_by_others(claim, corpus)
+            return not search.has(f"{family}_", (rf"""["']{family}_""", "environ|getenv"), claim.scope.module.path)
+        return _names_others(claim.paragraph, search) if claim.kind == "setting" else _is_read_by_others(claim, search)
     if claim.kind == "option":
         if claim.command:
-            program = _own_program(claim, corpus)
-            return not (program and _lists_its_options(program, corpus))
-        if _PARSER.search(corpus.code(claim.scope.module.path)):
-            return not _lists_its_options(claim.scope.module.path, corpus) or _names_others(claim.paragraph, corpus)
-        return _names_others(_topic(claim), corpus)
-    return _is_foreign_helper(claim, corpus)
+            program = _own_program(claim, search)
+            return not (program and _lists_its_options(program, search))
+        if _PARSER.search(search.code(claim.scope.module.path)):
+            return not _lists_its_options(claim.scope.module.path, search) or _names_others(claim.paragraph, search)
+        return _names_others(_topic(claim), search)
+    return _is_foreign_helper(claim, search)
 
 
 def _is_exported(claim: Claim) -> bool:
     return claim.after.startswith("=") and bool(claim.command or claim.before.rstrip().endswith("export"))
 
 
-def _is_read_by_others(claim: Claim, corpus: Corpus) -> bool:
+def _is_read_by_others(claim: Claim, search: CodeSearch) -> bool:
     """As in "Ray's `X` variable" and "`X`, which Ray reads"."""
     nearby = re.findall(r"(\S+)'s\s+\S*\Z", claim.before[-60:])
     nearby += re.findall(
         r"(?:(?:read|set|used|honou?red)\s+by|which|that)\s+(\S+)", re.split(r"[.;]\s", claim.after)[0]
     )
-    return _names_others(" ".join(nearby), corpus)
+    return _names_others(" ".join(nearby), search)
 
 
-def _is_foreign_helper(claim: Claim, corpus: Corpus) -> bool:
+def _is_foreign_helper(claim: Claim, search: CodeSearch) -> bool:
     qualifier = re.search(r"([\w./]*?)(?:\.|::)?\Z", claim.before[-120:])
     owner = qualifier[1] if qualifier else ""
     first, last = owner.partition(".")[0], owner.rpartition(".")[2]
     if owner.endswith(".py"):
-        return not any(f"/{path}".endswith(f"/{owner}") for path in corpus.python_files)
-    if first in corpus.borrowed_names or first in sys.stdlib_module_names:
+        return not any(f"/{path}".endswith(f"/{owner}") for path in search.tree.python_files)
+    if first in search.borrowed_names or first in sys.stdlib_module_names:
         return True
     if last[:1].isupper():
-        return not _defines(last, corpus)
-    if first not in ("", "self", "cls") and not _knows_qualifier(last, claim, corpus):
+        return not _defines(last, search)
+    if first not in ("", "self", "cls") and not _knows_qualifier(last, claim, search):
         return True
     topic = _topic(claim)
     classes = set(re.findall(r"\b[A-Z][a-z\d]+[A-Z]\w+", topic))
-    names_their_class = not all(_defines(name, corpus) for name in classes)
-    return (names_their_class or _names_others(topic, corpus)) and first not in ("self", "cls")
+    names_their_class = not all(_defines(name, search) for name in classes)
+    return (names_their_class or _names_others(topic, search)) and first not in ("self", "cls")
 
 
-def _knows_qualifier(qualifier: str, claim: Claim, corpus: Corpus) -> bool:
+def _knows_qualifier(qualifier: str, claim: Claim, search: CodeSearch) -> bool:
     """It is a module or a name here. A stale one still shows as ours if the file has helpers of the same family."""
     here, family = claim.scope.module.path, f"_{claim.name.split('_')[1]}_"
-    is_module = any(f"/{qualifier}/" in f"/{path.removesuffix('.py')}/" for path in corpus.python_files)
-    return is_module or family in corpus.code(here) or corpus.has(qualifier, (rf"{qualifier}\b",), here)
+    is_module = any(f"/{qualifier}/" in f"/{path.removesuffix('.py')}/" for path in search.tree.python_files)
+    return is_module or family in search.code(here) or search.has(qualifier, (rf"{qualifier}\b",), here)
 
 
-def _defines(cls: str, corpus: Corpus) -> bool:
+def _defines(cls: str, search: CodeSearch) -> bool:
     """The repository, or Python itself."""
-    return hasattr(builtins, cls) or any(corpus.python_with(f"class {cls}"))
+    return hasattr(builtins, cls) or any(search.tree.python_with(f"class {cls}"))
 
 
 def _topic(claim: Claim) -> str:
@@ -135,13 +130,13 @@ def _topic(claim: Claim) -> str:
     return re.sub(r"\([^()\n]*\):", "", f"{summary}\n{claim.paragraph}")
 
 
-def _names_others(text: str, corpus: Corpus) -> bool:
+def _names_others(text: str, search: CodeSearch) -> bool:
     """Whether it names a package that the repository imports, or a well-known program."""
     lowered = text.lower()
     words = {*re.findall(r"\w+", lowered), *re.findall(r"\w+", lowered.replace("-", "_"))}
     if words & _OTHER_PROGRAMS:
         return True
-    for package in words & corpus.dependencies:
+    for package in words & search.dependencies:
         # Many packages are named after plain words, so it must be written as a name.
         spellings = re.finditer(rf"(?i)\b{package.replace('_', '[-_]')}\b('s|\.\w|`)?", text)
         if any(found[1] or not found[0].islower() or not package.isalpha() for found in spellings):
@@ -149,7 +144,7 @@ def _names_others(text: str, corpus: Corpus) -> bool:
     return False
 
 
-def _own_program(claim: Claim, corpus: Corpus) -> str | None:
+def _own_program(claim: Claim, search: CodeSearch) -> str | None:
     """The repository's Python file that the example runs."""
     words = (claim.command or "").split()
     here = claim.scope.module.path
@@ -164,11 +159,13 @@ def _own_program(claim: Claim, corpus: Corpus) -> str | None:
             continue
         if "pytest" in words[:position]:
             return None
-        return next((p for end in endings for p in (here, *corpus.python_files) if f"/{p}".endswith(f"/{end}")), None)
+        return next(
+            (p for end in endings for p in (here, *search.tree.python_files) if f"/{p}".endswith(f"/{end}")), None
+        )
     return None
 
 
-def _lists_its_options(path: str, corpus: Corpus) -> bool:
+def _lists_its_options(path: str, search: CodeSearch) -> bool:
     """A program that borrows its parser, or passes options on, has more of them than the repository shows."""
-    code = corpus.code(path)
+    code = search.code(path)
     return bool(_PARSER.search(code)) and not _OPEN_PARSER.search(code)

@@ -1,15 +1,14 @@
-"""Searches the text of a whole revision. Files are read on the first search, and a blob once for base and head."""
+"""Searches the code of a whole revision as text, since parsing it all would take too long."""
 
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from consistency.checks.reach import is_test, text_of
 from consistency.git.trees import Tree
 from consistency.outline.lexer import LEXEME
+from consistency.rules.patterns import is_python, is_test
 
 # Files that a program runs or is configured by. Prose and data say nothing of what the code does.
 _CODE = (
@@ -24,27 +23,14 @@ def is_code(path: str) -> bool:
     return bool(re.search(_CODE, path)) and not re.search(_PROSE, path)
 
 
-class Corpus:
-    def __init__(self, tree: Tree, shared: "Corpus | None" = None) -> None:
+class CodeSearch:
+    def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._blobs: dict[str, str] = shared._blobs if shared else {}
-        self._texts: dict[str, str] = {}
         self._answers: dict[tuple[str, tuple[str, ...], bool], bool] = {}
-
-    def text(self, path: str) -> str:
-        if path not in self._texts:
-            blob = self.tree.entries[path][1] if path in self.tree else ""
-            self._texts[path] = (blob and self._blobs.get(blob)) or text_of(self.tree, path)
-            self._blobs[blob] = self._texts[path]
-        return self._texts[path]
 
     def code(self, path: str) -> str:
         """The file without its comments, docstrings and messages."""
-        return _without_remarks(self.text(path), path.endswith((".py", ".pyi")))
-
-    @cached_property
-    def python_files(self) -> list[str]:
-        return [path for path in self.tree.entries if path.endswith(".py")]
+        return _without_remarks(self.tree.text(path), is_python(path))
 
     @cached_property
     def code_files(self) -> list[str]:
@@ -56,7 +42,7 @@ class Corpus:
         def fits(text: str) -> bool:
             return needle in text and all(re.search(pattern, text) for pattern in patterns)
 
-        return fits(self.text(path)) and fits(self.code(path))
+        return fits(self.tree.text(path)) and fits(self.code(path))
 
     def has(self, needle: str, patterns: tuple[str, ...], asker: str, tests: bool = False) -> bool:
         """Whether any file does. Tests count if a test asks."""
@@ -69,9 +55,6 @@ class Corpus:
     @cached_property
     def _program_files(self) -> list[str]:
         return [path for path in self.code_files if not is_test(path)]
-
-    def python_with(self, word: str) -> Iterator[str]:
-        return (path for path in self.python_files if word in self.text(path))
 
     @cached_property
     def dependencies(self) -> frozenset[str]:
@@ -87,14 +70,14 @@ class Corpus:
 
     @cached_property
     def _imports(self) -> set[tuple[str, str]]:
-        found = (match for path in self.python_files for match in re.findall(_IMPORT, f"\n{self.text(path)}"))
+        found = (match for path in self.tree.python_files for match in re.findall(_IMPORT, f"\n{self.tree.text(path)}"))
         return {(whole or module, names) for whole, module, names in found}
 
     @cached_property
     def _importable(self) -> set[str]:
         """Own packages, and scripts beside which they are run. An adapter deep in a package hides no dependency."""
         names = set()
-        for path in self.python_files:
+        for path in self.tree.python_files:
             folder, name = posixpath.split(path.removesuffix(".py"))
             while folder and f"{folder}/__init__.py" in self.tree:
                 folder, name = posixpath.split(folder)
@@ -104,8 +87,8 @@ class Corpus:
 
 
 @lru_cache(maxsize=256)
-def _without_remarks(text: str, is_python: bool) -> str:
-    if not is_python:
+def _without_remarks(text: str, in_python: bool) -> str:
+    if not in_python:
         return re.sub(r"(?m)(?:^|[ \t])(?:#|//).*", "", text)
     kept, position, depth, last_end = [], 0, 0, -1
     for lexeme in LEXEME.finditer(text):

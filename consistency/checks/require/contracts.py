@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from consistency.checks.faults import Skipping
-from consistency.checks.reach import same_names
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.presence.requirements import Inspector, Proof
@@ -24,7 +23,7 @@ class Obligation:
         self.cls = cls  # which may inherit the function
         self.function = function
         self.globs = _globs(rule, entry, cls, function)
-        self.inspector = Inspector(project, same_names(rule, entry.flag), cls)
+        self.inspector = Inspector(project, rule.same_names(entry.flag), cls)
 
     @cached_property
     def proof(self) -> Proof | None:
@@ -36,7 +35,7 @@ class Obligation:
         return not (ignored or _refuses(self.function) or self.proof or self._does_nothing)
 
     def is_twin(self, other: "Obligation") -> bool:
-        return other.function.name in same_names(self.rule, self.function.name)
+        return other.function.name in self.rule.same_names(self.function.name)
 
     @property
     def _does_nothing(self) -> bool:
@@ -79,7 +78,7 @@ def _functions(selected: Scope, rule: GroupRule, project: Project) -> Iterator[t
 def _subjects(top: Scope, rule: GroupRule, project: Project) -> list[Scope]:
     """The classes that the contract is about: `__init__` alone must not draw in every helper class of the file."""
     classes = top.module.classes
-    flags = [name for entry in rule.require for name in same_names(rule, entry.flag)]
+    flags = [name for entry in rule.require for name in rule.same_names(entry.flag)]
 
     def is_named(cls: Scope) -> bool:
         return any(
@@ -106,7 +105,7 @@ def _globs(rule: GroupRule, entry: Requirement, cls: Scope | None, function: Sco
     symbols = [
         symbol.removesuffix(function.name) + name
         for symbol in _symbols(cls, function)
-        for name in same_names(rule, function.name)
+        for name in rule.same_names(function.name)
     ]
     return [glob for glob in entry.functions if any(names_function(glob, symbol) for symbol in symbols)]
 

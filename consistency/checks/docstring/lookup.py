@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from consistency.checks.claims import Claim
-from consistency.checks.corpus import Corpus
+from consistency.checks.docstring.claims import Claim
+from consistency.checks.docstring.code_search import CodeSearch
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.tokens import dotted
@@ -21,17 +21,17 @@ _DERIVES_OPTIONS = (
 _DERIVES_VARIABLES = r"BaseSettings|(?:environ|getenv).*\.upper\(\)"
 
 
-def is_backed(claim: Claim, corpus: Corpus) -> bool:
+def is_backed(claim: Claim, search: CodeSearch) -> bool:
     """Whether any code has the name. Docstrings, comments and messages are no evidence, nor what tests set."""
     here = claim.scope.module.path
-    if any(corpus.has(needle, patterns, here, tests=claim.kind == "helper") for needle, patterns in _forms(claim)):
+    if any(search.has(needle, patterns, here, tests=claim.kind == "helper") for needle, patterns in _forms(claim)):
         return True
     if claim.kind != "option":
         return False
     # Some libraries make an option of each field or parameter.
     field = claim.name[2:].replace("-", "_").removeprefix("no_")
     declared = rf"""{field}(?<!\w{field})\s*[:,=)"']"""
-    return corpus.has(field, (declared,), here) and corpus.has("", (_DERIVES_OPTIONS,), here)
+    return search.has(field, (declared,), here) and search.has("", (_DERIVES_OPTIONS,), here)
 
 
 def read_instead(claim: Claim, project: Project) -> dict[str, Scope]:

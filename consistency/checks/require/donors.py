@@ -4,9 +4,9 @@ import ast
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from consistency.checks.contracts import Obligation
-from consistency.checks.flag_faults import looks_like_reset
-from consistency.checks.flag_lives import writes_in
+from consistency.checks.lifecycle.flag_faults import looks_like_reset
+from consistency.checks.lifecycle.flag_usage import writes_in
+from consistency.checks.require.contracts import Obligation
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.presence.flag_states import guard_passes
 from consistency.presence.requirements import Proof

@@ -1,4 +1,4 @@
-"""The life of a state flag: the guards that read it, and everything that gives it a value."""
+"""How a state flag is used: the guards that read it, and everything that gives it a value."""
 
 import ast
 import re
@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from consistency.checks.corpus import Corpus
-from consistency.checks.reach import is_test
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import INERT, Statement
 from consistency.outline.tokens import dotted
 from consistency.presence.flag_states import alternatives, conditions, flags_tested
+from consistency.rules.patterns import is_test
 
 # What runs before any other method, in plain classes, data classes and test cases.
 CONSTRUCTORS = (
@@ -67,14 +66,13 @@ def writes_in(scope: Scope, flag: str) -> Iterator[Write]:
                         yield from (Write(scope, statement.line, choice) for choice in alternatives(value))
 
 
-class Life:
+class FlagUsage:
     """One flag of one class. The cheap questions come first: most flags are settled by the class alone."""
 
-    def __init__(self, cls: Scope, flag: str, project: Project, corpus: Corpus) -> None:
+    def __init__(self, cls: Scope, flag: str, project: Project) -> None:
         self.cls = cls
         self.flag = flag
         self.project = project
-        self.corpus = corpus
 
     @cached_property
     def own_writes(self) -> list[Write]:
@@ -112,10 +110,10 @@ class Life:
     def other_writes(self) -> list[Write]:
         """By subclasses, by the classes that it is mixed with, and by code that holds the object."""
         found: list[Write] = []
-        for path in self.corpus.python_with(self.flag):
+        for path in self.project.tree.python_with(self.flag):
             if is_test(path) and path != self.cls.module.path:
                 continue
-            if not re.search(rf"""\b{self.flag}\b(?:["']|\s*(?:[:,(]|[-+|&]?=(?!=)))""", self.corpus.text(path)):
+            if not re.search(rf"""\b{self.flag}\b(?:["']|\s*(?:[:,(]|[-+|&]?=(?!=)))""", self.project.tree.text(path)):
                 continue
             module = self.project.find_module(path)
             for scope in module.top.walk() if module else ():
@@ -142,9 +140,9 @@ class Life:
         """The class, then its subclasses."""
         family = [self.cls]
         for parent in family:
-            for path in self.corpus.python_with(parent.name):
+            for path in self.project.tree.python_with(parent.name):
                 heir = rf"\bclass \w+[^:]*?\b{parent.name}\b|\b{parent.name} as \w"
-                if re.search(heir, self.corpus.text(path)) and (module := self.project.find_module(path)):
+                if re.search(heir, self.project.tree.text(path)) and (module := self.project.find_module(path)):
                     family += [c for c in module.classes if c not in family and parent in self.project.lineage(c)]
         return family
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from consistency.checks.context import Context
-from consistency.checks.contracts import Obligation, obligations
-from consistency.checks.donors import Donation, donation
 from consistency.checks.faults import Fault, Skipping, introduced, listed
+from consistency.checks.require.contracts import Obligation, obligations
+from consistency.checks.require.donors import Donation, donation
 from consistency.errors import UnreadableError, did_you_mean
 from consistency.findings import Finding, Severity, Verdict
 from consistency.outline.project import Project

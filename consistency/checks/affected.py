@@ -7,40 +7,36 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from consistency.errors import UnreadableError
-from consistency.findings import Severity
 from consistency.git.comparison import Comparison
 from consistency.git.trees import Tree
 from consistency.rules.groups import Group
 from consistency.rules.model import GroupRule, Rules, names_function
+from consistency.rules.patterns import is_test
 
-_TEST = r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest)\.py$"
 _STATE_WRITE = r"""(?:\w\.|^)(\w+)(?:: *[\w.]+)? = (?:(?:True|False|\w[\w.]*\.[A-Z][A-Z_\d]*)\b|["'])"""
 _CONSTRUCTION = r"class |.*\.__init__\(|self\.\w+\("
 
 
-def groups_reached(comparison: Comparison, rules: Rules, groups: Iterable[Group]) -> list[Group]:
+def groups_affected(comparison: Comparison, rules: Rules, groups: Iterable[Group]) -> list[Group]:
     """Of groups with no changed member, those whose result may have changed all the same."""
     groups = list(groups)
-    watched = any(group.rule.severity("lifecycle") is not Severity.OFF for group in groups)
-    lost = flags_lost(comparison) if watched else set()
-    contracts = {rule.name for rule in rules.groups if rule.require and _reaches_contract(comparison, rules, rule)}
+    contracts = {rule.name for rule in rules.groups if rule.require and _affects_contract(comparison, rules, rule)}
     is_owed = bool(groups) and _adds_abstract_method(comparison)
     return [
         group
         for group in groups
         if group.rule.name in contracts
-        or (is_owed and group.rule.severity("definition") is not Severity.OFF)
+        or (is_owed and group.rule.is_on("definition"))
         or (
-            group.rule.severity("lifecycle") is not Severity.OFF
-            and any(m.is_python and tests_any(comparison.head, m.path, lost) for m in group.members)
+            group.rule.is_on("lifecycle")
+            and any(m.is_python and tests_any(comparison.head, m.path, flags_lost(comparison)) for m in group.members)
         )
     ]
 
 
 def _adds_abstract_method(comparison: Comparison) -> bool:
     def names(tree: Tree, path: str) -> set[str]:
-        return set(re.findall(r"abstractmethod\s+(?:@.*\s+)*(?:async )?def (\w+)", text_of(tree, path)))
+        return set(re.findall(r"abstractmethod\s+(?:@.*\s+)*(?:async )?def (\w+)", tree.text(path)))
 
     paths = (path for path in comparison.touched if path.endswith(".py"))
     return any(names(comparison.head, path) - names(comparison.base, path) for path in paths)
@@ -53,8 +49,8 @@ def flags_lost(comparison: Comparison) -> set[str]:
     for path in comparison.touched:
         if not path.endswith(".py") or path not in comparison.base or is_test(path):
             continue
-        old = text_of(comparison.base, path)
-        before, after = set(old.split("def ")), set(text_of(comparison.head, path).split("def "))
+        old = comparison.base.text(path)
+        before, after = set(old.split("def ")), set(comparison.head.text(path).split("def "))
         builds_differently = False
         for function, line in _lines_lost(before - after, after - before):
             if " = " in line and (written := re.search(_STATE_WRITE, line) or re.match(r"self\.(\w+) = ", line)):
@@ -69,21 +65,9 @@ def flags_lost(comparison: Comparison) -> set[str]:
 
 def tests_any(tree: Tree, path: str, flags: set[str]) -> bool:
     """Whether the file seems to have a condition on one of these attributes of `self`."""
-    text = text_of(tree, path) if flags else ""
+    text = tree.text(path) if flags else ""
     present = "|".join(flag for flag in flags if f"self.{flag}" in text)
     return bool(present and re.search(rf"\b(?:if|elif|assert|not|and|or)[\s(]+self\.(?:{present})\b", text))
-
-
-def text_of(tree: Tree, path: str | None) -> str:
-    """For searching: empty if there is no such file or it cannot be read."""
-    try:
-        return tree.read(path).decode(errors="replace").replace("\r\n", "\n") if path and tree.is_regular(path) else ""
-    except UnreadableError:
-        return ""
-
-
-def is_test(path: str) -> bool:
-    return bool(re.search(_TEST, path))
 
 
 def _lines_lost(before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
@@ -95,11 +79,11 @@ def _lines_lost(before: set[str], after: set[str]) -> Iterator[tuple[str, str]]:
         yield from ((name, line.strip()) for line in min((lines - new for new in versions), key=len, default=lines))
 
 
-def _reaches_contract(comparison: Comparison, rules: Rules, rule: GroupRule) -> bool:
+def _affects_contract(comparison: Comparison, rules: Rules, rule: GroupRule) -> bool:
     if rules.path in comparison.touched or rules.path not in comparison.head:  # new rules may hold a typo
         return True
-    flags = {name for entry in rule.require for name in same_names(rule, entry.flag)}
-    globs = {name for entry in rule.require for glob in entry.functions for name in same_names(rule, glob)}
+    flags = {name for entry in rule.require for name in rule.same_names(entry.flag)}
+    globs = {name for entry in rule.require for glob in entry.functions for name in rule.same_names(glob)}
     globs = {glob.rpartition(".")[2] for glob in globs} - {"__init__"}
     return any(
         any(flag in text for flag in flags)
@@ -108,13 +92,8 @@ def _reaches_contract(comparison: Comparison, rules: Rules, rule: GroupRule) -> 
     )
 
 
-def same_names(rule: GroupRule, name: str) -> tuple[str, ...]:
-    """The name, then those that the group's `aliases` give the same meaning."""
-    return tuple(dict.fromkeys([name, *(other for names in rule.aliases if name in names for other in names)]))
-
-
 def _changed_python(comparison: Comparison) -> Iterator[str]:
     for path in comparison.touched:
         if path.endswith(".py") and not is_test(path):
-            yield text_of(comparison.base, path)
-            yield text_of(comparison.head, path)
+            yield comparison.base.text(path)
+            yield comparison.head.text(path)

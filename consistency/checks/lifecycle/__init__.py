@@ -6,12 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from consistency.checks.affected import flags_lost, tests_any
 from consistency.checks.context import Context
-from consistency.checks.corpus import Corpus
 from consistency.checks.faults import Fault, Skipping, introduced
-from consistency.checks.flag_faults import flag_faults
-from consistency.checks.flag_lives import Life, Read, guard_reads
-from consistency.checks.reach import flags_lost, tests_any
+from consistency.checks.lifecycle.flag_faults import flag_faults
+from consistency.checks.lifecycle.flag_usage import FlagUsage, Read, guard_reads
 from consistency.findings import Finding, Severity
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.outline.module import Scope
@@ -22,7 +21,7 @@ from consistency.rules.model import GroupRule, Rules
 from consistency.rules.patterns import matches_any
 
 
-class _Cover(NamedTuple):
+class _Coverage(NamedTuple):
     """One reason why a file is checked."""
 
     severity: Severity
@@ -37,60 +36,58 @@ class _Cover(NamedTuple):
 
 def run(context: Context) -> Iterator[Finding]:
     comparison = context.comparison
-    covers = _covers(context.new, context.rules, context.groups)
+    covers = _coverage(context.new, context.rules, context.groups)
     paths = [path for path in covers if path in comparison.touched]
     if len(paths) < len(covers) and (lost := flags_lost(comparison)):
         paths += [path for path in covers if path not in paths and tests_any(comparison.head, path, lost)]
-    corpus = Corpus(comparison.head)
-    now = _faults(context.new, corpus, paths, context.skipping_unreadable)
+    now = _faults(context.new, paths, context.skipping_unreadable)
 
     def before() -> Iterator[Fault]:
         gone = (path for path in comparison.touched if path not in comparison.head and path.endswith(".py"))
-        old_corpus = Corpus(comparison.base, corpus)
         for path in dict.fromkeys([*(comparison.follow(path)[0] for path in paths), *gone]):
             if module := context.old.find_module(path):
                 with context.skipping_unreadable(module.path):
-                    yield from _faults_in(module.top, context.old, old_corpus)
+                    yield from _faults_in(module.top, context.old)
 
     return _findings(introduced(context, now, before), covers)
 
 
 def standing(project: Project, rules: Rules, groups: list[Group], skipping: Skipping) -> Iterator[Finding]:
-    covers = _covers(project, rules, groups)
-    return _findings(_faults(project, Corpus(project.tree), covers, skipping), covers)
+    covers = _coverage(project, rules, groups)
+    return _findings(_faults(project, covers, skipping), covers)
 
 
-def _covers(project: Project, rules: Rules, groups: list[Group]) -> dict[str, list[_Cover]]:
+def _coverage(project: Project, rules: Rules, groups: list[Group]) -> dict[str, list[_Coverage]]:
     covers = defaultdict(list)
     for group in groups:
         if (severity := group.rule.severity("lifecycle")) is not Severity.OFF:
             for member in group.members:
                 if member.is_python and member.new_path:
-                    covers[member.new_path].append(_Cover(severity, group.rule, member.selector))
+                    covers[member.new_path].append(_Coverage(severity, group.rule, member.selector))
                 for path in member.companions:
                     if path.endswith(".py") and project.tree.is_regular(path):
-                        covers[path].append(_Cover(severity, group.rule))
+                        covers[path].append(_Coverage(severity, group.rule))
     if rules.lifecycle.files and rules.lifecycle.severity is not Severity.OFF:
-        for path in project.tree.entries:
-            if path.endswith(".py") and matches_any(rules.lifecycle.files, path) and project.tree.is_regular(path):
-                covers[path].append(_Cover(rules.lifecycle.severity))
+        for path in project.tree.python_files:
+            if matches_any(rules.lifecycle.files, path) and project.tree.is_regular(path):
+                covers[path].append(_Coverage(rules.lifecycle.severity))
     return covers
 
 
-def _findings(faults: Iterable[Fault], covers: dict[str, list[_Cover]]) -> Iterator[Finding]:
+def _findings(faults: Iterable[Fault], covers: dict[str, list[_Coverage]]) -> Iterator[Finding]:
     for fault in faults:
         if fitting := [cover for cover in covers[fault.scope.module.path] if cover.takes(fault)]:
             cover = max(fitting, key=lambda cover: cover.severity.rank)
             yield fault.finding("lifecycle", cover.severity, cover.rule.name if cover.rule else "")
 
 
-def _faults(project: Project, corpus: Corpus, paths: Iterable[str], skipping: Skipping) -> Iterator[Fault]:
+def _faults(project: Project, paths: Iterable[str], skipping: Skipping) -> Iterator[Fault]:
     for path in paths:
         with skipping(path):
-            yield from _faults_in(project.module(path).top, project, corpus)
+            yield from _faults_in(project.module(path).top, project)
 
 
-def _faults_in(top: Scope, project: Project, corpus: Corpus) -> Iterator[Fault]:
+def _faults_in(top: Scope, project: Project) -> Iterator[Fault]:
     for scope in top.walk():
         if scope.is_function:
             yield from _displaced_docstring(scope, project)
@@ -99,7 +96,7 @@ def _faults_in(top: Scope, project: Project, corpus: Corpus) -> Iterator[Fault]:
             for read in guard_reads(scope, project):
                 reads[read.flag].append(read)
             for flag, its_reads in reads.items():
-                yield from flag_faults(Life(scope, flag, project, corpus), its_reads)
+                yield from flag_faults(FlagUsage(scope, flag, project), its_reads)
 
 
 def _displaced_docstring(scope: Scope, project: Project) -> Iterator[Fault]:
