@@ -9,7 +9,7 @@ from consistency.audit.model import Audit, Difference, Table, Track
 from consistency.errors import InputError, UnreadableError
 from consistency.findings import Finding, Verdict
 from consistency.late.commit import joined, with_patch
-from consistency.late.rewinding import PastCommit
+from consistency.late.past import PastCommit
 from consistency.late.source import Source
 from consistency.match.diff import Edit
 from consistency.outline.project import Project
@@ -62,7 +62,7 @@ class Porter:
         group = self._audit.tables[past.group].group
         member = next(member for member in group.members if member.label == past.member)
         try:
-            source = Source(PastCommit(past.commit, project), member, group, project)
+            source = Source.of(PastCommit(past.commit, project), member, group, project)
         except (UnreadableError, InputError):
             source = None
         return self._sources.setdefault(past, source) if project is self._project else source
@@ -71,7 +71,8 @@ class Porter:
         """What `check` says of the same statement and sibling, with the commit in view."""
         source, key = self._source(past, self._project), gap.edits[0].statement.key
         for twin in source.lacking if source else ():
-            cases = source.cases(twin) if source and (twin.path, twin.symbol) == (finding.path, finding.symbol) else []
+            is_there = (twin.path, twin.symbol) == (finding.path, finding.symbol)
+            cases = source.since.cases(twin) if source and is_there else []
             if any(s and s.key == key for case in cases for s in (*case.edit.news, *case.edit.olds, case.theirs)):
                 yield twin
 

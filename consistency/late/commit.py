@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterable
 
 from consistency.errors import InputError, UnreadableError
-from consistency.findings import Report, Skipped
+from consistency.findings import Report, Skipped, Verdict
 from consistency.git.trees import EditedTree, Tree
-from consistency.late.rewinding import PastCommit
-from consistency.late.source import Source
+from consistency.late.past import PastCommit
+from consistency.late.source import Source, not_ported
 from consistency.outline.project import Project
 from consistency.patch import FileEdit, Patch
 from consistency.port.unified import unified_diff
 from consistency.rules.groups import groups_in_tree
 from consistency.rules.model import Rules
+
+_LOST = "the sibling lacked it then, and has changed too much since to tell whether it still does"
+_GONE = "is gone since that commit, and its code may have moved into a member that is younger"
 
 
 def port_commit(
@@ -20,28 +23,39 @@ def port_commit(
     """`only` holds ids that `check` or `replay` gave for the commit."""
     today = Project(tree)
     commit, patch = PastCommit(revision, today), Patch()
-    report = Report(commit.change.base.commit, tree.commit)
-    known: set[str] = set()
-    for group in groups_in_tree(rules, tree):
-        for member in filter(group.binds, group.members):
-            try:
-                source = Source(commit, member, group, today)
-            except UnreadableError as error:
-                report = report._replace(skipped=(*report.skipped, Skipped(error.path, error.reason)))
-                continue
-            known.update(name for finding in source.report.findings for name in finding.ids)
-            wanted = [finding for finding in source.lacking if not only or not set(only).isdisjoint(finding.ids)]
-            patch = joined([patch, step := source.port(wanted, exact)])
-            today = with_patch(today, step)
-            report = report._replace(
-                findings=(*report.findings, *source.report.findings),
-                skipped=(*report.skipped, *source.report.skipped),
-                groups=(*report.groups, *source.report.groups),
-                unmatched=report.unmatched + source.report.unmatched,
+    groups = groups_in_tree(rules, tree)
+    reports: list[Report] = []
+    skipped: list[Skipped] = []
+    unknown = set(only)
+    for group, member in ((each, member) for each in groups for member in filter(each.binds, each.members)):
+        try:
+            source = Source.of(commit, member, group, today)
+        except UnreadableError as error:
+            skipped.append(Skipped(error.path, error.reason))
+            continue
+        if source:
+            reports.append(source.report)
+            unknown -= source.ids
+            asked = [f for f in source.report.findings if not (f.waiver or (only and set(only).isdisjoint(f.ids)))]
+            step = source.port([finding for finding in asked if finding.verdict is not Verdict.FOREIGN], exact)
+            unchecked = tuple(
+                not_ported(finding, _LOST) for finding in dict.fromkeys(source.since.lost_sight_of(asked))
             )
-    if unknown := sorted(set(only) - known):
-        raise InputError(f"Nothing that a sibling still lacks of {commit.id[:10]} has the id `{unknown[0]}`.")
-    return report._replace(skipped=tuple(sorted(set(report.skipped)))), patch
+            patch, today = joined([patch, step, Patch(left=unchecked)]), with_patch(today, step)
+    if unknown:
+        raise InputError(f"Nothing that a sibling still lacks of {commit.id[:10]} has the id `{min(unknown)}`.")
+    if not reports and not all(commit.path_then(member.path) for group in groups for member in group.members):
+        gone = (path for path in commit.change.touched if path in commit.change.head and path not in tree)
+        skipped += (Skipped(path, _GONE) for path in gone if path.endswith(".py"))
+    return Report(
+        commit.change.base.commit,
+        tree.commit,
+        findings=tuple(finding for report in reports for finding in report.findings),
+        skipped=tuple(sorted(set(skipped).union(*(report.skipped for report in reports)))),
+        groups=tuple(group for report in reports for group in report.groups),
+        notices=tuple(dict.fromkeys(notice for report in reports for notice in report.notices)),
+        unmatched=sum(report.unmatched for report in reports),
+    ), patch
 
 
 def with_patch(project: Project, patch: Patch) -> Project:

@@ -1,31 +1,47 @@
 """A port is proved with its source set back to the commit. These are the ways in which today can still break it."""
 
 import ast
-from collections.abc import Callable, Iterator
-from inspect import Parameter, Signature
+from collections.abc import Iterator
 
-from consistency.late.rewinding import PastCommit
-from consistency.outline.module import Module, Scope
+from consistency.late.past import PastCommit
+from consistency.late.rewinding import Rewound
+from consistency.outline.module import Import, Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.tokens import dotted
-from consistency.port.definitions.uses import Use, uses_of
+from consistency.port.definitions.uses import uses_of
 
 
-def lost_definitions(
-    before: Module, after: Module, commit: PastCommit, today: Project, is_set_back: Callable[[Use], bool]
-) -> Iterator[str]:
+def lost_definitions(before: Module, after: Module, commit: PastCommit, past: Rewound, today: Project) -> Iterator[str]:
     """What goes must have no use that the proof could not see, and hold no work that came since."""
     for gone in (scope for scope in before.top.walk() if not after.scope_named_like(scope)):
         if not after.scope_named_like(holder := gone.owner or before.top):
             continue
-        for use in filter(is_set_back, uses_of(holder, gone.name, today)):
-            yield f"`{gone.name}` may be used at `{use.path}:{use.line}`"
+        for path, line, *_ in uses_of(holder, gone.name, today):
+            if path in past.after and past.is_past(path, today.module(path).scope_at(line).symbol):
+                yield f"`{gone.name}` may be used at `{path}:{line}`"
         renamed = commit.counterparts(before, after).of(gone)
         if renamed is None or before.scope_named_like(renamed):
             then = commit.as_left(before.path)
             was = commit.counterparts(before, then).of(gone) if then else None
             if was is None or was.text != gone.text:
                 yield f"`{gone.name}` has been edited since, and that work would be lost"
+
+
+def stale_imports(before: Module, after: Module, commit: PastCommit, today: Project) -> Iterator[str]:
+    """New imports from a place of the project that has lost the name."""
+    had = {imported[:3] for scope in before.top.walk() for imported in scope.imports.values()}
+    then = commit.path_then(after.path) or after.path
+    for name, imported in (entry for scope in after.top.walk() for entry in scope.imports.items()):
+        if imported[:3] not in had and not _exists(imported, today, after.path):
+            if _exists(imported, commit.after, then):
+                yield f"`{name}` is no longer where that commit imported it from"
+
+
+def _exists(imported: Import, project: Project, importer: str) -> bool:
+    if imported.name and project.locate(f"{imported.module}.{imported.name}", imported.level, importer):
+        return True
+    origin = project.find_module(project.locate(imported.module, imported.level, importer))
+    return origin is not None and (imported.name is None or imported.name in origin.top.bound)
 
 
 def outdated_calls(before: Module, after: Module, project: Project) -> Iterator[str]:
@@ -42,28 +58,14 @@ def outdated_calls(before: Module, after: Module, project: Project) -> Iterator[
 
 
 def _accepts(function: Scope, call: ast.Call) -> bool:
-    if any(isinstance(value, ast.Starred) for value in call.args) or not all(word.arg for word in call.keywords):
+    keywords = {keyword.arg for keyword in call.keywords}
+    if None in keywords or any(isinstance(value, ast.Starred) for value in call.args):
         return True
-    listed: ast.arguments = vars(function.node)["args"]
-    positional = [*listed.posonlyargs, *listed.args]
-    optional = positional[len(positional) - len(listed.defaults) :]
-    optional += [arg for arg, default in zip(listed.kwonlyargs, listed.kw_defaults, strict=True) if default]
-    kinds = {
-        Parameter.POSITIONAL_ONLY: listed.posonlyargs,
-        Parameter.POSITIONAL_OR_KEYWORD: listed.args,
-        Parameter.VAR_POSITIONAL: [listed.vararg] if listed.vararg else [],
-        Parameter.KEYWORD_ONLY: listed.kwonlyargs,
-        Parameter.VAR_KEYWORD: [listed.kwarg] if listed.kwarg else [],
-    }
-    signature = Signature(
-        [
-            Parameter(arg.arg, kind, default=None if arg in optional else Parameter.empty)
-            for kind, args in kinds.items()
-            for arg in args
-        ]
-    )
-    try:
-        signature.bind(*[function] * bool(function.owner), *call.args, **{str(word.arg): 0 for word in call.keywords})
-    except TypeError:
-        return False
-    return True
+    stars = {parameter.stars for parameter in function.parameters}
+    named = [parameter for parameter in function.parameters if not parameter.stars]
+    passed = len(call.args) + bool(function.owner)
+    filled = [parameter for parameter in named if not parameter.is_keyword_only][:passed]
+    rest = named[len(filled) :]
+    takes_all = (len(filled) == passed or "*" in stars) and ("**" in stars or keywords <= {p.name for p in rest})
+    is_doubled = any(parameter.name in keywords for parameter in filled)
+    return takes_all and not is_doubled and all(p.default or p.name in keywords for p in rest)

@@ -1,62 +1,119 @@
 """What happened to a past commit's edits: in the sibling at the time, and in their own member since."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
-from consistency.findings import Verdict
-from consistency.late.rewinding import PastCommit
+from consistency.checks.context import Context
+from consistency.checks.definition.interface import defines
+from consistency.findings import Finding, Verdict
+from consistency.late.past import PastCommit
 from consistency.match.case import Case, Judgement
+from consistency.match.changes import Changes
 from consistency.match.diff import Action
 from consistency.match.member_diff import MemberDiff
-from consistency.match.members import MemberCode
+from consistency.match.members import Aliases, MemberCode
 from consistency.match.pairing import Siblings
+from consistency.outline.statements import Statement
+from consistency.presence.changes import judge_change
 from consistency.presence.edits import judge_edit
 
 
 class Since:
-    def __init__(self, commit: PastCommit, source_today: MemberCode, renamed: Sequence[Sequence[str]]) -> None:
-        self._commit, self._renamed = commit, renamed
-        self._today = MemberDiff(source_today, source_today, [])
-        self._siblings: dict[tuple[MemberDiff, MemberDiff], Siblings] = {}
+    """About the findings of a review in which the commit is the only change."""
 
-    def was_mirrored(self, cases: Sequence[Case]) -> bool:
+    def __init__(self, commit: PastCommit, context: Context, source_today: MemberCode, aliases: Aliases) -> None:
+        self._commit, self._context, self._today = commit, context, source_today.project
+        self._source_today = MemberDiff(source_today, source_today, [])
+        self._siblings = cache(lambda source, target: Siblings(source, target, aliases))
+
+    def cases(self, finding: Finding) -> list[Case]:
+        return gap.cases if (gap := self._context.gaps.get(finding.id)) else []
+
+    def was_mirrored(self, finding: Finding) -> bool:
         """The commit gave the sibling all of it, perhaps in other words."""
-        answers = [judgement for judgement in self._at_the_time(cases) if judgement.verdict is Verdict.PRESENT]
-        return bool(cases) and len(answers) == len(cases)
+        return 0 < len(self.cases(finding)) == self._at_the_time(finding).count(Verdict.PRESENT)
 
-    def is_undone(self, cases: Sequence[Case]) -> bool:
+    def is_gone(self, finding: Finding) -> bool:
         """The member has the old code again, or has no trace of the new."""
-        now = [again for _, again in self.reworked(cases)]
-        is_back = (again and (again.still_stands if again.edit.olds else not again.theirs) for again in now)
-        return bool(cases) and len(now) == len(cases) and all(is_back)
+        source = finding.source
+        if finding.check != "definition" or not source:
+            now = [again for _, again in self._reworked(finding)]
+            is_back = (again and (again.still_stands if again.edit.olds else not again.theirs) for again in now)
+            return 0 < len(self.cases(finding)) == len(now) and all(is_back)
+        modules = [side.find_module(source.path) for side in (self._context.old, self._context.new, self._today)]
+        scopes = [module.find(source.symbol) if module else None for module in modules]
+        if None in scopes:  # a whole function or class came or went
+            holder, _, name = (source.symbol or "").rpartition(".")
+            home = modules[2] and modules[2].find(holder)
+            return not scopes[2] and not (home and defines(home, name, self._today)) if scopes[1] else bool(scopes[2])
+        old, new, today = ({line.strip() for line in scope.text.splitlines()} for scope in filter(None, scopes))
+        own = {line.text.strip() for line in finding.changed}
+        came, went = own & new - old, own & old - new
+        return came.isdisjoint(today) if came else bool(went) and went <= today
 
-    def obstacle(self, cases: Sequence[Case]) -> str | None:
+    def is_edited_again(self, finding: Finding) -> bool:
+        if finding.check != "definition" or not finding.source:
+            return any(self._reworked(finding))
+        today = {line.strip() for line in self._today.module(finding.source.path).source.lines}
+        added = self._context.new.module(finding.source.path).source.between(*finding.source[2:])
+        return not today.issuperset(map(str.strip, added.splitlines()))
+
+    def successor(self, finding: Finding) -> Statement | None:
+        """For added code that is gone: what the member has got since that may be the same in other words."""
+        source, lines = finding.source, {line.number for line in finding.changed}
+        if source is None or any(line.mark == "-" for line in finding.changed):
+            return None
+        then, today = (side.module(source.path) for side in (self._context.new, self._today))
+        home = today.find(source.symbol) or today.find((source.symbol or "").rpartition(".")[0]) or today.top
+        statements = [statement for scope in then.top.walk() for statement in scope.statements]
+        lost = {word for s in statements if s.line in lines for word in s.words if word.is_name}
+        known = {statement.key for statement in statements if statement.line not in lines}
+        fresh = (statement for scope in home.walk() for statement in scope.statements if statement.key not in known)
+        return next((statement for statement in fresh if 3 * len(statement.words & lost) >= len(lost) > 0), None)
+
+    def obstacle(self, finding: Finding) -> str | None:
         """Why a port could leave the sibling with two versions of one thing."""
-        if any(judgement.verdict in (Verdict.PRESENT, Verdict.CONFLICT) for judgement in self._at_the_time(cases)):
+        if {Verdict.PRESENT, Verdict.CONFLICT}.intersection(self._at_the_time(finding)):
             return "that commit gave the sibling its own version of part of it"
-        for case, _ in self.reworked(cases):
+        for case, _ in self._reworked(finding):
             if case.action is Action.ADD and case.theirs:
                 return f"the sibling has `{case.theirs.brief}`, which may be a later version of it"
         return None
 
-    def reworked(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Case | None]]:
+    def _reworked(self, finding: Finding) -> Iterator[tuple[Case, Case | None]]:
         """Each edit that the member no longer has as it was made, and that edit put to the member today."""
-        for case in cases if self._commit.is_in_history else ():
-            judgement = self._put(case, self._today, self._renamed)
+        for case in self.cases(finding) if self._commit.is_in_history else ():
+            judgement = self._put(case, self._source_today)
             if judgement is None or judgement.verdict is not Verdict.PRESENT:
                 yield case, judgement and judgement.case
 
-    def _at_the_time(self, cases: Sequence[Case]) -> Iterator[Judgement]:
-        """The verdicts of `check` where the commit edited the sibling's function too."""
-        for case in cases:
-            siblings = case.pairing.siblings
-            then = self._commit.diff_of(siblings.target.new)
-            judgement = then and self._put(case, then, siblings.aliases)
-            if judgement and judgement.case and judgement.case.pairing.their_edits:
-                yield judgement
+    def lost_sight_of(self, findings: Sequence[Finding]) -> Iterator[Finding]:
+        """Those of one source that find no place in the sibling today, though they had one at the time."""
+        foreign = [finding for finding in findings if finding.verdict is Verdict.FOREIGN and finding.source]
+        members = [member for group in self._context.groups for member in group.members if member.is_python]
+        sources = [diff for diff in map(self._context.diff, members) if diff and diff.edits] if foreign else []
+        for changes in map(Changes, sources):
+            for member in (member for member in members if any(f.path == member.path for f in foreign)):
+                if then := self._commit.diff_of(member.path, member.selector):
+                    siblings = self._siblings(changes.diff, then)
+                    judged = (j for change in changes.all for j in judge_change(change, changes, siblings))
+                    edits = (j.edit for j in judged if j.verdict is Verdict.MISSING)
+                    lines = {("+" if edit.news else "-", edit.statement.line) for edit in edits}
+                    yield from (f for f in foreign if f.path == member.path and lines & {c[:2] for c in f.changed})
 
-    def _put(self, case: Case, target: MemberDiff, aliases: Sequence[Sequence[str]]) -> Judgement | None:
-        source = case.pairing.siblings.source
-        siblings = self._siblings.setdefault((source, target), Siblings(source, target, aliases))
+    def _at_the_time(self, finding: Finding) -> list[Verdict]:
+        """The verdicts of `check` where the commit edited the sibling's function too."""
+        found = []
+        for case in self.cases(finding):
+            sibling = case.pairing.siblings.target.new
+            then = self._commit.diff_of(sibling.path, sibling.selector)
+            judgement = then and then.old.module is not then.new.module and self._put(case, then)
+            if judgement and judgement.case and judgement.case.pairing.their_edits:
+                found.append(judgement.verdict)
+        return found
+
+    def _put(self, case: Case, target: MemberDiff) -> Judgement | None:
+        siblings = self._siblings(case.pairing.siblings.source, target)
         if (function := siblings.counterpart(case.edit.diff)) is None:
             return None
         again = Case(case.edit, case.check, case.change, siblings.pairing(case.edit.diff, function))

@@ -267,3 +267,95 @@ def test_what_came_since_is_neither_lost_nor_broken(repo, before, after, since, 
     result = repo.run("fix", "--commit", commit, "--diff", "--format", "json")
     assert (result.code, result.out) == (1, "")
     assert reason in result.err
+
+
+LIMITED = """\
+LIMIT = 5
+
+
+class Store:
+    def __init__(self, room):
+        self.size = room
+
+    def get(self, key):
+        rows = self.load(key)
+        self.note(rows, self.size, LIMIT)
+        return self.pack(rows)
+
+    def vet(self, key):
+        assert key.strip(), key
+"""
+ADDITIONS = {
+    "a call": LIMITED.replace("        rows = ", "        self.vet(key)\n        rows = "),
+    "a guard": LIMITED.replace("        rows = ", "        assert self.size < LIMIT, 'size or LIMIT'\n        rows = "),
+    "a method": LIMITED + "\n    def has(self, key):\n        return self.size and self.load(key) is not None\n",
+    "an attribute": LIMITED.replace("= room\n", "= room\n        self.hits = 0\n").replace(
+        "        return self.pack", "        self.hits += 1\n        return self.pack"
+    ),
+}
+
+
+def old_names_replaced(text):
+    names = {"vet(": "inspect(", "has(": "holds(", "get(": "fetch(", "self.size": "self._room", "hits": "served"}
+    for old, new in (names | {"LIMIT = ": "MOST = ", "LIMIT)": "MOST)", "< LIMIT": "< MOST"}).items():
+        text = text.replace(old, new)
+    return text
+
+
+@pytest.mark.parametrize("addition", ADDITIONS)
+def test_what_was_renamed_since_is_ported_under_its_new_name(repo, addition):
+    commit = edited(repo, LIMITED, ADDITIONS[addition])
+    repo.commit({path: old_names_replaced(repo.read(path)) for path in ("a.py", "b.py")})
+    assert repo.run("fix", "--commit", commit).code == 0
+    assert repo.read("b.py") == old_names_replaced(ADDITIONS[addition])
+
+
+@pytest.mark.parametrize("addition", ["a call", "a guard"])
+@pytest.mark.parametrize("renamed", ["a.py", "b.py"])
+def test_a_rename_that_reached_one_member_leaves_the_sibling_its_own_names(repo, addition, renamed):
+    commit = edited(repo, LIMITED, ADDITIONS[addition])
+    repo.commit({renamed: old_names_replaced(repo.read(renamed))})
+    assert repo.run("fix", "--commit", commit).code == 0
+    assert repo.read("b.py") == (old_names_replaced if renamed == "b.py" else str)(ADDITIONS[addition])
+
+
+def test_the_ids_of_the_day_outlast_a_rename(repo):
+    edited(repo, LIMITED, LIMITED + "\n")
+    repo.write({"a.py": ADDITIONS["a guard"]})
+    [finding] = repo.findings()
+    commit = repo.commit(message=f"Guard\n\nConsistency-Waive: {finding['change']} b has no limit")
+    repo.commit({path: old_names_replaced(repo.read(path)) for path in ("a.py", "b.py")})
+    result = repo.run("fix", "--commit", commit, "--only", finding["change"], "--diff")
+    assert (result.code, result.out, "b has no limit" in result.err) == (0, "", True)
+
+
+def test_a_revert_is_named(repo, forgotten):
+    repo.commit({"a.py": evolved(PLAIN)})
+    result = repo.run("fix", "--commit", forgotten)
+    assert (result.code, "since reverted in `a.py`" in " ".join(result.out.split())) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "after, since, code, reason",
+    [
+        (guarded(PLAIN), {"a.py": PLAIN.replace("        rows = ", "        vet(key)\n        rows = ")}, 1, "replace"),
+        (
+            HAS,
+            {"a.py": PLAIN + "\n    def knows(self, *ids):\n        return map(self.load, ids)\n"},
+            1,
+            "replace",
+        ),
+        (
+            guarded(PLAIN),
+            {"b.py": "class Store:\n    def read(self, n):\n        return DATA[n]\n"},
+            1,
+            "too much",
+        ),
+        (guarded(PLAIN), {"a.py": None, "c.py": "X = 1\n", "rules.yaml": rules_for("c.py", "b.py")}, 2, "is gone"),
+    ],
+)
+def test_what_cannot_be_followed_is_never_nothing_to_port(repo, after, since, code, reason):
+    commit = edited(repo, PLAIN, after)
+    repo.commit(since)
+    result = repo.run("fix", "--commit", commit, "--diff")
+    assert (result.code, result.out, reason in " ".join(result.err.split())) == (code, "", True)
