@@ -1,8 +1,6 @@
 """Which names of one member could come along with a port. `check` knows these as the names that a change brought."""
 
-import sys
-from collections.abc import Iterator
-
+from consistency.checks.definition.interface import is_standard, unknown_names
 from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
@@ -39,27 +37,14 @@ def could_bring(word: Token, pairing: Pairing) -> bool:
     if holder is None or word in ours.bound or word.name not in holder.bound:
         return False
     if helper := holder.members.get(word.name):
-        unknown = unknown_names(helper, pairing.target_class or pairing.target.module.top, siblings)
-        return helper.is_function and all(is_shared_state(name, pairing) for name in unknown)
+        unknown, _ = unknown_names(helper, pairing.target_class or pairing.target.module.top, siblings)
+        needed = (name for name in unknown if name.is_own_attribute or _is_library(name, ours, siblings))
+        return helper.is_function and all(is_shared_state(name, pairing) for name in needed)
     return word.name.isupper() if word.is_own_attribute else not _is_library(word, ours, siblings)
-
-
-def unknown_names(function: Scope, home: Scope, siblings: Siblings) -> Iterator[Token]:
-    """The attributes and libraries that a function needs, and that the sibling's class or file does not have."""
-    aliases = {name: names for names in siblings.aliases for name in names}
-    for word in sorted(function.words - function.bound):
-        names = aliases.get(word.name, [word.name])
-        if word.is_own_attribute:
-            method = function.owner and function.owner.members.get(word.name)
-            is_paired = method and (method is function or siblings.counterparts.of(method))
-            if not (is_paired or any(siblings.class_mentions(home, name) for name in names)):
-                yield word
-        elif _is_library(word, function, siblings) and not any(map(siblings.target.new.mentions, names)):
-            yield word
 
 
 def _is_library(word: Token, scope: Scope, siblings: Siblings) -> bool:
     imported = scope.module.top.imports.get(word)
-    if imported is None or imported.module.partition(".")[0] in sys.stdlib_module_names:
+    if imported is None or is_standard(word, scope.module.top):
         return False
     return not (imported.level or siblings.project.locate(imported.module, 0, scope.module.path))

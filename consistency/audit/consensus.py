@@ -9,13 +9,18 @@ from consistency.audit.contrast import Answer, contrast, parts_of
 from consistency.audit.grid import FEW, Grid, Versions
 from consistency.audit.model import Origin
 from consistency.audit.origins import Origins, Trace, trace_of
+from consistency.checks.definition import wholes
+from consistency.checks.definition.interface import defines, is_private
+from consistency.checks.definition.model import Alteration, Deed, Lack, noun_for
 from consistency.findings import Verdict
 from consistency.match.member_diff import portable_shape
-from consistency.match.pairing import Pairing
+from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.guards import is_guard
+from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.presence.search import State
 
+LEAST_SHARED = 0.5  # of two interfaces: with less, a method that one lacks is the rule
 _STRENGTH = (Verdict.FOREIGN, Verdict.MISSING, Verdict.CONFLICT, Verdict.PRESENT)
 
 
@@ -44,8 +49,7 @@ class Split(NamedTuple):
 
     def trace(self) -> Trace:
         answer = self.answers[self.lead]
-        assert answer.gap
-        return trace_of(answer.gap.edits[0].news, answer.gap.judgements[0].target, bool(answer.theirs))
+        return trace_of(answer.asked, answer.target, bool(answer.theirs))
 
     def origin(self, origins: Origins) -> Origin | None:
         return origins.addition(self.row[self.holder], self.trace())
@@ -85,7 +89,25 @@ class Poll:
                     told.update(
                         answer.theirs for answer in split.answers.values() if answer.theirs and _is_told(answer)
                     )
-        return iter(found.values())
+        return filter(None, (*found.values(), self._lacking_function(row)))
+
+    def _lacking_function(self, row: Versions) -> Split | None:
+        """A public one is put to the members without it, as if it had just been added."""
+        grid = self._grid
+        holder = next(filter(grid.binds, row), None)
+        if holder is None or not (scope := row[holder]).is_function or scope.module is not grid.codes[holder].module:
+            return None
+        if is_private(scope.name) or scope.name == "__init__" or scope.key != scope.name:
+            return None
+        others = [member for member in grid.order if member not in row]
+        is_rare = 2 * len(row) < len(grid.codes) and grid.group.rule.leader is None
+        asked = {
+            m: _ask_for(scope, grid.siblings(holder, m), len(row) == 1) for m in others[: FEW if is_rare else None]
+        }
+        answers = {member: Answer(Verdict.PRESENT, theirs=row[member].statement) for member in row if member != holder}
+        answers |= {member: answer for member, answer in asked.items() if answer}
+        split = Split(row, holder, scope.statement, answers, len(grid.codes) - [*asked.values()].count(None))
+        return split if split.deviations else None
 
     def _typical(self, row: Versions) -> list[int]:
         """Chosen so that between them they have what most versions have."""
@@ -128,6 +150,19 @@ class Poll:
         found = [self._split(split.row, member, theirs) for member, theirs in rivals if theirs not in told]
         mutual = (rival for rival in found if (back := rival.deviations.get(split.holder)) and _is_told(back))
         return [split, *mutual]
+
+
+def _ask_for(function: Scope, siblings: Siblings, is_alone: bool) -> Answer | None:
+    """None if the sibling has no place for it."""
+    if not (home := siblings.counterparts.of(function.owner or function.module.top)):
+        return None
+    added = Alteration(Deed.ADDED, noun_for(function), function.name, siblings.source, function, new=function.statement)
+    lack = defines(home, function.name, siblings.project) or wholes.ask(added, siblings)
+    if not isinstance(lack, Lack) or lack.alteration is not added:
+        return Answer(Verdict.PRESENT, "It has that name, though not as a function of its own.") if lack else None
+    if is_alone and (lack.verdict is Verdict.FOREIGN or lack.facts.shared < LEAST_SHARED):
+        return Answer(Verdict.FOREIGN, " ".join(lack.evidence) * bool(lack.facts.unknown), lack=lack)
+    return Answer(Verdict.MISSING, likeness=lack.facts.shared, lack=lack)
 
 
 def _norm(one: Split, other: Split, origins: Origins) -> Split:

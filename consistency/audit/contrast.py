@@ -6,6 +6,7 @@ from copy import copy
 from typing import NamedTuple
 
 from consistency.audit.belongings import could_bring, is_own_state, is_shared_state
+from consistency.checks.definition.model import Lack
 from consistency.findings import Verdict
 from consistency.match.align import Alignment
 from consistency.match.case import Case, Judgement
@@ -35,6 +36,19 @@ class Answer(NamedTuple):
     gap: Gap | None = None  # None if it is present
     likeness: float = 1.0  # of the two functions, apart from this difference
     state: State | None = None
+    lack: Lack | None = None  # in place of `gap`, for a whole function
+
+    @property
+    def asked(self) -> list[Statement]:
+        """The statement that the sibling lacks, and those in it."""
+        return self.gap.edits[0].news if self.gap else [self.lack.alteration.scope.statement] if self.lack else []
+
+    @property
+    def target(self) -> Scope:
+        """Where it is lacking."""
+        found = self.gap.judgements[0] if self.gap else self.lack
+        assert found
+        return found.target
 
 
 class StandingEdit(Edit):
@@ -143,6 +157,7 @@ def _mark_lacking(pairing: Pairing, present: dict[Statement, Answer]) -> dict[St
     for statement in (statement for edit in diff.edits for statement in edit.news):
         diff.alignment.forward.pop(statement, None)
         diff.alignment.backward.pop(statement, None)
+    diff.reordered.clear()  # repeats may align crosswise, though nothing has moved
     return lacking
 
 

@@ -7,7 +7,6 @@ from consistency.audit.consensus import Poll, Split
 from consistency.audit.contrast import Answer
 from consistency.audit.grid import Grid, Versions
 from consistency.audit.kinds import gist, kind_of
-from consistency.audit.methods import lacking_method
 from consistency.audit.model import Difference, Kind, Origin, Stand
 from consistency.audit.origins import Origins, Trace, trace_of
 from consistency.audit.ranking import Past, rated
@@ -18,6 +17,7 @@ from consistency.outline.statements import Statement
 
 ALIKE = 0.5  # the likeness of the rest from which ordinary code is compared
 
+_STATES = {Verdict.MISSING: "is missing", Verdict.CONFLICT: "differs", Verdict.FOREIGN: "is a member's own"}
 _NOUNS = {
     Kind.CONDITION: "guard",
     Kind.EXCEPTION: "way out",
@@ -30,9 +30,9 @@ def differences_in(rows: list[Versions], poll: Poll, grid: Grid, origins: Origin
     for index, row in enumerate(rows):
         repeats: Counter[str] = Counter()
         told: set[object] = set()
-        for split in filter(None, (*poll.splits(row, origins), lacking_method(row, grid))):
+        for split in poll.splits(row, origins):
             lead = split.answers[split.lead]
-            kind = kind_of(_statement(lead), lead)
+            kind = kind_of(lead)
             if grid.group.rule.severity(kind.check) is Severity.OFF or not _is_worth_listing(split, kind):
                 continue
             split = _without_claims(split) if _is_quirk(split, grid) else split
@@ -47,16 +47,9 @@ def differences_in(rows: list[Versions], poll: Poll, grid: Grid, origins: Origin
 
 def _passage(lead: Answer, difference: Difference) -> object:
     """Equal for statements that one commit brought together, and for those of one block that changed places."""
-    assert lead.gap
     if difference.kind is Kind.PLACE and lead.theirs:
-        return frozenset((_statement(lead).parent, lead.theirs.parent))
-    return lead.gap.whole[0].edit, tuple((s.member, s.verdict) for s in difference.stands), difference.origin
-
-
-def _statement(answer: Answer) -> Statement:
-    """The one that was asked for."""
-    assert answer.gap
-    return answer.gap.edits[0].statement
+        return frozenset((lead.asked[0].parent, lead.theirs.parent))
+    return lead.gap and lead.gap.whole[0].edit, tuple(stand[:2] for stand in difference.stands), difference.origin
 
 
 def _is_worth_listing(split: Split, kind: Kind) -> bool:
@@ -95,12 +88,13 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     is_removed = origin is not None and origin.act == "removed" and lead.verdict is not Verdict.CONFLICT
     if is_left_over := is_removed and kind.check == "code" and split.voters == 2 and rule.leader is None:
         stands[split.lead] = newer = deviating[0] = rival._replace(verdict=Verdict.MISSING, sentence="")
-    title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else _state(deviating)}"
+    state = next(text for verdict, text in _STATES.items() if any(stand.verdict is verdict for stand in deviating))
+    title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else state}"
     change = _change_id(split, kind, [source, *stands.values()], grid)
     past = Past(never_agreed=origin is not None)
     if newer and origin and origin.act != "omitted":
         past = Past(edited_ago=max(origins.now - origin.time, 0))
-    findings, gaps = [], {}
+    findings, answers = [], {}
     for stand in deviating:
         here, there = (source, stand) if is_left_over else (stand, source)
         finding = Finding(
@@ -118,23 +112,12 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
             title=title,
             evidence=(stand.sentence,) if stand.sentence else (),
         )
-        gap = split.answers[stand.member].gap
-        assert gap
-        gaps[finding.id] = gap
+        answers[finding.id] = split.answers[stand.member]
         findings.append(rated(finding, split, stand.member, past, rule))
     findings.sort(key=lambda finding: (-finding.score, finding.path, finding.symbol or ""))
+    everyone = source, *stands.values()
     return Difference(
-        kind,
-        subject,
-        title,
-        (source, *stands.values()),
-        index,
-        tuple(findings),
-        origin,
-        newer,
-        is_left_over,
-        past.never_agreed,
-        gaps,
+        kind, subject, title, everyone, index, tuple(findings), origin, newer, is_left_over, past.never_agreed, answers
     )
 
 
@@ -156,13 +139,12 @@ def _change_id(split: Split, kind: Kind, stands: list[Stand], grid: Grid) -> str
 
 def _stand(member: int, split: Split, kind: Kind, trace: Trace, origins: Origins) -> Stand:
     answer = split.answers[member]
-    judgement = answer.gap.judgements[0] if answer.gap else None
-    scope = split.row.get(member) or (judgement.target if judgement else split.row[split.holder])
-    line = expected_line(judgement) if judgement else scope.line
+    scope = split.row.get(member) or (answer.target if answer.asked else split.row[split.holder])
+    line = expected_line(answer.gap.judgements[0]) if answer.gap else scope.line
     place = _location(scope, answer.theirs) if answer.theirs else Location(scope.module.path, scope.symbol, line, line)
     if answer.verdict is Verdict.PRESENT:
         return Stand(member, answer.verdict, place, "", answer.sentence)
-    code = gist(answer.theirs, _statement(answer), kind) if answer.theirs else ""
+    code = gist(answer.theirs, answer.asked[0], kind) if answer.theirs else ""
     origin: Origin | None = origins.absence(scope, trace)
     if answer.theirs and answer.verdict is not Verdict.MISSING:
         origin = origins.addition(scope, trace_of([answer.theirs], split.row[split.holder], True))
@@ -174,17 +156,6 @@ def _location(scope: Scope, statement: Statement) -> Location:
     if statement is scope.statement:
         return Location(scope.module.path, scope.symbol, scope.line, scope.line)
     return Location(scope.module.path, scope.symbol, statement.line, statement.end_line)
-
-
-def _state(deviating: list[Stand]) -> str:
-    verdicts = {stand.verdict for stand in deviating}
-    return (
-        "is missing"
-        if Verdict.MISSING in verdicts
-        else "differs"
-        if Verdict.CONFLICT in verdicts
-        else "is a member's own"
-    )
 
 
 def _message(noun: str, subject: str, here: Stand, there: Stand) -> str:

@@ -14,10 +14,9 @@ from consistency.outline.tokens import dotted
 LONGEST = 160  # characters
 
 
-def kind_of(ours: Statement, answer: Answer) -> Kind:
-    gap, theirs = answer.gap, answer.theirs
-    assert gap
-    if gap.pairing is None:
+def kind_of(answer: Answer) -> Kind:
+    gap, ours, theirs = answer.gap, answer.asked[0], answer.theirs
+    if gap is None or gap.pairing is None:
         return Kind.METHOD
     if isinstance(ours, Parameter):
         return Kind.DEFAULT if theirs else Kind.PARAMETER

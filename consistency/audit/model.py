@@ -1,11 +1,11 @@
 """What an audit found."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
+from consistency.audit.contrast import Answer
 from consistency.findings import Finding, Location, Report, Severity, Verdict
-from consistency.relevance.gap import Gap
 from consistency.rules.groups import Group
 
 Track = Callable[[Sequence[Any], str], Iterable[Any]]  # passes items through, and may show progress
@@ -75,7 +75,10 @@ class Difference(NamedTuple):
     newer: Stand | None  # the side that it edited; None if it wrote both
     is_left_over: bool  # the newer side took the code out, so the finding is on its holder
     never_agreed: bool  # it is as old as the younger function
-    gaps: dict[str, Gap]  # what stands behind each finding, by its id
+    answers: dict[str, Answer]  # what stands behind each finding, by its id
+
+    def revised(self, now: Mapping[str, Finding]) -> "Difference":
+        return self._replace(findings=tuple(now.get(finding.id, finding) for finding in self.findings))
 
     @property
     def score(self) -> int:
@@ -145,3 +148,16 @@ class Audit(NamedTuple):
     faults: tuple[Finding, ...]  # of the `require`, `lifecycle` and `docstring` checks
     sources: dict[str, list[str]]  # the lines of each file that a cell is in
     fix_command: Callable[[str], str] = "consistency fix --only {}".format  # for an id
+
+    @property
+    def differences(self) -> list[Difference]:
+        return [difference for table in self.tables for difference in table.differences]
+
+    def revised(self, findings: Iterable[Finding]) -> "Audit":
+        """With these in place of the findings that have their ids. What is no longer open goes last."""
+        now = {finding.id: finding for finding in findings}
+        ranked = (now.get(finding.id, finding) for finding in self.report.findings[len(self.faults) :])
+        report = self.report._replace(findings=(*self.faults, *sorted(ranked, key=lambda f: not f.is_open)))
+        revised = ((table, [difference.revised(now) for difference in table.differences]) for table in self.tables)
+        tables = (t._replace(differences=tuple(sorted(found, key=lambda d: not d.is_drift))) for t, found in revised)
+        return self._replace(report=report, tables=tuple(tables))

@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
-from consistency.audit.contrast import is_settled
+from consistency.audit.contrast import Answer, is_settled
 from consistency.audit.model import Audit, Difference, Table, Track
+from consistency.checks.definition import port_definition
 from consistency.errors import InputError, UnreadableError
 from consistency.findings import Finding, Verdict
 from consistency.late.commit import joined, with_patch
 from consistency.late.past import PastCommit
-from consistency.late.source import Source
-from consistency.match.diff import Edit
+from consistency.late.source import Source, not_ported
 from consistency.outline.project import Project
 from consistency.patch import Patch
-from consistency.port.ports import PortKey, Ports, port_key
+from consistency.port.definitions.plan import DefinitionPorts
+from consistency.port.ports import PortKey, port_key
 from consistency.relevance.gap import Gap
 
-_NO_WAY = (
-    "Not ported, because it is no plain addition, and no commit's change fits. Adapt the code by hand, or waive it."
-)
+_NO_WAY = "it is no plain addition, and no commit's change fits"
 
 
 class _Past(NamedTuple):
@@ -31,55 +32,51 @@ class _Past(NamedTuple):
 class Porter:
     def __init__(self, audit: Audit, project: Project, exact: bool = False) -> None:
         self._audit, self._project, self._exact = audit, project, exact
-        self._sources: dict[_Past, Source | None] = {}
+        self._commit, self._source = cache(PastCommit), cache(self._read_source)
 
     def port(self, ids: Collection[str]) -> Patch:
         """Of findings or changes. A note is ported too, unless it cannot apply."""
-        copies: dict[Finding, Gap] = {}
+        copies: dict[Finding, Answer] = {}
         replays: dict[_Past, dict[Finding, str]] = defaultdict(dict)  # to the id of the commit's own finding
         left = []
         for position, table in enumerate(self._audit.tables):
             for difference in table.differences:
                 for finding in (f for f in difference.findings if not (f.waiver or set(ids).isdisjoint(f.ids))):
-                    past, gap = _past(difference, table, position), difference.gaps[finding.id]
+                    past, answer = _past(difference, table, position), difference.answers[finding.id]
                     if finding.verdict is Verdict.FOREIGN:
                         reason = " ".join(("Not ported.", *finding.evidence))
                         left += [finding._replace(advice=reason)] * (finding.id in ids)
-                    elif past and (twin := next(self._twins(finding, gap, past), None)):
+                    elif past and answer.gap and (twin := self._twin(finding, answer.asked[0].key, past)):
                         replays[past][finding] = twin.id
-                    elif _is_addition(finding, gap):
-                        copies[finding] = gap
+                    elif answer.gap is None or _is_addition(finding, answer.gap):
+                        copies[finding] = answer
                     else:
-                        left.append(finding._replace(advice=_NO_WAY))
+                        left.append(not_ported(finding, _NO_WAY))
         patch = joined([Patch(left=tuple(left)), self._copied(copies)])
         for past, twins in replays.items():
             patch = joined([patch, self._replayed(past, twins, with_patch(self._project, patch))])
         return patch
 
-    def _source(self, past: _Past, project: Project) -> Source | None:
-        if project is self._project and past in self._sources:
-            return self._sources[past]
+    def _read_source(self, past: _Past, project: Project) -> Source | None:
         group = self._audit.tables[past.group].group
         member = next(member for member in group.members if member.label == past.member)
-        try:
-            source = Source.of(PastCommit(past.commit, project), member, group, project)
-        except (UnreadableError, InputError):
-            source = None
-        return self._sources.setdefault(past, source) if project is self._project else source
+        with suppress(UnreadableError, InputError):
+            return Source.of(self._commit(past.commit, project), member, group, project)
+        return None
 
-    def _twins(self, finding: Finding, gap: Gap, past: _Past) -> Iterator[Finding]:
+    def _twin(self, finding: Finding, key: str, past: _Past) -> Finding | None:
         """What `check` says of the same statement and sibling, with the commit in view."""
-        source, key = self._source(past, self._project), gap.edits[0].statement.key
-        for twin in source.lacking if source else ():
-            is_there = (twin.path, twin.symbol) == (finding.path, finding.symbol)
-            cases = source.since.cases(twin) if source and is_there else []
-            if any(s and s.key == key for case in cases for s in (*case.edit.news, *case.edit.olds, case.theirs)):
-                yield twin
+        if source := self._source(past, self._project):
+            for twin in (twin for twin in source.lacking if (twin.path, twin.symbol) == (finding.path, finding.symbol)):
+                statements = (s for c in source.since.cases(twin) for s in (*c.edit.news, *c.edit.olds, c.theirs))
+                if any(statement and statement.key == key for statement in statements):
+                    return twin
+        return None
 
     def _replayed(self, past: _Past, twins: dict[Finding, str], project: Project) -> Patch:
         source = self._source(past, project)
         if source is None:
-            return Patch(left=tuple(finding._replace(advice=_NO_WAY) for finding in twins))
+            return Patch(left=tuple(not_ported(finding, _NO_WAY) for finding in twins))
         patch = source.port([finding for finding in source.lacking if finding.id in twins.values()], self._exact)
 
         def as_asked(outcomes: tuple[Finding, ...]) -> Iterator[Finding]:
@@ -89,34 +86,35 @@ class Porter:
 
         return patch._replace(ported=tuple(as_asked(patch.ported)), left=tuple(as_asked(patch.left)))
 
-    def _copied(self, gaps: dict[Finding, Gap]) -> Patch:
+    def _copied(self, answers: dict[Finding, Answer]) -> Patch:
         """A statement brings the others of its change, such as the parameter that it reads."""
-        ports, leads = Ports(self._project), dict[Edit, Finding]()
-        for finding, gap in gaps.items():
-            if leads.setdefault(gap.whole[0].edit, finding._replace(change=finding.id)).id == finding.id:
+        ports, firsts = DefinitionPorts(self._project), dict[object, Finding]()
+        leads = {f: firsts.setdefault(a.gap.whole[0].edit if a.gap else f.id, f) for f, a in answers.items()}
+        gaps = {finding.id: answers[finding].gap for finding in firsts.values()}
+        for finding in firsts.values():
+            if lack := answers[finding].lack:
+                ports.offer_step(finding.id, partial(port_definition, lack))
+            elif gap := gaps[finding.id]:
                 lacking = [judgement for judgement in gap.whole if judgement.verdict is Verdict.MISSING]
                 ports.offer(finding.id, lacking, gap.whole, lacking)
-        findings = list(leads.values())
+        findings = [finding._replace(change=finding.id) for finding in firsts.values()]
         refused: dict[PortKey, str] = {}
         while True:
             plan = ports.plan(findings, set(map(port_key, findings)), refused)
             after = with_patch(self._project, Patch(tuple(plan.edits)))
-            failures = {
-                port_key(f): reason for f in plan.findings if f.fixable and (reason := self._flaw(f, gaps, after))
-            }
-            if not failures:
+            flaws = {port_key(f): why for f in plan.findings if f.fixable and (why := self._flaw(f, gaps[f.id], after))}
+            if not flaws:
                 break
-            refused |= failures
-        done = dict(zip(leads, plan.findings, strict=True))
-        found = [_with_outcome(finding, done[gap.whole[0].edit]) for finding, gap in gaps.items()]
+            refused |= flaws
+        done = {finding.id: finding for finding in plan.findings}
+        found = [_with_outcome(finding, done[lead.id]) for finding, lead in leads.items()]
         ported, left = (tuple(finding for finding in found if finding.fixable is side) for side in (True, False))
         return Patch(tuple(plan.edits), b"", ported, left)
 
-    def _flaw(self, finding: Finding, gaps: dict[Finding, Gap], after: Project) -> str | None:
+    def _flaw(self, finding: Finding, gap: Gap | None, after: Project) -> str | None:
         if self._exact and finding.port != "exact":
             return "the functions differ, and `--exact` writes no adapted port"
-        gap = next(gap for asked, gap in gaps.items() if asked.id == finding.id)
-        return None if is_settled(gap, after) else "the result would still differ from the source"
+        return "the result would still differ from the source" if gap and not is_settled(gap, after) else None
 
 
 def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -> Audit:
@@ -124,19 +122,10 @@ def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -
     porter, changes = Porter(audit, project), defaultdict[str, dict[str, None]](dict)
     for finding in (finding for finding in audit.report.findings[len(audit.faults) :] if finding.is_open):
         changes[finding.group][finding.change] = None
-    meant = {d.change for table in audit.tables for d in table.differences if _may_be_meant(d)}
+    meant = {d.change for d in audit.differences if _may_be_meant(d)}
     tried = (change for ranked in changes.values() for change in list(ranked)[:most] if change not in meant)
     patches = [porter.port([change]) for change in track(list(tried), "Trying ports")]
-    outcomes = {finding.id: finding for patch in patches for finding in (*patch.ported, *patch.left)}
-
-    def revised(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-        return tuple(outcomes.get(finding.id, finding) for finding in findings)
-
-    tables = (
-        table._replace(differences=tuple(d._replace(findings=revised(d.findings)) for d in table.differences))
-        for table in audit.tables
-    )
-    return audit._replace(report=audit.report._replace(findings=revised(audit.report.findings)), tables=tuple(tables))
+    return audit.revised(finding for patch in patches for finding in (*patch.ported, *patch.left))
 
 
 def _with_outcome(finding: Finding, outcome: Finding) -> Finding:

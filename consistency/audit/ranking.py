@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from consistency.audit.consensus import Split
+from consistency.audit.contrast import Answer
+from consistency.checks.definition import confidence as definitions
 from consistency.findings import Confidence, Finding, Verdict
 from consistency.relevance import weights
-from consistency.relevance.confidence import rate
+from consistency.relevance.confidence import Rating, rate
 from consistency.relevance.gap import Gap
 from consistency.rules.model import GroupRule
 
@@ -13,6 +15,7 @@ from consistency.rules.model import GroupRule
 NEVER_AGREED = 0.5  # the two have differed since the younger was written
 FRESH = 4.0  # the latest commit edited one side; the factor falls towards 1 as the difference is lived with
 HALF_LIFE = 180 * 24 * 3600  # seconds
+WHOLE_FUNCTION = 0.4  # its score says how alike two interfaces are, and this sets that beside a statement's odds
 NEARLY_SAME = 0.9  # below this likeness, ordinary code in which two never agreed is taken as meant
 
 
@@ -24,20 +27,13 @@ class Past(NamedTuple):
 
 
 def rated(finding: Finding, split: Split, member: int, past: Past, rule: GroupRule) -> Finding:
-    """The answer's `gap` holds both functions and what differs, as in `check`."""
     answer = split.answers[member]
-    if finding.verdict is Verdict.FOREIGN or (gap := answer.gap) is None:
+    if finding.verdict is Verdict.FOREIGN:
         return finding
+    confidence, score, reason = _as_if_new(answer, past.edited_ago is not None or finding.check != "code")
     factor = split.agreeing * (NEVER_AGREED if past.never_agreed else 1)
     if past.edited_ago is not None:
         factor *= FRESH ** (0.5 ** (past.edited_ago / HALF_LIFE))
-    if past.edited_ago is not None or finding.check != "code":  # as if the holder had just changed what both had
-        gap = Gap([gap.judgements[0]._replace(verdict=Verdict.MISSING)], gap.whole, gap.answers, gap.family)
-    if gap.pairing:
-        gap.pairing.likeness = answer.likeness  # what `check` would have found before the change
-    confidence, score, reason = rate(gap)
-    reason = reason.replace("were the same before this change", "are the same but for this").replace(" were ", " are ")
-    reason = reason.replace("the very code that was edited", "the code around it")
     score = score * factor / (score * factor + 1 - score)
     if 2 * split.agreeing > split.voters:
         if confidence is Confidence.LOW:
@@ -48,3 +44,18 @@ def rated(finding: Finding, split: Split, member: int, past: Past, rule: GroupRu
         confidence, reason = Confidence.LOW, "The two never agreed on this, and differ in more."
     severity = rule.severity_at(finding.check, confidence)
     return finding._replace(severity=severity, confidence=confidence, score=score, reason=reason)
+
+
+def _as_if_new(answer: Answer, is_edit: bool) -> Rating:
+    """What `check` would say. `is_edit` takes a version of the sibling's own for one that the holder has changed."""
+    if answer.lack:
+        confidence, score, reason = definitions.rate(answer.lack.facts)
+        return Rating(confidence, score * WHOLE_FUNCTION, reason.replace(" had ", " have "))
+    gap = answer.gap
+    assert gap and gap.pairing
+    gap.pairing.likeness = answer.likeness  # what it would have found before the change
+    if is_edit:
+        gap = Gap([gap.judgements[0]._replace(verdict=Verdict.MISSING)], gap.whole, gap.answers, gap.family)
+    confidence, score, reason = rate(gap)
+    reason = reason.replace("were the same before this change", "are the same but for this").replace(" were ", " are ")
+    return Rating(confidence, score, reason.replace("the very code that was edited", "the code around it"))

@@ -1,15 +1,13 @@
 """One audit of one tree."""
 
-from collections.abc import Iterable
-
 from consistency.audit.consensus import Poll
 from consistency.audit.differences import differences_in
-from consistency.audit.grid import Grid, Versions
+from consistency.audit.grid import Grid
 from consistency.audit.model import Audit, Difference, Kind, Table, Track
 from consistency.audit.origins import Origins
 from consistency.audit.rows import row_of
 from consistency.checks.registry import standing
-from consistency.findings import Finding, GroupSummary, MemberSummary, Report, Severity, Skipped
+from consistency.findings import GroupSummary, MemberSummary, Report, Severity, Skipped
 from consistency.outline.parse import TOO_DEEP
 from consistency.outline.project import Project
 from consistency.rules.groups import Group, groups_in_tree
@@ -58,25 +56,16 @@ def is_compared(group: Group) -> bool:
 
 def _table(grid: Grid, origins: Origins) -> Table | None:
     try:
-        versions = compared_rows(grid)
+        filled = (row for row in grid.rows if any(scope.is_function or scope.statements for scope in row.values()))
+        versions = [row for row in filled if not grid.is_ignored(row)]
         poll = Poll(grid, versions)
         found = list(differences_in(versions, poll, grid, origins))
         rows = tuple(row_of(row, poll.pairs(row), grid) for row in versions)
     except RecursionError:
         grid.skipped += (Skipped(member.path, TOO_DEEP) for member in grid.members)
         return None
-    waived = _waived(found, grid.project)
-    return Table(grid.group, grid.labels, rows, tuple(sorted(waived, key=_order)))
-
-
-def compared_rows(grid: Grid) -> list[Versions]:
-    filled = (row for row in grid.rows if any(scope.is_function or scope.statements for scope in row.values()))
-    return [row for row in filled if not grid.is_ignored(row)]
-
-
-def _waived(differences: list[Difference], project: Project) -> Iterable[Difference]:
-    judged: dict[str, Finding] = {f.id: f for f in waive_inline((f for d in differences for f in d.findings), project)}
-    return (d._replace(findings=tuple(judged[finding.id] for finding in d.findings)) for d in differences)
+    judged = {f.id: f for f in waive_inline((f for d in found for f in d.findings), grid.project)}
+    return Table(grid.group, grid.labels, rows, tuple(sorted((d.revised(judged) for d in found), key=_order)))
 
 
 def _without_repeats(tables: list[Table]) -> list[Table]:

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from consistency.audit.model import Audit
 from consistency.audit.porting import with_ports
@@ -17,6 +18,9 @@ from consistency.git.trees import Tree
 from consistency.outline.project import Project
 from consistency.rules.load import load_rules, rules_for_files
 from consistency.rules.model import Rules
+
+if TYPE_CHECKING:
+    from consistency.opinion.adviser import Adviser
 
 EXAMPLE = """\
   consistency audit
@@ -56,15 +60,22 @@ def run(options: Namespace) -> int:
         tree, rules = open_rules(repository, options)
         result = audit(project := Project(tree), rules, track)
         if adviser:
-            from consistency.audit.opinions import advised
-
-            result = advised(result, project, rules, adviser)
+            result = _advised(result, project, rules, adviser)
         result = with_ports(result, project, None if options.all else options.top, track)
     result = result._replace(fix_command=partial(fix_command, options, has_work_tree=repository.has_work_tree))
     _show(result, options)
     for path, reason in result.report.skipped:
         complain(f"{path} was not checked: {reason}")
     return result.report.exit_code(options.fail_on)
+
+
+def _advised(result: Audit, project: Project, rules: Rules, adviser: "Adviser") -> Audit:
+    from consistency.opinion.questions import about_tree
+
+    subjects = {finding.id: [d.origin.subject] for d in result.differences if d.origin for finding in d.findings}
+    questions = about_tree(result.report, project, lambda finding: subjects.get(finding.id, ()))
+    report = adviser.answer(questions).apply(result.report, questions, rules)
+    return result._replace(report=report).revised(report.findings)
 
 
 def open_rules(repository: Repository, options: Namespace) -> tuple[Tree, Rules]:

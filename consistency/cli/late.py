@@ -23,7 +23,7 @@ def from_audit(repository: Repository, options: Namespace, only: list[str]) -> t
     """None unless one of the ids is that of a difference."""
     tree, rules = open_rules(repository, options)
     result = audit(project := Project(tree), rules)
-    known = {name for table in result.tables for d in table.differences for f in d.findings for name in f.ids}
+    known = {name for d in result.differences for f in d.findings for name in f.ids}
     if known.isdisjoint(only):
         return None
     if unknown := [name for name in only if name not in known]:

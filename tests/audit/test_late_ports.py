@@ -359,3 +359,17 @@ def test_what_cannot_be_followed_is_never_nothing_to_port(repo, after, since, co
     repo.commit(since)
     result = repo.run("fix", "--commit", commit, "--diff")
     assert (result.code, result.out, reason in " ".join(result.err.split())) == (code, "", True)
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_an_id_from_audit_brings_a_whole_method(repo, is_async):
+    def twin(text):
+        return text.replace("def ", "async def ").replace("self.load", "await self.load") if is_async else text
+
+    load = "\n    def load(self, key):\n        return self.rows.get(key)\n"
+    ours, theirs = (PLAIN + load + more for more in (HAS.removeprefix(PLAIN), ""))
+    repo.commit({"a.py": ours, "b.py": twin(theirs), "rules.yaml": rules_for("a.py", "b.py")})
+    [finding] = audited(repo)
+    assert (finding["check"], finding["fixable"]) == ("signature", True)
+    assert repo.run("fix", "--only", finding["id"]).code == 0
+    assert (repo.read("b.py"), audited(repo)) == (twin(ours), [])

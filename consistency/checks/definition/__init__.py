@@ -26,12 +26,12 @@ def run(context: Context, parity: Iterable[Finding]) -> Iterator[Finding]:
             for finding, lack in findings_for(group, _lacks(group, context)):
                 if merged := _beside_parity(finding, lack, others):
                     if lack.verdict is Verdict.MISSING:
-                        context.ports.offer_step(merged.id, partial(_port, lack))
+                        context.ports.offer_step(merged.id, partial(port_definition, lack))
                     yield merged
     yield from others.values()
 
 
-def _port(lack: Lack, files: Files) -> Files:
+def port_definition(lack: Lack, files: Files) -> Files:
     (deed, noun, name, _, ours, _, _), siblings, target = lack[:3]
     if noun == "import":
         return port_import(ours, target, name, files)

@@ -91,7 +91,7 @@ def _spellings(scope: Scope) -> Iterator[str]:
     yield from (synchronous_spellings if is_asynchronous(scope) else asynchronous_spellings)(scope.name)
 
 
-def unknown_names(scope: Scope, home: Scope, siblings: Siblings) -> tuple[list[str], float]:
+def unknown_names(scope: Scope, home: Scope, siblings: Siblings) -> tuple[list[Token], float]:
     """What a new definition and its new helpers rest on that only the source has, and which share of all that is."""
     source, top = siblings.source, scope.module.top
     whole, needed = list(scope.walk()), set[Token]()
@@ -105,7 +105,7 @@ def unknown_names(scope: Scope, home: Scope, siblings: Siblings) -> tuple[list[s
                 needed.add(word)
     old_top = source.old.module.top
     old_class = scope.owner and source.earlier(scope.owner)
-    needed = {w for w in needed if w.is_own_attribute or (w in top.bound and not _is_standard(w, top))}
+    needed = {w for w in needed if w.is_own_attribute or (w in top.bound and not is_standard(w, top))}
 
     def is_unknown(word: Token) -> bool:
         names = {word.name, *asynchronous_spellings(word.name), *synchronous_spellings(word.name)}
@@ -122,9 +122,9 @@ def unknown_names(scope: Scope, home: Scope, siblings: Siblings) -> tuple[list[s
         )
 
     unknown = sorted(filter(is_unknown, needed))
-    return [*unknown], len(unknown) / max(len(needed), 1)
+    return unknown, len(unknown) / max(len(needed), 1)
 
 
-def _is_standard(name: str, top: Scope) -> bool:
+def is_standard(name: str, top: Scope) -> bool:
     imported = top.imports.get(name)
     return bool(imported and not imported.level and imported.module.partition(".")[0] in sys.stdlib_module_names)

@@ -7,7 +7,7 @@ from consistency.report.as_json import finding_object, report_object
 
 
 def render_audit_json(audit: Audit) -> str:
-    origins = {f.id: d.origin for table in audit.tables for d in table.differences for f in d.findings}
+    origins = {f.id: d.origin for d in audit.differences for f in d.findings}
     findings = [
         finding_object(finding) | {"score": round(finding.score, 3), "commit": _commit(origins.get(finding.id))}
         for finding in audit.report.findings
