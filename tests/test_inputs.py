@@ -182,6 +182,18 @@ def test_a_cp1252_console(repo, command, code):
     assert b"b.py" in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "code"), [("check", 1), ("check é/a.py é/b.py", 1), ("fix --diff", 0), ("siblings é/a.py", 0)]
+)
+def test_paths_that_the_locale_cannot_spell(repo, command, code):
+    drift(repo, paths=("é/a.py", "é/b.py"))
+    ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    arguments = [sys.executable, "-m", "consistency", *command.split(), "-C", repo.root]
+    done = subprocess.run(arguments, capture_output=True, env=ascii_locale)
+    assert done.returncode == code, done.stderr
+    assert b"b.py" in done.stdout
+
+
 BAD_MEMBERS = {
     "syntax error": (b"def read(:\n", "does not parse at line 1"),
     "conflict markers": (b"x = 1\n<<<<<<< HEAD\n", "does not parse at line 2"),

@@ -1,6 +1,5 @@
 """`consistency siblings`."""
 
-import os
 import re
 from argparse import ArgumentParser, Namespace
 
@@ -45,9 +44,7 @@ def _show(options: Namespace) -> int:
     symbol = symbol and symbol.replace("::", ".")
     with Repository(options.directory) as repository:
         project = Project(open_tree(repository, options.head, options.staged))
-        folder, file = os.path.split(os.path.join(options.directory, name))
-        path = os.path.relpath(os.path.join(os.path.realpath(folder), file), repository.root).replace(os.sep, "/")
-        path = project.tree.resolve(path)
+        path = project.tree.resolve(repository.path_of(name, options.directory))
         if path not in project.tree:
             raise InputError(f"`{name}` is not a file of the repository.{did_you_mean(path, project.tree.entries)}")
         rules = load_rules(options.rules, project.tree)

@@ -1,6 +1,6 @@
 """Follows a file back through its renames. `git log --follow` would follow copies too, and siblings are copies."""
 
-from consistency.git.repository import Repository, decode_path
+from consistency.git.repository import Repository, decode_path, for_system
 
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone would fetch every old version, one by one
 
@@ -17,7 +17,7 @@ def renamed_from(repository: Repository, commit: str, path: str) -> str | None:
 def path_at(repository: Repository, commit: str, tip: str, path: str) -> str | None:
     """What `path` at `tip` was called at the earlier `commit`. None if the file is younger."""
     options = "-1", "--format=%H", "--diff-filter=A", "--no-renames", "--no-follow", "--no-show-signature"
-    while birth := repository.text("--literal-pathspecs", "log", *options, f"{commit}..{tip}", "--", path):
+    while birth := repository.text("--literal-pathspecs", "log", *options, f"{commit}..{tip}", "--", for_system(path)):
         if (earlier := renamed_from(repository, birth, path)) is None:
             return None
         tip, path = f"{birth}^", earlier

@@ -102,6 +102,15 @@ class Repository:
     def text(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return decode_path(self.run(*args, stdin=stdin, env=env)).rstrip("\n")
 
+    def on_disk(self, path: str) -> str:
+        return os.path.join(self.root, for_system(path))
+
+    def path_of(self, name: str, directory: str) -> str:
+        """From the root, for a file that the user named. Links to its folder are followed."""
+        folder, file = os.path.split(os.path.join(directory, name))
+        relative = os.path.relpath(os.path.join(os.path.realpath(folder), file), self.root)
+        return decode_path(os.fsencode(relative)).replace(os.sep, "/")
+
     def find_commit(self, revision: str) -> str | None:
         found = None if "\n" in revision else self._object(f"{revision}^{{commit}}")
         return found[0] if found else None
@@ -185,4 +194,10 @@ def _is_git_directory(path: str) -> bool:
 
 
 def decode_path(raw: bytes) -> str:
+    """As UTF-8 whatever the locale, so that it matches the rules and gives the same ids everywhere."""
     return raw.decode("utf-8", "surrogateescape")
+
+
+def for_system(path: str) -> str:
+    """A decoded path, as `open` and a command line need it in this locale."""
+    return os.fsdecode(path.encode("utf-8", "surrogateescape"))

@@ -132,10 +132,10 @@ class WorkTree(IndexTree):
         listed = self._records("ls-files", "-z", "-v", "--cached", "--modified", "--others", "--exclude-standard")
         # `H` is a file that git watches. It does not watch `h`, assume-unchanged, or `S`, skip-worktree.
         for tag, path in ((record[0], record[2:]) for record in listed if record[0] != "H"):
-            if tag in "Ss" and not os.path.lexists(self._on_disk(path)):  # outside a sparse checkout
+            on_disk = self.repository.on_disk(path)
+            if tag in "Ss" and not os.path.lexists(on_disk):  # outside a sparse checkout
                 continue
             mode = entries.pop(path, (REGULAR, ""))[0]
-            on_disk = self._on_disk(path)
             if os.path.islink(on_disk):
                 entries[path] = (SYMLINK, "")
             elif os.path.isfile(on_disk):
@@ -146,7 +146,7 @@ class WorkTree(IndexTree):
 
     def read(self, path: str) -> bytes:
         mode, object_id = self.entries[path]
-        on_disk = self._on_disk(path)
+        on_disk = self.repository.on_disk(path)
         if mode == SUBMODULE:
             return (object_id or self.repository.text("--git-dir", f"{on_disk}/.git", "rev-parse", "HEAD")).encode()
         try:
@@ -160,9 +160,6 @@ class WorkTree(IndexTree):
             if object_id and isinstance(error, FileNotFoundError):  # outside a sparse checkout
                 return super().read(path)
             raise UnreadableError(path, f"cannot be read: {error.strerror}") from None
-
-    def _on_disk(self, path: str) -> str:
-        return os.path.join(self.repository.root, path)
 
 
 class EditedTree(Tree):

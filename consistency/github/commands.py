@@ -10,8 +10,8 @@ OUR_MARK = "<!-- consistency"  # starts every comment that we write; the command
 WAIVE_USAGE = "Write `/consistency waive ID[,ID…] REASON`, with IDs from the check's comment and your own reason."
 FIX_USAGE = "Write `/consistency fix SHA` with the head commit's id, and add `--signoff` for a sign-off."
 
-_COMMAND = re.compile(r" {0,3}/consistency(?:[ \t]+(\S+)[ \t]*(.*))?")
-_FIX = re.compile(r"([0-9a-fA-F]{7,40})([ \t]+(?:--sign-?off|-s))?")
+_COMMAND = re.compile(r" {0,3}/consistency(?:\s+(\S+)\s*(.*))?")
+_FIX = re.compile(r"([0-9a-fA-F]{7,40})(\s+(?:--sign-?off|-s))?")
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _HIDDEN = re.compile(r"(?ms)^ {0,3}<!--.*?(?:-->|\Z)")
 

@@ -1,6 +1,7 @@
 """YAML to plain values that remember their line. Scalars stay text, so a bare `off` or `no` is a word."""
 
 import re
+from importlib.util import decode_source
 from typing import NamedTuple
 
 import yaml
@@ -28,9 +29,9 @@ def read_document(data: bytes, path: str, mistakes: list[tuple[int, str]]) -> No
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise RulesError(path, [(line, f"YAML does not allow the character U+{ord(control[0]):04X}. Remove it.")])
-    text = re.sub(
-        r"(?m)(^[ \xa0-]*|:)\xa0", lambda found: found[0].replace("\xa0", " "), text
-    )  # pasted from a web page
+    text = re.sub(r"(?<!\w)\xa0|\xa0(?!\w)", " ", text)  # no-break spaces, pasted from a web page
+    if fence := re.match(r"(?:\s*\n)?(?=```|~~~)", text):
+        raise RulesError(path, [(fence[0].count("\n") + 1, "Remove the Markdown code fence around the rules.")])
     failures = []
     # YAML forbids tabs in indentation, but editors write them: take the first width that parses.
     for width in (2, 4, 8) if "\t" in text else (2,):
@@ -57,8 +58,6 @@ def _decode(data: bytes, path: str) -> str:
         return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-    from importlib.util import decode_source
-
     try:
         return decode_source(data)  # by a `coding` line
     except (UnicodeError, SyntaxError, LookupError):

@@ -29,7 +29,7 @@ def load_rules(path: str | None, head: Tree, *others: Tree) -> Rules:
             return parse_rules(head.read(name), name, trees)
     if head.repository.has_work_tree:  # new or ignored rules, tried on a commit or on the index
         for name in DEFAULT_PATHS:
-            if os.path.isfile(on_disk := os.path.join(head.repository.root, name)):
+            if os.path.isfile(on_disk := head.repository.on_disk(name)):
                 return parse_rules(read_rules_file(on_disk), name, trees)
     where = "the repository's root" if isinstance(head, WorkTree) else "the root of the head"
     raise InputError(
@@ -60,13 +60,11 @@ def parse_rules(data: bytes, path: str, trees: Sequence[Tree] = ()) -> Rules:
 
 def rules_for_files(names: Sequence[str], directory: str, trees: Sequence[Tree]) -> Rules:
     """One group of the files named on the command line, which are relative to `directory`."""
-    root = trees[0].repository.root
     mistakes: Mistakes = []
     members = []
     for name in names:
         path, separator, selector = name.partition("::")
-        folder, file = os.path.split(os.path.join(directory, path))
-        relative = os.path.relpath(os.path.join(os.path.realpath(folder), file), root).replace(os.sep, "/")
+        relative = trees[0].repository.path_of(path, directory)
         members.append(_member(Node(relative + separator + selector, 0), mistakes))
     if len(set(members)) < 2:
         raise InputError(
@@ -114,7 +112,7 @@ def _group(node: Node, mistakes: Mistakes) -> GroupRule:
 def _member(node: Node, mistakes: Mistakes) -> MemberRule:
     keys = _mapping(node)
     path, separator, selector = _text(keys.get("path", node)).partition("::")
-    if separator and not (selector and path.endswith((".py", ".pyi"))):
+    if separator and not (selector and patterns.is_python(path)):
         mistakes.append((node.line, "`::` goes between a Python file and a class or function: `main.py::Memory`."))
     companions = _patterns(keys.get("with"), mistakes)
     return MemberRule(path and _pattern(path, node.line, mistakes), selector or None, companions, node.line)
@@ -125,7 +123,7 @@ def _patterns(node: Node | None, mistakes: Mistakes) -> tuple[str, ...]:
 
 
 def _pattern(text: str, line: int, mistakes: Mistakes) -> str:
-    pattern = posixpath.normpath(text.replace("\\", "/"))
+    pattern = _normal(text)
     if f"{pattern}/".startswith(("/", "../")):
         mistakes.append((line, f"`{text}` is outside the repository. Give a path from its root."))
         return ""
@@ -133,6 +131,10 @@ def _pattern(text: str, line: int, mistakes: Mistakes) -> str:
         mistakes.append((line, f"`{text}` has more than the limit of {patterns.MAX_WILDCARDS} wildcards."))
         return ""
     return pattern
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
 
 
 def _check_members(members: tuple[MemberRule, ...], mistakes: Mistakes) -> None:
@@ -148,7 +150,7 @@ def _check_members(members: tuple[MemberRule, ...], mistakes: Mistakes) -> None:
 
 
 def _leader(node: Node, members: tuple[MemberRule, ...], mistakes: Mistakes) -> MemberRule | None:
-    name = _text(node).removeprefix("./").rstrip("/")
+    name = _normal(_text(node))
     leader = next((member for member in members if str(member) == name), None)
     if leader is None:
         mistakes.append(

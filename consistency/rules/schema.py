@@ -1,6 +1,7 @@
 """The shape of rules.yaml, as a JSON Schema. The loader validates against this very object."""
 
 from typing import Any
+from unicodedata import normalize
 
 from consistency.errors import did_you_mean
 from consistency.findings import Severity
@@ -101,7 +102,7 @@ def validate(node: Node, schema: Schema, name: str, mistakes: list[tuple[int, st
         choices = list(map(str, schema["enum"]))
         if value in choices:
             return node
-        hint = did_you_mean(value.lower(), choices) if isinstance(value, str) else ""
+        hint = did_you_mean(_folded(value), choices) if isinstance(value, str) else ""
         reject(f"{name} must be {' or '.join(f'`{choice}`' for choice in choices)}.{hint}")
         return None
     kind, wording = _KINDS[schema["type"]]
@@ -126,7 +127,7 @@ def _validate_keys(
     valid, hints = {}, ""
     for key, child in mapping.items():
         if key not in known:
-            hint = did_you_mean(key.lower(), known) or f" The keys here are {', '.join(known)}."
+            hint = did_you_mean(_folded(key), known) or f" The keys here are {', '.join(known)}."
             hints += hint
             mistakes.append((child.line, f"Unknown key `{key}`.{hint}"))
         elif checked := validate(child, known[key], f"`{key}`", mistakes):
@@ -138,3 +139,8 @@ def _validate_keys(
     if choices and sum(key in mapping for key in choices) != 1:
         mistakes.append((line, f"{name} needs exactly one of {' and '.join(f'`{key}`' for key in choices)}."))
     return valid
+
+
+def _folded(word: str) -> str:
+    """For a hint, where it was typed in capitals or in full-width letters."""
+    return normalize("NFKC", word).lower()

@@ -20,6 +20,8 @@ def reported(audit, docstring, code="", others=None):
         ("Uses the environment\n    variable APP_HOME.", ["APP_HOME"]),
         ("Uses the `APP_A`, `APP_B` and `APP_C` environment variables.", ["APP_A", "APP_B", "APP_C"]),
         ("Uses the `VERBOSE` environment variable.", ["VERBOSE"]),
+        ("Starts.\n\n    Optional\xa0environment variables:\n        APP_A: One.", ["APP_A"]),
+        ("Hands arrays to\xa0_compare_arrays.", ["_compare_arrays"]),
         ("Writes to $APP_HOME/logs.", ["APP_HOME"]),
         (
             "Starts.\n\n    Environment variables:\n        APP_A: One.\n\n    Returns:\n        EXIT_OK: Always.",

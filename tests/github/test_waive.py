@@ -36,6 +36,7 @@ def line(project):
             [Fix("abcdef0", False), Fix("abcdef01", True)],
         ),
         ("```\nexample\n```\n/consistency fix abcdef0", [Fix("abcdef0", False)]),
+        ("/consistency\xa0fix\xa0abcdef0\xa0-s", [Fix("abcdef0", True)]),
         ("> /consistency waive 0123abcd quoted", []),
         ("Try `/consistency waive 0123abcd inline`", []),
         ("    /consistency waive 0123abcd indented code", []),

@@ -71,6 +71,8 @@ SAVED_AS = {
     "tabs for four": FULL.replace("    ", "\t").encode(),
     "tab after a colon": FULL.replace("version: ", "version:\t").encode(),
     "no-break spaces": FULL.replace("  ", "\xa0\xa0").replace(": ", ":\xa0").replace("- ", "-\xa0").encode(),
+    "no-break spaces in lists": FULL.replace(", ", ",\xa0").replace("]\n", "]\xa0\n").encode(),
+    "no-break space after a name": FULL.replace("name: workers", "name: workers\xa0").encode(),
     "form feed": FULL.replace("docstrings:", "\fdocstrings:").encode(),
     "no final newline": FULL.rstrip().encode(),
     "document marks": (FULL.replace("# Règles", "---") + "...\n").encode(),
@@ -80,6 +82,11 @@ SAVED_AS = {
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_however_it_is_saved(form):
     assert parse(SAVED_AS[form]) == parse(FULL)
+
+
+def test_a_leader_may_be_spelled_as_its_entry_is():
+    (group,) = parse(FULL.replace("leader: a.py", "leader: lib\\b.py")).groups
+    assert group.leader == group.members[1]
 
 
 def test_anchors_and_merge_keys():
@@ -139,6 +146,9 @@ def files(entries):
         (GROUP + "    require: [{guard: a, sets: b, in: [c]}]\n", 5, "exactly one of"),
         (GROUP + "    checks: {code: false}\n", 5, "`off`"),
         (GROUP + "    checks: {code: WARNING}\n", 5, "Did you mean `warning`?"),
+        (GROUP + "    checks: {code: ｎｏｔｅ}\n", 5, "Did you mean `note`?"),
+        (GROUP + "    ｗｈｙ: x\n", 5, "Did you mean `why`?"),
+        (f"\n```yaml\n{GROUP}```\n", 2, "Markdown code fence"),
         (GROUP + "   why: x\n", 5, "Check the indentation"),
         (GROUP + "---\nversion: 1\n", 6, "second YAML document"),
         (GROUP + "    why: a\x1bb\n", 5, "U+001B"),

@@ -70,7 +70,7 @@ def docstrings(module: Module) -> Iterator[tuple[Scope, Statement]]:
 
 
 def claims_in(scope: Scope, docstring: Statement) -> Iterator[Claim]:
-    text = re.sub(r"""\A\w?["']+|["']{3}\Z""", "", docstring.text)
+    text = re.sub(r"""\A\w?["']+|["']{3}\Z""", "", docstring.text).replace("\xa0", " ")
     for found in NAME.finditer(text):
         start, end = found.span()
         before, after = re.split(r"\n\s*\n", text[:start])[-1], re.split(r"\n\s*\n", text[end:], maxsplit=1)[0]
