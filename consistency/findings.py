@@ -1,8 +1,11 @@
 """What a run found. Checks produce these records and reports render them."""
 
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from hashlib import sha256
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
+
+Key = TypeVar("Key")
 
 
 class Severity(StrEnum):
@@ -110,6 +113,15 @@ class Finding(NamedTuple):
         return tuple(filter(None, (self.id, self.change, self.feature, *self.former_ids)))
 
     @property
+    def location(self) -> Location:
+        return Location(self.path, self.symbol, self.line, self.line)
+
+    @property
+    def anchor(self) -> Location:
+        """Where to show it: a diff holds the change, and not the sibling that was left alone."""
+        return self.source or self.location
+
+    @property
     def is_open(self) -> bool:
         """An error or a warning that nobody has waived."""
         return self.waiver is None and self.severity.rank >= Severity.WARNING.rank
@@ -165,3 +177,16 @@ class Report(NamedTuple):
 def stable_id(*parts: object) -> str:
     """Eight hex digits. Waivers store these, so `parts` must not hold line numbers or commit ids."""
     return sha256("\0".join(map(str, parts)).encode("utf-8", "backslashreplace")).hexdigest()[:8]
+
+
+def grouped(findings: Iterable[Finding], key: Callable[[Finding], Key]) -> dict[Key, list[Finding]]:
+    """In the order in which each key first appears."""
+    groups: dict[Key, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(key(finding), []).append(finding)
+    return groups
+
+
+def is_within(symbol: str | None, holder: str | None) -> bool:
+    """Whether it is that class or function, or is inside it. None holds everything."""
+    return not holder or f"{symbol}.".startswith(f"{holder}.")

@@ -16,7 +16,7 @@ from consistency.outline.module import Module
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
 from consistency.rules.model import DEFAULT_SEVERITIES
-from consistency.rules.patterns import matches_any
+from consistency.rules.patterns import is_python, matches_any
 
 # Compiled on first use: most runs meet no waiver.
 _INLINE = r"#\s*consistency:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:#\s*(?:noqa|type:|pragma|pylint:|fmt:).*)?$"
@@ -44,10 +44,7 @@ class InlineWaiver(NamedTuple):
         return None if self.reason else "gives no reason; add one after the brackets."
 
     def covers(self, finding: Finding) -> bool:
-        places = [
-            (finding.path, finding.line),
-            *([(finding.source.path, finding.source.line)] if finding.source else []),
-        ]
+        places = [(place.path, place.line) for place in (finding.location, finding.anchor)]
         return self.applies(finding.check, finding.waivable_at or places)
 
     def applies(self, check: str, places: Iterable[tuple[str, int]]) -> bool:
@@ -96,7 +93,7 @@ def waive_inline(findings: Iterable[Finding], project: Project) -> list[Finding]
     waivers = [
         (inline, _as_waiver(inline, new=False))
         for path in sorted(_paths_of(findings))
-        for inline in inline_waivers(_module_with_waivers(project, path))
+        for inline in _waivers_in(project, path)
     ]
     return [f._replace(waiver=next((waiver for inline, waiver in waivers if inline.covers(f)), None)) for f in findings]
 
@@ -129,11 +126,11 @@ def waive(findings: list[Finding], context: Context, granted: Sequence[Waiver], 
 
 
 def _paths_of(findings: list[Finding]) -> set[str]:
-    return {f.path for f in findings} | {f.source.path for f in findings if f.source}
+    return {path for finding in findings for path in (finding.path, finding.anchor.path)}
 
 
-def _module_with_waivers(project: Project, path: str | None) -> Module | None:
-    return project.find_module(path) if path and path.endswith((".py", ".pyi")) else None
+def _waivers_in(project: Project, path: str | None) -> list[InlineWaiver]:
+    return inline_waivers(project.find_module(path)) if path and is_python(path) else []
 
 
 def _as_waiver(inline: InlineWaiver, new: bool) -> Waiver:
@@ -141,10 +138,10 @@ def _as_waiver(inline: InlineWaiver, new: bool) -> Waiver:
 
 
 def _inline_in_change(path: str, context: Context, notices: list[str]) -> Iterator[tuple[InlineWaiver, Waiver]]:
-    current = inline_waivers(_module_with_waivers(context.new, path))
+    current = _waivers_in(context.new, path)
     if not current:
         return
-    earlier = inline_waivers(_module_with_waivers(context.old, context.comparison.follow(path)[0]))
+    earlier = _waivers_in(context.old, context.comparison.follow(path)[0])
     standing = Counter((inline.checks, inline.reason, inline.anchor) for inline in earlier)
     for inline in current:
         if inline.problem:

@@ -3,10 +3,10 @@
 A command is a module with `EXAMPLE`, `add_arguments(parser)` and `run(options) -> int`. Only the chosen one loads.
 """
 
-import argparse
 import errno
 import gc
 import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -63,37 +63,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run_command(arguments: Sequence[str]) -> int:
     if sys.stdout is None:
         raise InputError("Cannot write the output: stdout is closed.")
+    parser, commands = _parsers()
     if not arguments:
-        complain(_parser("").format_help().rstrip())
+        complain(parser.format_help().rstrip())
         return 2
     try:
-        options = _parser(arguments[0]).parse_args(arguments)
-        code: int = options.run(options)
+        name = parser.parse_known_args(arguments)[0].command
+        module, command = import_module(f"consistency.cli.{name}"), commands[name]
+        command.epilog = f"example:\n{module.EXAMPLE}"
+        command.add_argument("-h", "--help", action="help", help="show this help message and exit")
+        module.add_arguments(command)
+        code: int = module.run(parser.parse_args(arguments))
         return code
     finally:
         sys.stdout.flush()  # also after `--help`; on exit it would be too late to report a failure
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    """The program's, and an empty one for each command."""
+    parser = ArgumentParser(
         prog="consistency",
         description="Keeps sibling source files in step.",
         epilog="`consistency COMMAND --help` gives a command's options and an example.",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"consistency {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command", required=True)
     for name, job in COMMANDS.items():
-        if name == chosen:
-            module = import_module(f"consistency.cli.{name}")
-            command = commands.add_parser(
-                name,
-                description=job,
-                epilog=f"example:\n{module.EXAMPLE}",
-                formatter_class=argparse.RawDescriptionHelpFormatter,
-            )
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
-        elif chosen not in COMMANDS:
-            commands.add_parser(name, help=job)
-    return parser
+        commands.add_parser(name, help=job, description=job, add_help=False, formatter_class=parser.formatter_class)
+    return parser, commands.choices

@@ -6,9 +6,9 @@ from consistency.cli.fix_command import fix_command
 from consistency.cli.model import add_model, open_adviser
 from consistency.cli.options import add_change, add_fail_on, open_change
 from consistency.cli.output import complain, emit
+from consistency.cli.patches import patch_for_each_change, patch_of, with_own_patches
 from consistency.errors import InputError
 from consistency.git.repository import Repository
-from consistency.patch import Patch
 from consistency.review import Review, review
 
 EXAMPLE = """\
@@ -39,36 +39,23 @@ def run(options: Namespace) -> int:
 
 
 def _show(result: Review, options: Namespace, how_to_fix: str) -> None:
-    """Each format imports only what it needs: Rich and LibCST take longer to load than most checks to run."""
+    """Each format imports only what it needs: Rich takes longer to load than many a check to run."""
     report = result.report
     if options.format == "json":
         from consistency.report.as_json import render_json
 
         if options.patches:
-            from consistency.report.own_patches import with_own_patches
-
             report = with_own_patches(result)
         emit(render_json(report))
     elif options.format == "sarif":
         from consistency.report.sarif import render_sarif
 
-        changes: dict[str, list[str]] = {}  # a change's own id would bring its notes into the patch
-        for finding in report.findings:
-            if finding.is_open and finding.fixable:
-                changes.setdefault(finding.change, []).append(finding.id)
-        emit(render_sarif(report, [_patch(result, *ids) for ids in changes.values()], notes=options.notes))
+        emit(render_sarif(report, patch_for_each_change(result), notes=options.notes))
     elif options.format == "markdown":
         from consistency.report.markdown import Setting, render_markdown
 
-        patch = _patch(result) if any(finding.is_open for finding in report.findings) else Patch()
-        emit(render_markdown(report, patch, Setting(fix_command=how_to_fix)))
+        emit(render_markdown(report, patch_of(result), Setting(fix_command=how_to_fix)))
     else:
         from consistency.report.terminal import print_report
 
         print_report(report, notes=options.notes, fix_command=how_to_fix)
-
-
-def _patch(result: Review, *only: str) -> Patch:
-    from consistency.fixing import build_patch
-
-    return build_patch(result, only)

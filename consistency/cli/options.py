@@ -4,11 +4,11 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from consistency.cli.output import complain
-from consistency.git.comparison import Comparison, compare
-from consistency.git.merged import shared_tree
+from consistency.git.comparison import Comparison, compare, shared_tree
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree, IndexTree
 from consistency.rules.groups import groups_in_change, is_modified
+from consistency.rules.load import load_rules, rules_for_files
 from consistency.rules.model import Rules
 
 
@@ -56,19 +56,14 @@ def positive_number(text: str) -> int:
 
 def open_change(repository: Repository, options: Namespace) -> tuple[Comparison, Rules]:
     """What the options of `add_change` name."""
-    is_hook = getattr(options, "pre_commit", False)
-    comparison = _as_hook(repository, options) if is_hook else None
+    comparison = _as_hook(repository, options) if options.pre_commit else None
     comparison = comparison or compare(repository, options.base, options.head, options.staged)
-    for tree in (comparison.base, comparison.head):
-        if isinstance(tree, CommitTree):
-            tree.list_ahead()
-    from consistency.rules.load import load_rules, rules_for_files  # git lists the trees while PyYAML loads
-
     if options.files:
         directory = options.directory if repository.has_work_tree else repository.root
         return comparison, rules_for_files(options.files, directory, (comparison.head, comparison.base))
     rules = load_rules(options.rules, comparison.head, comparison.base)
-    if is_hook and options.staged and "GIT_INDEX_FILE" in os.environ and _changes_a_member(comparison, rules):
+    is_committing = options.pre_commit and options.staged and "GIT_INDEX_FILE" in os.environ
+    if is_committing and _changes_a_member(comparison, rules):
         complain("This hook runs before there is a message. To waive by trailer, use `SKIP=consistency git commit`.")
     return comparison, rules
 

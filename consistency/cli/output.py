@@ -4,6 +4,8 @@ import os
 import sys
 from typing import TextIO
 
+from consistency.report.text import visible
+
 
 def emit(report: str | bytes) -> None:
     """A document for other programs: UTF-8, or the given bytes, with its line ends untouched."""
@@ -16,8 +18,6 @@ def emit(report: str | bytes) -> None:
 
 def complain(message: str) -> None:
     """To stderr. Paths and keys in the message cannot drive the terminal."""
-    from consistency.report.text import visible
-
     try:
         print(visible(message), file=sys.stderr)
     except OSError:

@@ -1,6 +1,5 @@
 """`consistency rules`."""
 
-import json
 from argparse import ArgumentParser, Namespace
 
 from consistency.cli.options import add_fail_on, add_head, add_repository, add_rules
@@ -8,6 +7,7 @@ from consistency.cli.output import complain, emit
 from consistency.cli.progress import progress
 from consistency.git.comparison import open_tree
 from consistency.git.repository import Repository
+from consistency.report.as_json import json_text
 from consistency.rules.load import load_rules
 from consistency.rules.schema import SCHEMA
 
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     if options.schema:
-        emit(json.dumps(SCHEMA, indent=2) + "\n")
+        emit(json_text(SCHEMA))
         return 0
 
     from consistency.explain.meaning import explain

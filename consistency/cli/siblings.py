@@ -15,6 +15,7 @@ from consistency.outline.project import Project
 from consistency.report.siblings import render_siblings_json, sibling_lines
 from consistency.rules.groups import groups_in_tree
 from consistency.rules.load import load_rules
+from consistency.rules.patterns import is_python
 
 EXAMPLE = """\
   consistency siblings client.py
@@ -48,7 +49,7 @@ def _show(options: Namespace) -> int:
         if path not in project.tree:
             raise InputError(f"`{name}` is not a file of the repository.{did_you_mean(path, project.tree.entries)}")
         rules = load_rules(options.rules, project.tree)
-        scope = _scope(project.module(path), line, symbol) if path.endswith((".py", ".pyi")) else None
+        scope = _scope(project.module(path), line, symbol) if is_python(path) else None
         siblings, skipped = find_siblings(project, groups_in_tree(rules, project.tree), path, scope)
         if options.format == "json":
             emit(render_siblings_json(path, scope.symbol if scope else None, siblings, skipped))

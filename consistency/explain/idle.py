@@ -33,10 +33,8 @@ def idle_entries(rule: GroupRule, grids: list[Grid], rules_path: str, paths: lis
 
 
 def _modules(grids: list[Grid]) -> list[Module]:
-    paths = (
-        (grid, path) for grid in grids for member in grid.group.members for path in (member.path, *member.companions)
-    )
-    found = (grid.project.find_module(path) for grid, path in paths if path.endswith((".py", ".pyi")))
+    paths = ((grid.project, path) for grid in grids for member in grid.group.members for path in member.files)
+    found = (project.find_module(path) for project, path in paths if patterns.is_python(path))
     return list(dict.fromkeys(filter(None, found)))
 
 

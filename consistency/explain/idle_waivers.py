@@ -11,10 +11,10 @@ from consistency.audit.model import Track
 from consistency.audit.origins import Origins
 from consistency.checks.registry import standing
 from consistency.explain.idle import Idle
-from consistency.findings import Finding, Severity
+from consistency.findings import Finding
 from consistency.outline.project import Project
 from consistency.rules.model import Rules
-from consistency.rules.patterns import matches_any
+from consistency.rules.patterns import is_python, matches_any
 from consistency.waivers import InlineWaiver, inline_waivers
 
 _STANDING_CHECKS = ("lifecycle", "require", "docstring")
@@ -22,7 +22,7 @@ _STANDING_CHECKS = ("lifecycle", "require", "docstring")
 
 def idle_waivers(project: Project, rules: Rules, grids: list[Grid], track: Track) -> Iterator[Idle]:
     uses = _Uses(project, rules, grids)
-    python = sorted(path for path in project.tree.entries if path.endswith((".py", ".pyi")))
+    python = sorted(filter(is_python, project.tree.entries))
     for path in track(python, "Looking for waivers"):
         has_any = "consistency:" in project.tree.text(path)
         for waiver in inline_waivers(project.find_module(path)) if has_any else ():
@@ -42,9 +42,7 @@ class _Uses:
             return None  # a member that cannot be read may differ
         if set(waiver.checks) & set(_STANDING_CHECKS) and any(map(waiver.covers, self._faults)):
             return None
-        in_force = [
-            (grid, c) for grid in grids for c in waiver.checks if grid.group.rule.severity(c) is not Severity.OFF
-        ]
+        in_force = [(grid, c) for grid in grids for c in waiver.checks if grid.group.rule.is_on(c)]
         if any(check == "touch" for _, check in in_force):
             return None  # it is about changes to the file, which no one tree shows
         parity = dict.fromkeys(grid for grid, check in in_force if check not in _STANDING_CHECKS)
@@ -63,7 +61,7 @@ class _Uses:
 
 def _holds(grid: Grid, path: str) -> bool:
     """A base class counts: a member that inherits a method is warned about there."""
-    if any(path in (member.path, *member.companions) for member in grid.group.members):
+    if any(path in member.files for member in grid.group.members):
         return True
     return any(scope.module.path == path for row in grid.rows for scope in row.values())
 

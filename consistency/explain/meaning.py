@@ -62,7 +62,7 @@ class Meaning(NamedTuple):
     skipped: tuple[Skipped, ...]
 
 
-def explain(project: Project, rules: Rules, track: Track = lambda items, label: items) -> Meaning:
+def explain(project: Project, rules: Rules, track: Track) -> Meaning:
     """Raises `RulesError` for a `require` entry that names no function."""
     groups = groups_in_tree(rules, project.tree)
     if mistakes := require.mistakes(project, rules, groups):
@@ -102,7 +102,6 @@ def _pattern(member: MemberRule, rule: GroupRule, groups: list[Group], tree: Tre
 
 def _severities(rule: GroupRule, groups: list[Group]) -> dict[str, Severity]:
     python = [sum(member.is_python for member in group.members) for group in groups]
-    has_other_files = any(not member.is_python for group in groups for member in group.members)
     applies = dict.fromkeys(DEFAULT_SEVERITIES, max(python, default=0) > 1) | {
         "lifecycle": any(python),
         "require": bool(rule.require),
@@ -110,7 +109,8 @@ def _severities(rule: GroupRule, groups: list[Group]) -> dict[str, Severity]:
         "touch": True,
     }
     severities = {check: rule.severity(check) for check in DEFAULT_SEVERITIES if applies[check]}
-    return severities if has_other_files or "touch" in rule.checks else severities | {"touch": Severity.OFF}
+    has_touch = "touch" in rule.checks or any(group.touch_severity is not Severity.OFF for group in groups)
+    return severities if has_touch else severities | {"touch": Severity.OFF}
 
 
 def _siblings(grid: Grid) -> Siblings:

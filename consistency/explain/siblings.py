@@ -72,7 +72,7 @@ def find_siblings(
     found: dict[object, Sibling] = {}
     skipped = set()
     for group in groups:
-        for ours in (member for member in group.members if path in (member.path, *member.companions)):
+        for ours in (member for member in group.members if path in member.files):
             for theirs in (member for member in group.members if member is not ours):
                 scope = within if ours.is_python and theirs.is_python else None
                 try:

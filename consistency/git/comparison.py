@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 from consistency.errors import InputError, UnreadableError
-from consistency.git.merged import shared_tree
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree, IndexTree, Tree, WorkTree
 
@@ -114,6 +114,15 @@ def open_tree(repository: Repository, head: str | None = None, staged: bool = Fa
     if staged and repository.has_work_tree:
         return IndexTree(repository)
     return WorkTree(repository)
+
+
+def shared_tree(repository: Repository, commits: Sequence[str]) -> CommitTree:
+    """Any one of several merge bases would make the others' changes look new."""
+    if len(commits) == 1:
+        return CommitTree(repository, commits[0])
+    from consistency.git.merged import MergedTree  # rare, and `tempfile` is slow to load
+
+    return MergedTree(repository, commits)
 
 
 def compare(repository: Repository, base: str | None, head: str | None = None, staged: bool = False) -> Comparison:

@@ -46,8 +46,3 @@ class MergedTree(CommitTree):
         object_id = self.repository.text("hash-object", "--stdin", stdin=content)
         self._merged[object_id] = content
         return ours[0], object_id
-
-
-def shared_tree(repository: Repository, commits: Sequence[str]) -> CommitTree:
-    """Any one of several merge bases would make the others' changes look new."""
-    return MergedTree(repository, commits) if len(commits) > 1 else CommitTree(repository, commits[0])

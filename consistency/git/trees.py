@@ -88,13 +88,9 @@ class CommitTree(Tree):
         super().__init__(repository)
         self.commit = commit
         self.commits: tuple[str, ...] = (commit,)  # all whose history it holds
-        self._listing = "ls-tree", "-rz", "--full-tree", commit
-
-    def list_ahead(self) -> None:
-        self.repository.start(*self._listing)
 
     def _list(self) -> dict[str, Entry]:
-        records = (record.partition("\t") for record in self._records(*self._listing))
+        records = (record.partition("\t") for record in self._records("ls-tree", "-rz", "--full-tree", self.commit))
         return {path: (about[:6], about.rpartition(" ")[2]) for about, _, path in records}
 
 

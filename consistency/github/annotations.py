@@ -1,9 +1,8 @@
 """Workflow commands and log lines, in which the change's own text cannot give the runner orders."""
 
 from collections.abc import Iterator
-from itertools import islice
 
-from consistency.findings import Finding, Severity
+from consistency.findings import Severity, grouped
 from consistency.github.assessment import Assessment
 from consistency.report.text import clip, count, visible
 
@@ -27,7 +26,6 @@ def annotation(level: str, message: str, **properties: object) -> str:
 
 
 def annotations(assessment: Assessment) -> Iterator[str]:
-    """Findings stand on the changed lines, since the diff does not show a sibling that was left alone."""
     report = assessment.report
     if report is None:
         yield annotation("error", assessment.failure)
@@ -35,12 +33,8 @@ def annotations(assessment: Assessment) -> Iterator[str]:
     errors = [annotation("error", f"Not checked: {entry.reason}", file=entry.path) for entry in report.skipped]
     errors += [annotation("error", mistake) for mistake in assessment.setting.rules_mistakes]
     warnings = [annotation("warning", sentence) for sentence in assessment.setting.loosened]
-    by_place: dict[tuple[str, int, int], list[Finding]] = {}
-    for finding in report.findings:
-        if finding.is_open:
-            at = finding.source
-            place = (at.path, at.line, at.end_line) if at else (finding.path, finding.line, finding.line)
-            by_place.setdefault(place, []).append(finding)
+    open_findings = (finding for finding in report.findings if finding.is_open)
+    by_place = grouped(open_findings, lambda f: (f.anchor.path, f.anchor.line, f.anchor.end_line))
     for (path, line, end_line), findings in by_place.items():
         is_error = any(finding.severity is Severity.ERROR for finding in findings)
         message = "\n".join(f"{f.message} ({f.path}:{f.line}, ID {f.id})" for f in findings)
@@ -50,7 +44,7 @@ def annotations(assessment: Assessment) -> Iterator[str]:
     yield from errors[:QUOTA] + warnings[:QUOTA]
     if surplus := len(errors[QUOTA:] + warnings[QUOTA:]):
         yield annotation("notice", f"{count(surplus, 'more annotation')} did not fit. The job summary has everything.")
-    yield from (annotation("notice", notice) for notice in islice(report.notices, QUOTA // 2))
+    yield from (annotation("notice", notice) for notice in report.notices[: QUOTA // 2])
 
 
 def _escape(text: str) -> str:

@@ -109,8 +109,5 @@ def _classify(error: GithubException) -> RefusedError | UnavailableError:
         return UnavailableError(message, int(headers["x-ratelimit-reset"]) - time.time() + 1)
     if error.status == 429 or isinstance(error, RateLimitExceededException):
         return UnavailableError(message, RATE_LIMIT_WAIT_SECONDS)
-    return (
-        UnavailableError(message)
-        if error.status >= 500 and error.status != 501
-        else RefusedError(message, error.status)
-    )
+    is_outage = error.status >= 500 and error.status != 501
+    return UnavailableError(message) if is_outage else RefusedError(message, error.status)

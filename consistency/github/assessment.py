@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from consistency.errors import InputError
 from consistency.findings import Report, Severity
+from consistency.fixing import build_patch
 from consistency.git.trees import CommitTree
 from consistency.github.clone import Clone
 from consistency.github.events import Target
@@ -61,11 +62,7 @@ def assess(target: Target, grants: Grants, clone: Clone, runner: Runner, inputs:
         result = review(
             comparison, chosen.rules, granted=grants.waivers, trust_new_waivers=target.trusted, adviser=inputs.adviser
         )
-        patch = Patch()
-        if any(finding.is_open for finding in result.report.findings):
-            from consistency.fixing import build_patch  # LibCST is slow to load, and most changes need no patch
-
-            patch = build_patch(result)
+        patch = build_patch(result)
     except InputError as error:
         return Assessment(target, 2, failure=runner.without_secrets(str(error)))
     report = result.report._replace(notices=(*target.notices, *chosen.notices, *grants.notices, *result.report.notices))

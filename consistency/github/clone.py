@@ -12,8 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from consistency.errors import InputError
-from consistency.git.comparison import Comparison
-from consistency.git.merged import shared_tree
+from consistency.git.comparison import Comparison, shared_tree
 from consistency.git.repository import GitError, Repository
 from consistency.git.trees import CommitTree
 from consistency.github.events import Target

@@ -51,8 +51,9 @@ def apply_fix(
         else:
             clone.push(commit, pull.head, pull.head_branch)
     except RemoteError as error:
-        outcome = "Nothing was committed: the push was refused." if isinstance(error, RefusedError) else ""
-        outcome = outcome or "The push got no answer, so look at the branch before you go on."
+        outcome = "The push got no answer, so look at the branch before you go on."
+        if isinstance(error, RefusedError):
+            outcome = "Nothing was committed: the push was refused."
         return Fixed(f"{outcome}\n\n{fence(clip(str(error), 2000))}\n\n{by_hand}")
     left = f" Left for a person: {count(len(patch.left), 'finding')}." if patch.left else ""
     ported = f"{count(len(patch.ported), 'finding')} in {count(len(patch.edits), 'file')}"

@@ -72,16 +72,11 @@ class _Job:
         for _ in range(ROUNDS):
             comments, grants = self._read_waivers(target)
             assessment = assess(target, grants, self.clone, self.runner, self._inputs_for(target, comments or ()))
-            if not (target.is_pull and self.inputs.comment):
-                break
-            if self._comment(assessment, grants, comments, replaces):
+            if not (target.is_pull and self.inputs.comment) or self._comment(assessment, grants, comments, replaces):
                 break
         # Without the waivers a failure is a guess, and must not replace a status that knew them.
-        if (
-            self.inputs.status
-            and self.runner.event_name != "push"
-            and (comments is not None or not assessment.exit_code)
-        ):
+        is_certain = comments is not None or not assessment.exit_code
+        if self.inputs.status and self.runner.event_name != "push" and is_certain:
             self._status(assessment)
         return assessment
 

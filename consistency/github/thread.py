@@ -105,15 +105,13 @@ class Thread:
 
         return self._api.patience.retry(attempt)
 
-    def has_reply(self, command: Comment, comments: Sequence[Comment]) -> bool:
-        return bool(self._own(comments, _reply_marker(command)))
-
     def reply(self, command: Comment, text: str) -> None:
         """At most once for each command."""
+        marker = f"{OUR_MARK} reply {command.id} -->"
 
         def attempt() -> None:
-            if not self.has_reply(command, self.comments()):
-                self._api.write("POST", self._path, {"body": f"{_reply_marker(command)}\n\n{text}\n"})
+            if not self._own(self.comments(), marker):
+                self._api.write("POST", self._path, {"body": f"{marker}\n\n{text}\n"})
 
         self._api.patience.retry(attempt)
 
@@ -134,7 +132,3 @@ class Thread:
             with suppress(RefusedError):
                 self._api.write("DELETE", f"/issues/comments/{surplus.id}")
         return Posting.UPDATED if changed else Posting.UNCHANGED
-
-
-def _reply_marker(command: Comment) -> str:
-    return f"{OUR_MARK} reply {command.id} -->"

@@ -11,6 +11,7 @@ from consistency.lsp.diagnostics import Passage, passages
 from consistency.patch import FileEdit
 from consistency.report.items import short_names
 from consistency.report.text import series
+from consistency.rules.patterns import is_python
 
 
 class Action(NamedTuple):
@@ -43,7 +44,7 @@ def _port(title: str, findings: list[Finding], snapshot: Snapshot) -> Action:
 def _waiver(passage: Passage, snapshot: Snapshot) -> Iterator[Action]:
     """A comment above the statement, else above its definition: the first that changes no code and does waive."""
     place, findings = passage
-    if not place.path.endswith((".py", ".pyi")) or not (module := snapshot.project.find_module(place.path)):
+    if not is_python(place.path) or not (module := snapshot.project.find_module(place.path)):
         return
     source = module.source
     checks = ", ".join(sorted({finding.check for finding in findings}))

@@ -18,6 +18,7 @@ from consistency.review import Review, review
 from consistency.rules.groups import Group, groups_in_tree
 from consistency.rules.load import DEFAULT_PATHS, parse_rules, read_rules_file
 from consistency.rules.model import Rules
+from consistency.rules.patterns import is_python
 
 
 class Snapshot:
@@ -34,9 +35,9 @@ class Snapshot:
         return groups_in_tree(self.rules, self.comparison.head)
 
     @cached_property
-    def grouped(self) -> set[str]:
+    def covered(self) -> set[str]:
         """The paths of members and companions."""
-        return {path for group in self.groups for m in group.members for path in (m.path, *m.companions)}
+        return {path for group in self.groups for member in group.members for path in member.files}
 
     @cached_property
     def review(self) -> Review:
@@ -44,7 +45,7 @@ class Snapshot:
 
     def member(self, path: str) -> Module | None:
         """The file, if it is in a group and parses."""
-        return self.project.find_module(path) if path in self.grouped and path.endswith((".py", ".pyi")) else None
+        return self.project.find_module(path) if path in self.covered and is_python(path) else None
 
     def after(self, edit: FileEdit) -> "Snapshot":
         old = self.comparison
@@ -74,7 +75,6 @@ class Checkout:
         """Raises `InputError`."""
         with Repository(str(self.root)) as repository:
             saved = compare(repository, self._base)
-            saved.base.list_ahead()
             if self._commits != (saved.base.commit, saved.tip):
                 self._commits, self._outlines = (saved.base.commit, saved.tip), Outlines()
             unsaved = buffers.unsaved()
@@ -83,7 +83,7 @@ class Checkout:
             text = unsaved[name] if name in unsaved else read_rules_file(str(rules_file))
             rules = parse_rules(text, name, (head, saved.base))
             snapshot = Snapshot(Comparison(saved.base, head, saved.tip), rules, self._outlines, buffers)
-            files = snapshot.grouped | snapshot.comparison.touched
+            files = snapshot.covered | snapshot.comparison.touched
             self._watched = files | set(map(os.path.dirname, files))  # a folder changes when it gains a member
             yield snapshot
 

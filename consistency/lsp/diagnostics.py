@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from consistency.findings import Finding, Location, Severity, Verdict
+from consistency.findings import Finding, Location, Severity, Verdict, grouped
 from consistency.lsp.buffers import Buffers
 from consistency.lsp.checkout import Snapshot
 from consistency.report.items import short_names
@@ -28,14 +28,14 @@ class Passage(NamedTuple):
 
 def passages(snapshot: Snapshot) -> list[Passage]:
     """What is waived, or cannot apply to the sibling, is not shown."""
-    found: dict[tuple[Location, str], list[Finding]] = defaultdict(list)
-    for finding in snapshot.review.report.findings:
-        if finding.waiver is None and finding.verdict is not Verdict.FOREIGN:
-            place = finding.source
-            if not place or finding.verdict is Verdict.FAULT or place.path not in snapshot.comparison.head:
-                place = Location(finding.path, finding.symbol, finding.line, finding.line)
-            found[place, finding.change].append(finding)
-    return [Passage(place, tuple(findings)) for (place, _), findings in found.items()]
+
+    def place(finding: Finding) -> Location:
+        can_show_source = finding.verdict is not Verdict.FAULT and finding.anchor.path in snapshot.comparison.head
+        return finding.anchor if can_show_source else finding.location
+
+    shown = (f for f in snapshot.review.report.findings if f.waiver is None and f.verdict is not Verdict.FOREIGN)
+    found = grouped(shown, lambda finding: (place(finding), finding.change))
+    return [Passage(where, tuple(findings)) for (where, _), findings in found.items()]
 
 
 def diagnostics(snapshot: Snapshot) -> Iterator[tuple[str, types.Diagnostic]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from consistency.findings import Finding, GroupSummary, Location, Report
+from consistency.findings import Finding, GroupSummary, Report, is_within
 from consistency.git.comparison import Comparison
 from consistency.opinion.listing import Listing, Spot
 from consistency.outline.project import Project
@@ -63,7 +63,7 @@ def _questions(
 def _selector(finding: Finding, groups: Sequence[GroupSummary]) -> str | None:
     """Tells apart the siblings in one file."""
     members = (m for group in groups if group.name == finding.group for m in group.members if m.path == finding.path)
-    return next((m.selector for m in members if f"{finding.symbol}.".startswith(f"{m.selector}.")), None)
+    return next((m.selector for m in members if m.selector and is_within(finding.symbol, m.selector)), None)
 
 
 def _question(
@@ -71,7 +71,7 @@ def _question(
 ) -> Question:
     sibling = listing(findings[0].path)
     sources = [Spot(f.source, f.changed) for f in findings if f.source]
-    places = [Spot(Location(f.path, f.symbol, f.line, f.line)) for f in findings]
+    places = [Spot(f.location) for f in findings]
     subject: list[object] = [why, *(finding.id for finding in findings)]
     for source, place in zip(sources, places, strict=True):
         function = sibling.function_at(place.location)

@@ -7,8 +7,12 @@ from consistency.findings import Finding, Report
 SCHEMA_VERSION = 1
 
 
+def json_text(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"
+
+
 def render_json(report: Report) -> str:
-    return json.dumps(report_object(report), indent=2) + "\n"
+    return json_text(report_object(report))
 
 
 def report_object(report: Report) -> dict[str, object]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from consistency.findings import Confidence, Finding, Report, Severity, Verdict, Waiver
+from consistency.findings import Confidence, Finding, Report, Severity, Verdict, Waiver, grouped, is_within
 from consistency.report.text import series
 
 FEW = 2  # changes of one feature; more are shown as one item
@@ -68,10 +68,8 @@ class Item(NamedTuple):
 
     def by_source(self) -> list[list[Finding]]:
         """The findings that each edit of the change caused."""
-        edits: dict[object, list[Finding]] = {}
-        for finding in sorted(self.findings, key=lambda f: (_check_order(f.check), (f.source or f).line)):
-            edits.setdefault((finding.source, finding.changed) if finding.source else finding.id, []).append(finding)
-        return list(edits.values())
+        ordered = sorted(self.findings, key=lambda f: (_check_order(f.check), f.anchor.line))
+        return list(grouped(ordered, lambda f: (f.source, f.changed) if f.source else f.id).values())
 
 
 class Section(NamedTuple):
@@ -97,10 +95,7 @@ def urgency(finding: Finding) -> tuple[int, int, float]:
 def items_of(findings: Iterable[Finding]) -> list[Item]:
     findings = list(findings)
     sizes = Counter(feature for feature, _ in {(f.feature, f.change) for f in findings if f.feature})
-    changes: dict[tuple[str, str], list[Finding]] = {}
-    for finding in findings:
-        name = finding.feature if sizes[finding.feature] > FEW else finding.change
-        changes.setdefault((finding.group, name), []).append(finding)
+    changes = grouped(findings, lambda f: (f.group, f.feature if sizes[f.feature] > FEW else f.change))
     return sorted((Item(tuple(found)) for found in changes.values()), key=lambda item: urgency(item.likeliest))
 
 
@@ -119,13 +114,12 @@ def open_items(report: Report) -> list[Item]:
 
 
 def implies(finding: Finding, other: Finding) -> bool:
-    if (
-        not (finding.path == other.path and finding.source and other.source)
-        or finding.severity.rank < other.severity.rank
-    ):
+    if not (finding.source and other.source) or finding.path != other.path:
+        return False
+    if finding.severity.rank < other.severity.rank:
         return False
     if other.check == "touch":
-        within = not other.symbol or f"{finding.symbol}.".startswith(f"{other.symbol}.")
+        within = is_within(finding.symbol, other.symbol)
         return within and finding.check != "touch" and finding.source.path == other.source.path
     same = (finding.check, finding.symbol, finding.source) == (other.check, other.symbol, other.source)
     return same and finding.group != other.group
@@ -157,11 +151,8 @@ def sections_of(report: Report, items: Iterable[Item]) -> list[Section]:
 
 def waiver_uses(report: Report) -> list[WaiverUse]:
     """Every waiver that a reader must see: those in force, those awaiting confirmation, and new ones."""
-    covered: dict[tuple[Waiver, bool], list[Finding]] = {}
-    for finding in report.findings:
-        if waiver := finding.waiver or finding.unconfirmed_waiver:
-            covered.setdefault((waiver, finding.waiver is not None), []).append(finding)
-    uses = [WaiverUse(waiver, tuple(items_of(found)), confirmed) for (waiver, confirmed), found in covered.items()]
+    covered = grouped(report.findings, lambda f: (f.waiver or f.unconfirmed_waiver, f.waiver is not None)).items()
+    uses = [WaiverUse(waiver, tuple(items_of(found)), confirmed) for (waiver, confirmed), found in covered if waiver]
     used = {use.waiver for use in uses}
     return uses + [WaiverUse(waiver, (), True) for waiver in dict.fromkeys(report.new_waivers) if waiver not in used]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from consistency.findings import Excerpt, Finding, Location, Report, Verdict
+from consistency.findings import Excerpt, Finding, Location, Report, Verdict, grouped
 from consistency.patch import Patch
 from consistency.report import wording
 from consistency.report.excerpt import trimmed
@@ -82,14 +82,12 @@ class GroupWriter:
 
     def _remarks(self, findings: Sequence[Finding]) -> list[str]:
         """What the table cannot say. Places that call for the same words share them."""
-        alike: dict[tuple[str, str], list[Finding]] = {}
-        for finding in sorted(findings, key=is_routine):
-            if (message := "" if is_routine(finding) else finding.message) or finding.advice:
-                alike.setdefault((message, finding.advice), []).append(finding)
+        alike = grouped(sorted(findings, key=is_routine), lambda f: ("" if is_routine(f) else f.message, f.advice))
         return [
             f"{series(map(self._line if message else self._sibling, places))}: "
             + " ".join(self._briefly(text) for text in (message, advice) if text)
             for (message, advice), places in alike.items()
+            if message or advice
         ]
 
     def _briefly(self, text: str) -> str:
@@ -97,11 +95,9 @@ class GroupWriter:
         return prose(full_stop(re.sub(r"`([^`]+)`", lambda found: f"`{self.names.get(found[1], found[1])}`", text)))
 
     def _ids(self, findings: Sequence[Finding]) -> str:
-        ids: dict[str, list[str]] = {}
-        for finding in findings:
-            if finding.verdict is not Verdict.FOREIGN and not finding.waiver:
-                ids.setdefault(wording.sibling_name(finding, self.names), []).append(finding.id)
-        return "IDs: " + "; ".join(f"{code(name)} {code(','.join(own))}" for name, own in ids.items())
+        asked = (finding for finding in findings if finding.verdict is not Verdict.FOREIGN and not finding.waiver)
+        siblings = grouped(asked, lambda finding: wording.sibling_name(finding, self.names)).items()
+        return "IDs: " + "; ".join(f"{code(name)} {code(','.join(f.id for f in own))}" for name, own in siblings)
 
     def _code(self, findings: Sequence[Finding]) -> Iterator[str]:
         first = findings[0]

@@ -1,9 +1,7 @@
 """The JSON of `consistency rules`. Add to its keys, never change them."""
 
-import json
-
 from consistency.explain.meaning import GroupMeaning, Meaning
-from consistency.report.as_json import SCHEMA_VERSION
+from consistency.report.as_json import SCHEMA_VERSION, json_text
 
 
 def render_rules_json(meaning: Meaning) -> str:
@@ -15,7 +13,7 @@ def render_rules_json(meaning: Meaning) -> str:
         "idle": [{"kind": i.kind, "path": i.path, "line": i.line, "message": i.message} for i in meaning.idle],
         "skipped": [{"path": path, "reason": reason} for path, reason in meaning.skipped],
     }
-    return json.dumps(document, indent=2) + "\n"
+    return json_text(document)
 
 
 def _group(group: GroupMeaning) -> dict[str, object]:

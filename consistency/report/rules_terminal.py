@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 from rich.console import Console
 from rich.text import Text
@@ -18,9 +17,9 @@ from consistency.rules.model import RATED_CHECKS
 MOST_LISTED = 12
 
 
-def print_meaning(meaning: Meaning, *, everything: bool = False, stream: IO[str] | None = None) -> None:
+def print_meaning(meaning: Meaning, *, everything: bool = False) -> None:
     """Without `everything`, long lists are cut."""
-    page = _Page(make_console(stream), everything)
+    page = _Page(make_console(), everything)
     for group in meaning.groups:
         page.group(group)
     for check in meaning.file_checks:
@@ -47,11 +46,8 @@ class _Page:
         shown = listed if self.everything else listed[:MOST_LISTED]
         rest = f" and {len(listed) - len(shown)} more" * (len(shown) < len(listed))
         self.is_cut |= bool(rest)
-        say(
-            self.console,
-            Text.assemble((f"{one_line(label)}: ", "dim"), one_line(", ".join(shown)), rest),
-            indent=indent,
-        )
+        text = Text.assemble((f"{one_line(label)}: ", "dim"), one_line(", ".join(shown)), rest)
+        say(self.console, text, indent=indent)
 
     def group(self, group: GroupMeaning) -> None:
         rule = group.rule
@@ -64,9 +60,9 @@ class _Page:
         if named := [c for c in RATED_CHECKS if rule.checks.get(c, Severity.OFF).rank > Severity.NOTE.rank]:
             say(self.console, f"{', '.join(named)}, whatever the confidence", label="Holds    ", indent=2)
         for entry in rule.require:
-            duty = "a guard on" if entry.kind == "guard" else "a write of"
+            need = "a guard on" if entry.kind == "guard" else "a write of"
             functions = series((f"`{glob}`" for glob in entry.functions), len(entry.functions))
-            say(self.console, f"{duty} `{entry.flag}` in {functions}", label="Requires ", indent=2)
+            say(self.console, f"{need} `{entry.flag}` in {functions}", label="Requires ", indent=2)
         self.console.line()
         for siblings in group.sets:
             self._siblings(siblings)
@@ -75,11 +71,8 @@ class _Page:
     def ending(self, meaning: Meaning) -> None:
         console = self.console
         for idle in meaning.idle:
-            place = f"{one_line(idle.path)}:{idle.line}:"
-            say(
-                console,
-                Text.assemble((place, "bold"), " ", ("warning:", "bold yellow"), " ", styled(console, idle.message)),
-            )
+            place, level = (f"{one_line(idle.path)}:{idle.line}:", "bold"), ("warning:", "bold yellow")
+            say(console, Text.assemble(place, " ", level, " ", styled(console, idle.message)))
         for path, reason in meaning.skipped:
             say(console, Text.assemble(f"{one_line(path)}: ", styled(console, reason)), label="Not read: ")
         if meaning.idle or meaning.skipped:

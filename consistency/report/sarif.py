@@ -1,14 +1,14 @@
 """SARIF 2.1.0, in the shape that GitHub's code scanning reads."""
 
-import json
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from urllib.parse import quote
 
 from consistency import __version__
-from consistency.findings import Excerpt, Finding, Location, Report, Severity, stable_id
+from consistency.findings import Excerpt, Finding, Location, Report, Severity, grouped, stable_id
 from consistency.patch import FileEdit, Patch
+from consistency.report.as_json import json_text
 from consistency.report.items import IN_FULL, urgency
 from consistency.report.text import full_stop, one_line
 
@@ -41,10 +41,7 @@ def render_sarif(report: Report, patches: Sequence[Patch] = (), *, notes: bool =
         for path, reason in report.skipped
     ]
     # The upload tells alerts apart by rule and line alone, and warns if we give it a line hash of our own.
-    alerts: dict[tuple[str, str, int], list[Finding]] = {}
-    for finding in sorted(listed, key=urgency):
-        place = finding.source or finding
-        alerts.setdefault((finding.check, place.path, place.line), []).append(finding)
+    alerts = grouped(sorted(listed, key=urgency), lambda f: (f.check, f.anchor.path, f.anchor.line))
     rules = list(map(_rule, dict.fromkeys([*_RULES, *(finding.check for finding in listed)])))
     remarks = [*report.notices, *(f"{f.id} is waived: {f.waiver.reason}" for f in report.findings if f.waiver)]
     notifications = [{"level": "note", "message": {"text": _text(remark)}} for remark in remarks]
@@ -55,7 +52,7 @@ def render_sarif(report: Report, patches: Sequence[Patch] = (), *, notes: bool =
         "columnKind": "utf16CodeUnits",
         "results": [_result(findings, fixes) for findings in alerts.values()],
     }
-    return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(check: str) -> dict[str, object]:
@@ -67,7 +64,7 @@ def _rule(check: str) -> dict[str, object]:
 
 def _result(findings: Sequence[Finding], fixes: list[tuple[set[str], dict[str, object]]]) -> dict[str, object]:
     first = findings[0]
-    lacking = [_location(Location(f.path, f.symbol, f.line, f.line), f.place) for f in findings]
+    lacking = [_location(f.location, f.place) for f in findings]
     told = findings[:IN_FULL] if first.source else findings
     sentences = [*(f.message for f in told), first.reason, *(f.advice for f in told)]
     text = " ".join(dict.fromkeys(_text(full_stop(sentence)) for sentence in sentences if sentence))

@@ -1,13 +1,12 @@
 """What `siblings` found, as JSON and as plain lines for the terminal and the editor."""
 
-import json
 from collections.abc import Iterator
 
 from consistency.explain.siblings import Difference, Pair, Sibling
 from consistency.findings import Skipped
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.report.as_json import SCHEMA_VERSION
+from consistency.report.as_json import SCHEMA_VERSION, json_text
 from consistency.report.text import clip, count, one_line
 
 LONGEST_CODE = 200
@@ -61,7 +60,7 @@ def render_siblings_json(path: str, symbol: str | None, siblings: list[Sibling],
         for groups, member, pairs in siblings
     ]
     report = {"schema": SCHEMA_VERSION, "path": path, "symbol": symbol, "siblings": entries}
-    return json.dumps({**report, "skipped": [entry._asdict() for entry in skipped]}, indent=2) + "\n"
+    return json_text({**report, "skipped": [entry._asdict() for entry in skipped]})
 
 
 def _pair_object(pair: Pair) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typing import IO
 from rich.console import Console
 from rich.text import Text
 
-from consistency.findings import Finding, Report, Severity
+from consistency.findings import Finding, Report, Severity, grouped
 from consistency.report import wording
 from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
 from consistency.report.items import IN_FULL, Item, is_routine, items_of, notes_in, open_items, sections_of, waiver_uses
@@ -22,8 +22,8 @@ def print_report(
     """Ends with the verdict and the next step, which is what stays on the screen."""
     console = make_console(stream)
     names = wording.names_in(report)
-    items = open_items(report)
-    for section in sections_of(report, items + items_of(notes_in(report)) if notes else items):
+    items, noted = open_items(report), notes_in(report)
+    for section in sections_of(report, items + items_of(noted) if notes else items):
         say(console, Text(one_line(section.title), "bold underline"))
         if section.why:
             say(console, section.why, style="dim")
@@ -31,12 +31,10 @@ def print_report(
         for item in section.items:
             print_item(console, item, names, with_code=notes or item in items[:IN_FULL])
     print_asides(console, report)
-    _print_verdict(
-        console, report, folded=not notes and len(items) > IN_FULL, notes=0 if notes else len(notes_in(report))
-    )
+    _print_verdict(console, report, folded=not notes and len(items) > IN_FULL, notes=0 if notes else len(noted))
     if items:
         _print_next_steps(console, items, fix_command)
-    if notes and any(note.confidence for note in notes_in(report)):
+    if notes and any(note.confidence for note in noted):
         _print_command(console, "To port a note, add --only ID after fix in:", fix_command)
 
 
@@ -61,13 +59,8 @@ def print_item(console: Console, item: Item, names: dict[str, str], *, with_code
 
 
 def print_title(console: Console, item: Item, label: str, style: str) -> None:
-    title = styled(console, item.title, "bold")
-    say(
-        console,
-        Text.assemble(
-            (f"{label}[{', '.join(item.checks)}]", style), " ", title, (f" ({','.join(item.waiver_ids)})", "dim")
-        ),
-    )
+    kind, ids = f"{label}[{', '.join(item.checks)}]", f" ({','.join(item.waiver_ids)})"
+    say(console, Text.assemble((kind, style), " ", styled(console, item.title, "bold"), (ids, "dim")))
 
 
 def located(console: Console, finding: Finding, *, with_id: bool) -> Text:
@@ -109,10 +102,7 @@ def _print_edit(console: Console, item: Item, findings: list[Finding], names: di
 
 
 def _print_advice(console: Console, findings: Sequence[Finding], names: dict[str, str]) -> None:
-    advised: dict[tuple[bool, str], list[Finding]] = {}
-    for finding in findings:
-        if finding.advice:
-            advised.setdefault((finding.fixable, finding.advice), []).append(finding)
+    advised = grouped((finding for finding in findings if finding.advice), lambda f: (f.fixable, f.advice))
     for (fixable, advice), some in advised.items():
         whose = wording.siblings(some, names)
         text = f"({whose}) " * (whose != wording.siblings(findings, names)) + full_stop(advice)

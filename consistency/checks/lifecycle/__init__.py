@@ -11,7 +11,7 @@ from consistency.checks.context import Context
 from consistency.checks.faults import Fault, Skipping, introduced
 from consistency.checks.lifecycle.flag_faults import flag_faults
 from consistency.checks.lifecycle.flag_usage import FlagUsage, Read, guard_reads
-from consistency.findings import Finding, Severity
+from consistency.findings import Finding, Severity, is_within
 from consistency.outline.guards import guard_helper, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
@@ -30,8 +30,7 @@ class _Coverage(NamedTuple):
 
     def takes(self, fault: Fault) -> bool:
         symbol = (fault.symbol_scope or fault.scope).symbol
-        selected = self.selector is None or f"{symbol}.".startswith(f"{self.selector}.")
-        return selected and not (self.rule and self.rule.ignores(symbol))
+        return is_within(symbol, self.selector) and not (self.rule and self.rule.ignores(symbol))
 
 
 def run(context: Context) -> Iterator[Finding]:

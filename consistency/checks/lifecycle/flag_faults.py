@@ -44,10 +44,8 @@ def _uninitialised(usage: FlagUsage, reads: list[Read]) -> Fault | None:
         return None
     flag, cls = f"self.{usage.flag}", usage.cls.symbol
     readers, writers = _names(read.scope for read in exposed), [write.scope for write in usage.writes]
-    evidence = (
-        [f"Only {_names(writers)} can set it, and until then the guard raises `AttributeError`."] if writers else []
-    )
-    evidence = evidence or ["Nothing in the repository sets it, so the guard raises `AttributeError`."]
+    cause = f"Only {_names(writers)} can set it, and until then" if writers else "Nothing in the repository sets it, so"
+    evidence = [f"{cause} the guard raises `AttributeError`."]
     if usage.unseen_bases:
         evidence.append(f"{listed(usage.unseen_bases)}, outside the repository, may initialise it.")
     fault = Fault(

@@ -1,8 +1,24 @@
-"""Gives each fixable finding a patch of its own, for a script or an agent that applies one at a time."""
+"""The patches in a report: one for all, or parts that a script, an agent or a code scanner applies one at a time."""
 
-from consistency.findings import Report
-from consistency.fixing import build_patch
+from collections.abc import Collection
+
+from consistency.findings import Report, grouped
+from consistency.patch import Patch
 from consistency.review import Review
+
+
+def patch_of(result: Review, only: Collection[str] = ()) -> Patch:
+    if not (only or any(finding.is_open for finding in result.report.findings)):
+        return Patch()
+    from consistency.fixing import build_patch  # most changes need no port, and should not load that code
+
+    return build_patch(result, only)
+
+
+def patch_for_each_change(result: Review) -> list[Patch]:
+    """By its findings' ids: a change's own id would bring its notes into the patch."""
+    changes = grouped((f for f in result.report.findings if f.is_open and f.fixable), lambda f: f.change)
+    return [patch_of(result, [finding.id for finding in findings]) for findings in changes.values()]
 
 
 def with_own_patches(result: Review) -> Report:
@@ -11,7 +27,7 @@ def with_own_patches(result: Review) -> Report:
     patches: dict[str, str] = {}
     notices = []
     for finding in {(f.change, f.path): f for f in report.findings if f.fixable}.values():
-        alone = build_patch(result, [finding.id])
+        alone = patch_of(result, [finding.id])
         lacking = f"`{finding.id}` has no `patch`"
         if not alone.diff:
             notices.append(f"{lacking}: it cannot be ported alone. Port the others first, or all with `fix`.")
