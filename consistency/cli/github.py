@@ -16,7 +16,7 @@ from consistency.github.assessment import Assessment
 from consistency.github.events import FOLLOW_UP_EVENTS
 from consistency.github.job import run_job
 from consistency.github.runner import Inputs, Runner, read_runner
-from consistency.github.verdicts import headline
+from consistency.github.status import headline
 from consistency.github.workflows import CHECK_WORKFLOW
 from consistency.report.as_json import render_json
 from consistency.report.sarif import render_sarif

@@ -31,11 +31,11 @@ def adviser_for(options: Namespace) -> Adviser | None:
     if not options.model:
         return None
     from consistency.opinion.adviser import Adviser
+    from consistency.opinion.cache import DiskCache
     from consistency.opinion.endpoint import Endpoint
-    from consistency.opinion.memory import Folder
 
     endpoint = Endpoint(options.model, os.environ.get("OPENAI_BASE_URL", ""), os.environ.get("OPENAI_API_KEY", ""))
-    return Adviser(endpoint, options.model_requests, options.model_seconds, Folder())
+    return Adviser(endpoint, options.model_requests, options.model_seconds, DiskCache())
 
 
 def open_adviser(options: Namespace) -> Adviser | None:

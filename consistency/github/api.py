@@ -14,7 +14,7 @@ from github import Auth, Github, GithubException, RateLimitExceededException
 from requests import RequestException
 
 from consistency import __version__
-from consistency.github.retry import Patience, RefusedError, UnavailableError
+from consistency.github.retry import RefusedError, Retries, UnavailableError
 from consistency.github.runner import Json, Runner
 
 ACTIONS_BOT = "github-actions[bot]"
@@ -28,7 +28,7 @@ class Api:
     """Paths are below `/repos/OWNER/NAME`. Failures are `RemoteError`s."""
 
     def __init__(self, runner: Runner) -> None:
-        self.patience = Patience()
+        self.retries = Retries()
         self._prefix = f"/repos/{runner.repository}"
         self._requester = Github(
             auth=Auth.Token(runner.token) if runner.token else None,
@@ -55,11 +55,11 @@ class Api:
                 return
 
     def write(self, verb: str, path: str, body: Json | None = None) -> Json:
-        """Sent once. Wrap it in `patience.retry`, together with the look that makes a second try safe."""
+        """Sent once. Wrap it in `retries.run`, together with the look that makes a second try safe."""
         return _call(lambda: self._requester.requestJsonAndCheck(verb, self._prefix + path, input=body))[1] or {}
 
     def query(self, query: str, **variables: object) -> Json:
-        _, reply = self.patience.retry(lambda: _call(lambda: self._requester.graphql_query(query, variables)))
+        _, reply = self.retries.run(lambda: _call(lambda: self._requester.graphql_query(query, variables)))
         if not isinstance(reply.get("data"), dict):
             raise RefusedError("the server does not speak GraphQL")
         return reply["data"]  # type: ignore[no-any-return]
@@ -81,7 +81,7 @@ class Api:
                 raise UnavailableError(_GARBLED)
             return headers, data
 
-        return self.patience.retry(attempt)
+        return self.retries.run(attempt)
 
 
 def _call(request: Callable[[], tuple[Json, Any]]) -> tuple[Json, Any]:

@@ -16,7 +16,7 @@ from consistency.git.comparison import Comparison, shared_tree
 from consistency.git.repository import GitError, Repository
 from consistency.git.trees import CommitTree
 from consistency.github.events import Target
-from consistency.github.retry import Patience, RefusedError, RemoteError, UnavailableError
+from consistency.github.retry import RefusedError, RemoteError, Retries, UnavailableError
 from consistency.github.runner import Runner, basic_credentials
 
 DEPTHS = (2, 8, 32, 128, 512, 2048)
@@ -45,7 +45,7 @@ class Clone:
     def __init__(self, repository: Repository, runner: Runner, workspace: str) -> None:
         self.repository = repository
         self._runner = runner
-        self._patience = Patience()
+        self._retries = Retries()
         self._url = f"{runner.repository_url}.git"
         self._shallow_file = Path(repository.root, "shallow")
         self._known_tips: dict[str, str] = {}  # of the remote's branches, if the checkout has all history
@@ -87,7 +87,7 @@ class Clone:
                 raise RefusedError("the branch has moved")
             self._remote("push", self._url, f"{commit}:refs/heads/{branch}", token=self._runner.push_token)
 
-        self._patience.retry(attempt)
+        self._retries.run(attempt)
 
     def holds_the_same(self, theirs: str, ours: str) -> bool:
         """Whether a commit on the server has the parent and the files of one made here."""
@@ -163,7 +163,7 @@ class Clone:
                 message = self._runner.without_secrets(str(error))
                 raise (RefusedError if _FINAL_ANSWER.search(message) else UnavailableError)(message) from None
 
-        return self._patience.retry(attempt)
+        return self._retries.run(attempt)
 
     def _environment(self, token: str) -> dict[str, str]:
         """The token travels in the environment, not on the command line, and goes to the server alone."""

@@ -10,11 +10,11 @@ from consistency.github.api import ACTIONS_BOT, Api
 from consistency.github.assessment import Assessment
 from consistency.github.clone import Clone
 from consistency.github.commands import Fix
+from consistency.github.comments import Comment
 from consistency.github.events import Pull
 from consistency.github.retry import RefusedError, RemoteError
 from consistency.github.runner import Runner
 from consistency.github.signing import push_signed, requires_signatures
-from consistency.github.thread import Comment
 from consistency.patch import Patch
 from consistency.report.markdown_text import code, fence
 from consistency.report.text import clip, count, one_line

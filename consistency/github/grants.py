@@ -8,8 +8,8 @@ from urllib.parse import quote
 from consistency.findings import Waiver
 from consistency.github.api import Api
 from consistency.github.commands import Waive, commands_in
+from consistency.github.comments import Comment
 from consistency.github.retry import RefusedError, RemoteError
-from consistency.github.thread import Comment
 
 SHOWN_REFUSALS = 5  # anyone can add to these
 

@@ -12,17 +12,17 @@ from consistency.github.api import Api
 from consistency.github.assessment import Assessment, assess
 from consistency.github.clone import Clone, open_clone
 from consistency.github.commands import Command, Fix, Malformed, Waive
+from consistency.github.comments import MAX_COMMENT_BYTES, MAX_OPINIONS_BYTES, Comment, Posting, Thread, as_comment
 from consistency.github.events import FOLLOW_UP_EVENTS, Pull, Target, commands_of, current_pull, targets
 from consistency.github.fix import apply_fix
 from consistency.github.grants import Authority, Grants, waiving
 from consistency.github.retry import RefusedError, RemoteError
 from consistency.github.runner import Inputs, Runner
-from consistency.github.thread import MAX_COMMENT_BYTES, MAX_OPINIONS_BYTES, Comment, Posting, Thread, as_comment
-from consistency.github.verdicts import TOO_OLD, publish_status, rerun_if_outdated
+from consistency.github.status import TOO_OLD, publish_status, rerun_if_outdated
 from consistency.report.markdown_text import sentence
 
 if TYPE_CHECKING:
-    from consistency.opinion.memory import Record
+    from consistency.opinion.cache import CommentCache
 
 ROUNDS = 3  # a waiver that arrives during the check starts it again
 
@@ -65,7 +65,7 @@ class _Job:
         self.assessments: list[Assessment] = []
         self.remarks: list[Remark] = []
         self.on_status: list[Assessment] = []
-        self.opinions: dict[int | None, Record] = {}  # by the pull request's number
+        self.opinions: dict[int | None, CommentCache] = {}  # by the pull request's number
 
     def check(self, target: Target, replaces: str | None = None) -> Assessment:
         """`replaces` is the head before our own push, which the API may show a little longer."""
@@ -133,13 +133,13 @@ class _Job:
         pull, adviser = target.pull, self.inputs.adviser
         if adviser is None:
             return self.inputs
-        from consistency.opinion.memory import Record
+        from consistency.opinion.cache import CommentCache
 
-        memory = self.opinions.setdefault(pull and pull.number, Record())
+        known = self.opinions.setdefault(pull and pull.number, CommentCache())
         if pull:
-            memory.load(self._thread(pull).opinions(comments, self.authority.is_all_by_its_author))
+            known.load(self._thread(pull).opinions(comments, self.authority.is_all_by_its_author))
         keep_errors = not target.trusted or bool(pull and pull.is_fork)
-        adviser = adviser._replace(memory=memory, message=pull.message if pull else "", keep_errors=keep_errors)
+        adviser = adviser._replace(cache=known, message=pull.message if pull else "", keep_errors=keep_errors)
         return self.inputs._replace(adviser=adviser)
 
     def _read_waivers(self, target: Target) -> tuple[list[Comment] | None, Grants]:
@@ -171,7 +171,7 @@ class _Job:
                 return same_waivers and now.head in (pull.head, replaces) and now.base_branch == pull.base_branch
             return same_waivers
 
-        opinions = self.opinions[pull.number].word(MAX_OPINIONS_BYTES) if self.inputs.adviser else ""
+        opinions = self.opinions[pull.number].dump(MAX_OPINIONS_BYTES) if self.inputs.adviser else ""
         header = thread.header(grants.verified, opinions)
         body = header + assessment.markdown(MAX_COMMENT_BYTES - len(header), self.runner.run_url)
         with self._optional("The comment was not written", "pull-requests: write", expected=pull.is_fork):

@@ -30,15 +30,15 @@ class UnavailableError(RemoteError):
         self.wait = wait
 
 
-class Patience:
+class Retries:
     """How long one run will wait for one service. After it has given up once, nothing is tried twice."""
 
     def __init__(self) -> None:
         self._seconds_left: float = TOTAL_WAIT_SECONDS
         self._retrying = False
 
-    def retry(self, action: Callable[[], Result]) -> Result:
-        """Within another `retry`, a failure repeats the outer action: a write then looks again before it acts."""
+    def run(self, action: Callable[[], Result]) -> Result:
+        """Within another `run`, a failure repeats the outer action: a write then looks again before it acts."""
         if self._retrying:
             return action()
         self._retrying = True
@@ -51,13 +51,10 @@ class Patience:
                     if wait > self._seconds_left:
                         raise
                     self._seconds_left -= wait
-                    self.pause(wait)
+                    sleep(wait)
             return action()
         except UnavailableError:
             self._seconds_left = 0
             raise
         finally:
             self._retrying = False
-
-    def pause(self, seconds: float) -> None:
-        sleep(seconds)

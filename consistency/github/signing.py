@@ -57,4 +57,4 @@ def push_signed(draft: str, patch: Patch, pull: Pull, clone: Clone, runner: Runn
                 return tip
             raise RefusedError("the branch has moved")
 
-        return api.patience.retry(attempt)
+        return api.retries.run(attempt)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from consistency.findings import Finding, Opinion, Report, Severity
 from consistency.git.comparison import Comparison
+from consistency.opinion.cache import CommentCache, DiskCache
 from consistency.opinion.endpoint import Endpoint, NoOpinionError
-from consistency.opinion.memory import Folder, Record
 from consistency.opinion.prompt import INSTRUCTIONS
 from consistency.opinion.questions import Question, about_change
 from consistency.outline.project import Project
@@ -49,7 +49,7 @@ class Adviser(NamedTuple):
     endpoint: Endpoint
     most_questions: int
     seconds: int
-    memory: Folder | Record
+    cache: DiskCache | CommentCache
     preview: Callable[[list[dict[str, Any]]], None] | None = None  # takes the requests, which are then not sent
     message: str = ""  # a pull request's
     keep_errors: bool = False  # for a change from someone who may not waive them
@@ -66,7 +66,7 @@ class Adviser(NamedTuple):
         if self.preview:
             self.preview([self.endpoint.body(question.text) for question in chosen])
             return Answers({}, ())
-        known = {q.subject: opinion for q in ranked if (opinion := self.memory.recall(self._digest(q)))}
+        known = {q.subject: opinion for q in ranked if (opinion := self.cache.recall(self._digest(q)))}
         replies = self._ask_all([question for question in chosen if question.subject not in known])
         causes: Counter[str] = Counter()
         for place, question in enumerate(ranked):
@@ -74,7 +74,7 @@ class Adviser(NamedTuple):
             reply = replies.get(question.subject, f"the limit of {limit} was reached")
             if isinstance(reply, Opinion):
                 known[question.subject] = reply
-                self.memory.keep(self._digest(question), reply)
+                self.cache.keep(self._digest(question), reply)
             elif question.subject not in known:
                 causes[reply] += 1
         if not causes:

@@ -20,6 +20,7 @@ def waits(monkeypatch):
     """The pauses between retries, which are noted and not taken."""
     taken = []
     monkeypatch.setattr("consistency.github.retry.sleep", taken.append)
+    monkeypatch.setattr("consistency.github.status.sleep", taken.append)
     return taken
 
 

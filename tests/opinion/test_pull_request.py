@@ -10,7 +10,7 @@ import yaml
 from scratch import PROJECT, rules_for
 
 from consistency.findings import Opinion
-from consistency.opinion.memory import Record
+from consistency.opinion.cache import CommentCache
 
 from ..github.hosted import DRIFT, worker
 from .model_server import KEY, rates
@@ -22,10 +22,10 @@ RECORD = r"<!-- opinions: (\S+) -->"
 
 def forged(report, probability):
     """The record of a report, with other answers."""
-    record = Record()
+    record = CommentCache()
     for digest in json.loads(b64decode(re.search(RECORD, report)[1])):
         record.keep(digest, Opinion(probability, "tidy", "Forged."))
-    return f"<!-- opinions: {record.word(9999)} -->"
+    return f"<!-- opinions: {record.dump(9999)} -->"
 
 
 def test_a_push_that_leaves_the_change_alone_costs_nothing_and_keeps_the_verdict(project, model, tmp_path):
@@ -80,11 +80,11 @@ def test_the_record_of_waivers_keeps_its_place(project, model):
 
 
 def test_a_full_record_drops_what_has_gone_unused_longest():
-    record, later = Record(), Record()
+    record, later = CommentCache(), CommentCache()
     for number in range(50):
         record.keep(f"{number:032}", Opinion(number, "equivalent", "é" * 200))
     record.recall(f"{0:032}")
-    later.load(word := record.word(16_000))
+    later.load(word := record.dump(16_000))
     kept = [number for number in range(50) if later.recall(f"{number:032}")]
     assert len(word) <= 16_000 and len(kept) >= 20 and kept == [0, *range(51 - len(kept), 50)]
 

@@ -10,7 +10,7 @@ from consistency.findings import Opinion
 from consistency.opinion.prompt import as_opinion, opinion_in
 
 
-class Folder:
+class DiskCache:
     """In the user's cache, where no checkout can plant an answer. One that cannot be kept is asked for again."""
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class Folder:
             (self._path / digest).write_text(json.dumps(opinion._asdict()))
 
 
-class Record:
+class CommentCache:
     """A pull request's, which travels as one word that means nothing in Markdown or HTML."""
 
     def __init__(self) -> None:
@@ -42,15 +42,15 @@ class Record:
     def keep(self, digest: str, opinion: Opinion) -> None:
         self._answers[digest] = opinion
 
-    def load(self, word: str) -> None:
+    def load(self, encoded: str) -> None:
         with suppress(ValueError, AttributeError):
             self._answers |= {
-                d: found for d, data in json.loads(b64decode(word)).items() if (found := as_opinion(data))
+                d: found for d, data in json.loads(b64decode(encoded)).items() if (found := as_opinion(data))
             }
 
-    def word(self, limit: int) -> str:
+    def dump(self, limit: int) -> str:
         """Beyond `limit` characters, the answers that have gone unused longest are left out."""
         kept = [(digest, opinion._asdict()) for digest, opinion in self._answers.items()]
-        while len(word := b64encode(json.dumps(dict(kept), ensure_ascii=False).encode()).decode()) > limit:
+        while len(encoded := b64encode(json.dumps(dict(kept), ensure_ascii=False).encode()).decode()) > limit:
             del kept[0]
-        return word if kept else ""
+        return encoded if kept else ""

@@ -2,6 +2,7 @@
 
 import posixpath
 from datetime import UTC, datetime, timedelta
+from time import sleep
 
 from consistency.findings import Severity
 from consistency.github.api import Api
@@ -49,7 +50,7 @@ def publish_status(api: Api, runner: Runner, name: str, assessment: Assessment) 
         "description": headline(assessment),
         "target_url": runner.run_url,
     }
-    api.patience.retry(lambda: api.write("POST", f"/statuses/{target.head}", status))  # the last one counts
+    api.retries.run(lambda: api.write("POST", f"/statuses/{target.head}", status))  # the last one counts
 
 
 def rerun_if_outdated(api: Api, pull: Pull, workflow: str, passes: bool) -> str:
@@ -58,7 +59,7 @@ def rerun_if_outdated(api: Api, pull: Pull, workflow: str, passes: bool) -> str:
         run = _latest_run(api, pull, workflow)
         if run.get("status") == "completed":
             break
-        api.patience.pause(POLL_SECONDS)
+        sleep(POLL_SECONDS)
     else:
         raise RefusedError("it is still running")
     if run.get("conclusion") != ("failure" if passes else "success"):
@@ -70,7 +71,7 @@ def rerun_if_outdated(api: Api, pull: Pull, workflow: str, passes: bool) -> str:
         if _latest_run(api, pull, workflow) == run:  # else the last attempt arrived
             api.write("POST", f"/actions/runs/{run['id']}/{'rerun-failed-jobs' if passes else 'rerun'}")
 
-    api.patience.retry(attempt)
+    api.retries.run(attempt)
     return "Started the pull request's check again."
 
 

@@ -103,7 +103,7 @@ class Thread:
                     self._update(reports, body if still_true(comments) else others[-1].body)
             return Posting.CREATED
 
-        return self._api.patience.retry(attempt)
+        return self._api.retries.run(attempt)
 
     def reply(self, command: Comment, text: str) -> None:
         """At most once for each command."""
@@ -113,7 +113,7 @@ class Thread:
             if not self._own(self.comments(), marker):
                 self._api.write("POST", self._path, {"body": f"{marker}\n\n{text}\n"})
 
-        self._api.patience.retry(attempt)
+        self._api.retries.run(attempt)
 
     def _records(self, report: Comment) -> tuple[str, ...]:
         found = _RECORDS.match(report.body, len(self._marker))
