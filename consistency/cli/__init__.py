@@ -33,7 +33,9 @@ WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBAD
 
 def run() -> NoReturn:
     gc.set_threshold(COLLECT_AFTER)
-    sys.exit(main())
+    code = main()
+    gc.freeze()  # or the collector would take every syntax tree apart on exit, for a third of the run's time
+    sys.exit(code)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
