@@ -112,7 +112,7 @@ class Cell(NamedTuple):
     """One member's version of a function."""
 
     place: Location
-    spans: tuple[tuple[int, int], ...]  # its lines; a class or module is shown without the functions in it
+    lines: tuple[int, ...]  # a class or module is shown without the functions in it
     likeness: float | None  # to the member that it resembles most; None if no other has it
     nearest: int | None
 
@@ -123,8 +123,8 @@ class Match(NamedTuple):
     members: tuple[int, int]
     likeness: float
     anchors: tuple[tuple[int, int], ...]  # lines that belong side by side, in order
-    changed: tuple[frozenset[int], frozenset[int]]  # on each side, the lines of statements that differ
-    alone: tuple[frozenset[int], frozenset[int]]  # and of those that the other side does not have
+    changed: tuple[list[int], list[int]]  # on each side, the lines of statements that differ
+    alone: tuple[list[int], list[int]]  # and of those that the other side does not have
 
 
 class Row(NamedTuple):

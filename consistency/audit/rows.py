@@ -1,6 +1,6 @@
 """A row of the heat map: how alike the versions of a function are, and their lines side by side."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from consistency.audit.contrast import parts_of
 from consistency.audit.grid import Grid, Versions
@@ -21,9 +21,9 @@ def row_of(versions: Versions, asked: Iterable[tuple[int, int]], grid: Grid) -> 
     def cell(member: int, scope: Scope) -> Cell:
         nearest = closest.get(member)
         place = Location(scope.module.path, scope.symbol, scope.line, scope.statement.last_line)
-        if nearest is None:
-            return Cell(place, _spans(scope), None, None)
-        return Cell(place, _spans(scope), nearest.likeness, sum(nearest.members) - member)
+        own = [scope.statement] * scope.is_class + scope.statements
+        lines = tuple(range(scope.statement.line, place.end_line + 1) if scope.is_function else _lines(own))
+        return Cell(place, lines, *((nearest.likeness, sum(nearest.members) - member) if nearest else (None, None)))
 
     cells = (cell(member, versions[member]) if member in versions else None for member in range(len(grid.codes)))
     return Row(grid.name_of(versions), tuple(cells), tuple(matches))
@@ -52,20 +52,5 @@ def _match(members: tuple[int, int], pairing: Pairing) -> Match:
     )
 
 
-def _lines(statements: Iterable[Statement]) -> frozenset[int]:
-    return frozenset(line for statement in statements for line in range(statement.line, statement.end_line + 1))
-
-
-def _spans(scope: Scope) -> tuple[tuple[int, int], ...]:
-    if scope.is_function:
-        return ((scope.statement.line, scope.statement.last_line),)
-    heading = [scope.statement] if scope.is_class else []
-    return tuple(_runs(sorted(_lines([*heading, *scope.statements]))))
-
-
-def _runs(lines: list[int]) -> Iterator[tuple[int, int]]:
-    start = 0
-    for index, line in enumerate(lines):
-        if index + 1 == len(lines) or lines[index + 1] != line + 1:
-            yield lines[start], line
-            start = index + 1
+def _lines(statements: Iterable[Statement]) -> list[int]:
+    return sorted({line for statement in statements for line in range(statement.line, statement.end_line + 1)})

@@ -1,6 +1,7 @@
 """A stretch of history along first parents, so that a merged branch counts as one change."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from consistency.errors import InputError
@@ -9,6 +10,8 @@ from consistency.git.log import PathChange, changed_paths
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree, Entry
 
+_LAST_SECOND = 253_402_300_799  # of the year 9999; git accepts later dates
+
 
 class Commit(NamedTuple):
     id: str
@@ -16,6 +19,10 @@ class Commit(NamedTuple):
     time: int  # when it was committed, in seconds since 1970
     subject: str
     changes: Sequence[PathChange] = ()
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromtimestamp(min(self.time, _LAST_SECOND), UTC)
 
 
 def resolve_range(repository: Repository, text: str) -> tuple[str | None, str]:

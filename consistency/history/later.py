@@ -1,23 +1,26 @@
 """Finds the later commit that gave a sibling the change that it lacked."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
+from consistency.checks.context import Context
 from consistency.findings import Verdict
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
 from consistency.git.trees import CommitTree
 from consistency.history.commits import Commit
 from consistency.history.reviewer import Step, review_in_its_day
-from consistency.history.traces import Lack
+from consistency.history.traces import Lack, lacks_in
 from consistency.match.changes import Changes
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
 from consistency.match.pairing import Siblings
 from consistency.outline.project import Outlines, Project
+from consistency.patch import FileEdit
 from consistency.presence.changes import judge_in_sibling
 from consistency.relevance.gap import Gap, sizes
+from consistency.review import review_after
 
 Candidate = tuple[Commit, str]  # a later commit that may hold the port, and the sibling's path there
 
@@ -31,17 +34,25 @@ def find_ports(repository: Repository, steps: Sequence[Step]) -> dict[tuple[str,
     for step, lacks in _candidates(steps).items():
         commit = steps[step].commit
         comparison = Comparison(CommitTree(repository, commit.parent), CommitTree(repository, commit.id))
-        contexts = (
-            review_in_its_day(comparison, rules, outlines, plan_ports=False).context for rules in steps[step].rules
-        )
-        gaps = {name: gap for context in contexts if context for name, gap in context.gaps.items()}
+        reviews = [review_in_its_day(comparison, rules, outlines, plan_ports=False) for rules in steps[step].rules]
+        contexts = {lack.finding: c for report, c in reviews if c for lack in lacks_in(c, report.findings)}
         for lack, candidates in lacks.items():
+            context = contexts[lack.finding]
             for later, path in candidates:
-                if has_arrived(gaps[lack.finding], Project(CommitTree(repository, later.id), outlines), path):
+                tree, gap = Project(CommitTree(repository, later.id), outlines), context.gaps.get(lack.finding)
+                if has_arrived(gap, tree, path) if gap else _has_definition(lack, context, tree, path):
                     ports[commit.id, lack.finding] = later
                     break
         outlines.forget_replaced()
     return ports
+
+
+def _has_definition(lack: Lack, context: Context, later: Project, path: str) -> bool:
+    """Whether the check would have kept quiet, had the sibling been as it is in a later tree."""
+    if not (module := later.find_module(path)) or lack.member not in context.comparison.head:
+        return False
+    again = review_after(context, [FileEdit(lack.member, b"", module.source.data)]).report
+    return not again.skipped and all(finding.id != lack.finding for finding in again.findings)
 
 
 def has_arrived(gap: Gap, later: Project, path: str) -> bool:
@@ -66,13 +77,10 @@ def _candidates(steps: Sequence[Step]) -> dict[int, dict[Lack, list[Candidate]]]
         moved = {new: waiting.pop(old, []) for old, new in step.renames.items()}
         for path, lacks in moved.items():
             waiting[path] += lacks
-        for path, earlier, lack in _concerned(step, waiting):
-            found[earlier][lack].append((step.commit, path))
+        for path, words in step.edits.items():
+            for earlier, lack in waiting[path]:
+                if lack.may_be_met_by(words):
+                    found[earlier][lack].append((step.commit, path))
         for lack in step.lacks:
             waiting[lack.member].append((position, lack))
     return dict(sorted(found.items()))
-
-
-def _concerned(step: Step, waiting: dict[str, list[tuple[int, Lack]]]) -> Iterator[tuple[str, int, Lack]]:
-    for path, traces in step.edits.items():
-        yield from ((path, position, lack) for position, lack in waiting[path] if lack.may_be_met_by(traces))

@@ -11,7 +11,7 @@ from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
 from consistency.history.commits import Commit, Cursor
 from consistency.history.renames import names_any
-from consistency.history.traces import Lack, Trace, edits_by_file, lacks_in
+from consistency.history.traces import Lack, edits_by_file, lacks_in
 from consistency.match.members import MemberCode
 from consistency.outline.project import Outlines, Project
 from consistency.review import Review, review
@@ -41,7 +41,7 @@ class Step(NamedTuple):
     former: Report | None  # under the rules that `--against` names
     is_covered: bool  # False if the commit only renames a member
     lacks: list[Lack]
-    edits: dict[str, list[Trace]]
+    edits: dict[str, frozenset[str]]
     renames: dict[str, str]
     rules: Sequence[Rules]
     unlikely: list[Finding]  # the notes of low confidence
@@ -73,10 +73,10 @@ class Reviewer:
         reviews = [review_in_its_day(comparison, rules, self._outlines) for rules in task.rules]
         renames = _renames(comparison, task) if any(not change.new for change in commit.changes) else {}
         lacks: list[Lack] = []
-        edits: dict[str, list[Trace]] = {}
-        for _, context in reversed(reviews):
+        edits: dict[str, frozenset[str]] = {}
+        for found, context in reversed(reviews):
             if context:
-                lacks += lacks_in(context)
+                lacks += lacks_in(context, found.findings)
                 edits |= edits_by_file(context)
         reports = list(map(_kept, reviews))
         asked = list(zip(reports, map(_questions, reviews), strict=True)) if task.wants_questions else []

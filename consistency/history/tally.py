@@ -1,10 +1,11 @@
 """Sums a replay up: how often each group and check spoke, and what an edit to the rules changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
 
+from consistency.checks.parity import PARITY_CHECKS
 from consistency.findings import Confidence, Finding, Report
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
@@ -41,11 +42,6 @@ class Shift(NamedTuple):
     regraded: list[tuple[Finding, Finding]]  # before and after
 
 
-def is_portable(finding: Finding) -> bool:
-    """Whether it is about a change to Python code, of which a port can be recognised."""
-    return finding.source is not None and finding.check in ("guard", "flag", "signature", "code")
-
-
 def days_between(commit: Commit, port: Commit) -> float:
     return max(port.time - commit.time, 0) / DAY
 
@@ -63,43 +59,41 @@ def commits_touching(replay: Replay) -> dict[str, int]:
     return {name: len(ids) for name, ids in commits.items()}
 
 
+def delays(replay: Replay, found: Iterable[tuple[Commit, Finding]]) -> list[float | None]:
+    """For each change between siblings, the days until the first of those that lacked it got it."""
+    changes: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+    for commit, finding in found:
+        if finding.source and finding.check in PARITY_CHECKS:
+            port = replay.port_of(commit, finding)
+            changes[commit.id, finding.group, finding.change] += [days_between(commit, port)] if port else []
+    return [min(days, default=None) for days in changes.values()]
+
+
 def rows(replay: Replay) -> Iterator[Row]:
-    """A change counts as ported once any sibling that lacked it got it."""
     cells: dict[tuple[str, str], list[tuple[Commit, Finding]]] = defaultdict(list)
     for step in replay.steps:
         for finding in open_findings(step.report):
             cells[finding.group, finding.check].append((step.commit, finding))
     for (group, check), found in sorted(cells.items()):
-        delays: dict[tuple[str, str], list[float]] = defaultdict(list)
-        for commit, finding in found:
-            port = replay.port_of(commit, finding)
-            delays[commit.id, finding.change] += [days_between(commit, port)] if port else []
-        ported = [min(days) for days in delays.values() if days]
-        yield Row(
-            group,
-            check,
-            commits=len({commit.id for commit, _ in found}),
-            changes=len(delays),
-            findings=len(found),
-            ported=len(ported) if any(is_portable(finding) for _, finding in found) else None,
-            median_days=median(ported) if ported else None,
-        )
+        commits, changes = {commit.id for commit, _ in found}, {(commit.id, f.change) for commit, f in found}
+        followed = delays(replay, found)
+        ported = [days for days in followed if days is not None]
+        later = len(ported) if followed else None, median(ported) if ported else None
+        yield Row(group, check, len(commits), len(changes), len(found), *later)
 
 
 def records(replay: Replay) -> Iterator[Record]:
     """The surest first. A change counts under the highest confidence that it got."""
-    changes: dict[tuple[str, str, str], list[tuple[Confidence, bool]]] = defaultdict(list)
+    cells: dict[tuple[str, Confidence], list[tuple[Commit, Finding]]] = defaultdict(list)
     for step in replay.steps:
-        for f in (*open_findings(step.report), *step.unlikely):
-            if f.confidence and is_portable(f) and not f.waiver:
-                changes[f.group, step.commit.id, f.change].append((f.confidence, bool(replay.port_of(step.commit, f))))
-    cells: dict[tuple[str, Confidence], list[tuple[str, bool]]] = defaultdict(list)
-    for (group, commit, _), found in changes.items():
-        highest = max((confidence for confidence, _ in found), key=lambda confidence: confidence.rank)
-        cells[group, highest].append((commit, any(is_ported for _, is_ported in found)))
-    for group, level in sorted(cells, key=lambda cell: (cell[0], -cell[1].rank)):
-        commits, ported = zip(*cells[group, level], strict=True)
-        yield Record(group, level, len(set(commits)), len(ported), sum(ported))
+        rated = [(f.confidence, f) for f in (*step.report.findings, *step.unlikely) if f.confidence and not f.waiver]
+        highest = {(f.group, f.change): level for level, f in sorted(rated, key=lambda pair: pair[0].rank)}
+        for _, finding in rated:
+            cells[finding.group, highest[finding.group, finding.change]].append((step.commit, finding))
+    for (group, level), found in sorted(cells.items(), key=lambda cell: (cell[0][0], -cell[0][1].rank)):
+        if changes := delays(replay, found):
+            commits = {commit.id for commit, _ in found}
+            yield Record(group, level, len(commits), len(changes), len(changes) - changes.count(None))
 
 
 def spans(replay: Replay) -> dict[str, list[Commit]]:

@@ -1,19 +1,12 @@
 """What is kept of a commit to tell where a later port may be: a few words, and no syntax tree."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from consistency.checks.context import Context
-from consistency.outline.module import Module, Scope
-
-
-class Trace(NamedTuple):
-    """Of what one commit did to one function, class body or top level."""
-
-    symbol: str | None
-    words: frozenset[str]  # of the statements that came or went
-    is_new: bool
+from consistency.findings import Finding
 
 
 class Lack(NamedTuple):
@@ -21,47 +14,40 @@ class Lack(NamedTuple):
 
     finding: str  # its id
     member: str  # the sibling's path
-    symbol: str | None
+    name: str  # of the function, class or field there
     words: frozenset[str]
 
-    def may_be_met_by(self, traces: Sequence[Trace]) -> bool:
-        """In the function that lacked it, or in a new helper which that function now calls."""
-        there = [t for t in traces if t.symbol == self.symbol or (t.symbol or "").startswith(f"{self.symbol}.")]
-        words = frozenset().union(*(trace.words for trace in there))
-        helpers = (t.words for t in traces if t.is_new and (t.symbol or "").rpartition(".")[2] in words)
-        return bool(there) and 3 * len(self.words & words.union(*helpers)) >= len(self.words)
+    def may_be_met_by(self, edited: Collection[str]) -> bool:
+        return self.name in edited and 3 * len(self.words.intersection(edited)) >= len(self.words)
 
 
-def lacks_in(context: Context) -> Iterator[Lack]:
-    for finding, gap in context.gaps.items():
+def lacks_in(context: Context, findings: Iterable[Finding] = ()) -> Iterator[Lack]:
+    """Of every edit that a sibling lacks, and of the definitions among `findings`."""
+    for name, gap in context.gaps.items():
         words = {word for edit in gap.edits for word in edit.gained_words or edit.lost_words}
         names = gap.pairing.names(words) if gap.pairing else {word.name for word in words}
-        yield Lack(finding, gap.siblings.target.new.path, gap.judgements[0].target.symbol, frozenset(names))
+        yield Lack(name, gap.siblings.target.new.path, gap.judgements[0].target.name, _words_in(names))
+    for finding in (f for f in findings if f.check == "definition" and f.confidence and f.id not in context.gaps):
+        imported = (line.text for line in finding.place if line.mark == ">" and not finding.symbol)
+        yield Lack(finding.id, finding.path, (finding.symbol or "").rpartition(".")[2], _words_in(imported))
 
 
-def edits_by_file(context: Context) -> dict[str, list[Trace]]:
-    """Of members. A member's edits take in those of its companions."""
+def edits_by_file(context: Context) -> dict[str, frozenset[str]]:
+    """By a member's path, the words that were edited in it or its companions."""
     members = [member for group in context.groups for member in group.members if member.is_python]
     files = {path for member in members for path in (member.path, *member.companions) if path.endswith((".py", ".pyi"))}
-    own = {path: list(_traces(*_versions(context, path))) for path in sorted(files & context.comparison.touched)}
-    return {m.path: [trace for path in (m.path, *m.companions) for trace in own.get(path, ())] for m in members}
+    own = {path: _edited_words(context, path) for path in files & context.comparison.touched}
+    return {m.path: frozenset[str]().union(*(own.get(path, ()) for path in (m.path, *m.companions))) for m in members}
 
 
-def _versions(context: Context, path: str) -> tuple[Module | None, Module | None]:
+def _edited_words(context: Context, path: str) -> frozenset[str]:
+    """Those of the lines that came or went, and the names of the scopes that hold them; the top level's is empty."""
     old_path, new_path = context.comparison.follow(path)
-    return context.old.find_module(old_path), context.new.find_module(new_path)
+    modules = context.old.find_module(old_path), context.new.find_module(new_path)
+    before, after = (Counter(module.source.lines if module else ()) for module in modules)
+    old, new = ({(scope.name, scope.text) for scope in module.top.walk()} if module else set() for module in modules)
+    return _words_in((before - after) + (after - before)) | {name for name, _ in old ^ new}
 
 
-def _traces(old: Module | None, new: Module | None) -> Iterator[Trace]:
-    before = {scope.symbol: scope for scope in old.top.walk()} if old else {}
-    for scope in new.top.walk() if new else ():
-        earlier = before.get(scope.symbol)
-        if earlier is None or earlier.text != scope.text:
-            yield Trace(scope.symbol, _edited_words(earlier, scope), earlier is None)
-
-
-def _edited_words(old: Scope | None, new: Scope) -> frozenset[str]:
-    before, after = ([*s.decorators, *s.parameters, *s.statements] if s else [] for s in (old, new))
-    counts = Counter(statement.key for statement in after)
-    counts.subtract(statement.key for statement in before)
-    return frozenset(word.name for statement in (*before, *after) if counts[statement.key] for word in statement.words)
+def _words_in(texts: Iterable[str]) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", " ".join(texts)))

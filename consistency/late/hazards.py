@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from consistency.checks.definition.interface import can_import
 from consistency.late.past import PastCommit
 from consistency.late.rewinding import Rewound
-from consistency.outline.module import Import, Module, Scope
+from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.outline.tokens import dotted
 from consistency.port.definitions.uses import uses_of
@@ -32,16 +33,9 @@ def stale_imports(before: Module, after: Module, commit: PastCommit, today: Proj
     had = {imported[:3] for scope in before.top.walk() for imported in scope.imports.values()}
     then = commit.path_then(after.path) or after.path
     for name, imported in (entry for scope in after.top.walk() for entry in scope.imports.items()):
-        if imported[:3] not in had and not _exists(imported, today, after.path):
-            if _exists(imported, commit.after, then):
+        if imported[:3] not in had and not can_import(imported, today, after.path):
+            if can_import(imported, commit.after, then):
                 yield f"`{name}` is no longer where that commit imported it from"
-
-
-def _exists(imported: Import, project: Project, importer: str) -> bool:
-    if imported.name and project.locate(f"{imported.module}.{imported.name}", imported.level, importer):
-        return True
-    origin = project.find_module(project.locate(imported.module, imported.level, importer))
-    return origin is not None and (imported.name is None or imported.name in origin.top.bound)
 
 
 def outdated_calls(before: Module, after: Module, project: Project) -> Iterator[str]:

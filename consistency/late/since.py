@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 
 from consistency.checks.context import Context
 from consistency.checks.definition.interface import defines
@@ -88,18 +89,21 @@ class Since:
                 yield case, judgement and judgement.case
 
     def lost_sight_of(self, findings: Sequence[Finding]) -> Iterator[Finding]:
-        """Those of one source that find no place in the sibling today, though they had one at the time."""
-        foreign = [finding for finding in findings if finding.verdict is Verdict.FOREIGN and finding.source]
-        members = [member for group in self._context.groups for member in group.members if member.is_python]
-        sources = [diff for diff in map(self._context.diff, members) if diff and diff.edits] if foreign else []
-        for changes in map(Changes, sources):
-            for member in (member for member in members if any(f.path == member.path for f in foreign)):
-                if then := self._commit.diff_of(member.path, member.selector):
-                    siblings = self._siblings(changes.diff, then)
-                    judged = (j for change in changes.all for j in judge_change(change, changes, siblings))
-                    edits = (j.edit for j in judged if j.verdict is Verdict.MISSING)
-                    lines = {("+" if edit.news else "-", edit.statement.line) for edit in edits}
-                    yield from (f for f in foreign if f.path == member.path and lines & {c[:2] for c in f.changed})
+        """Those that find no place in the sibling today, though they had one at the time."""
+        foreign = [finding for finding in findings if finding.verdict is Verdict.FOREIGN]
+        members = (member for group in self._context.groups for member in group.members if member.is_python)
+        diffs = [diff for member in members if (diff := self._context.diff(member))] if foreign else []
+        for changes, now in product(map(Changes, (diff for diff in diffs if diff.edits)), diffs):
+            own = [finding for finding in foreign if finding.path == now.new.path]
+            if own and now is not changes.diff and (then := self._commit.diff_of(now.new.path, now.new.selector)):
+                lost = self._judged(changes, then, Verdict.MISSING) & self._judged(changes, now, Verdict.FOREIGN)
+                yield from (finding for finding in own if lost & {line[:2] for line in finding.changed})
+
+    def _judged(self, changes: Changes, target: MemberDiff, verdict: Verdict) -> set[tuple[str, int]]:
+        """The first line of each edit that gets this verdict, as a finding's excerpt has it."""
+        siblings = self._siblings(changes.diff, target)
+        found = (judgement for change in changes.all for judgement in judge_change(change, changes, siblings))
+        return {("+" if j.edit.news else "-", j.edit.statement.line) for j in found if j.verdict is verdict}
 
     def _at_the_time(self, finding: Finding) -> list[Verdict]:
         """The verdicts of `check` where the commit edited the sibling's function too."""

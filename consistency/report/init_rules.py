@@ -9,6 +9,7 @@ from consistency.discover.links import Link
 from consistency.discover.names import common_start
 from consistency.discover.proposal import Proposal
 from consistency.discover.search import Discovery
+from consistency.report.items import short_names
 from consistency.report.text import count, series
 
 MAX_WEAK = 8
@@ -125,16 +126,7 @@ def _shared(links: Sequence[Link]) -> str:
 
 
 def _pair(link: Link) -> str:
-    return " and ".join(_short_names([link.first.name, link.second.name]))
-
-
-def _short_names(members: Sequence[str]) -> list[str]:
-    """Without as many folders as leaves them distinct."""
-    parts = [member.split("/") for member in members]
-    for depth in range(1, max(map(len, parts))):
-        if len(set(short := ["/".join(part[-depth:]) for part in parts])) == len(members):
-            return short
-    return list(members)
+    return " and ".join(short_names([link.first.name, link.second.name]).values())
 
 
 def _comment(sentences: Iterator[str]) -> list[str]:

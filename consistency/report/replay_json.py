@@ -8,7 +8,6 @@ from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
 from consistency.history.tally import commits_touching, days_between, open_findings, records, rows, shift, spans
 from consistency.report.as_json import SCHEMA_VERSION, finding_object
-from consistency.report.replay_text import moment
 
 
 def render_replay_json(replay: Replay) -> str:
@@ -50,4 +49,4 @@ def _step_object(replay: Replay, step: Step) -> dict[str, object]:
 
 
 def _commit_object(commit: Commit) -> dict[str, object]:
-    return {"commit": commit.id, "date": moment(commit).isoformat(), "subject": commit.subject}
+    return {"commit": commit.id, "date": commit.moment.isoformat(), "subject": commit.subject}

@@ -10,19 +10,9 @@ from consistency.findings import Finding, Report
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
-from consistency.history.tally import (
-    commits_touching,
-    days_between,
-    is_portable,
-    open_findings,
-    records,
-    rows,
-    shift,
-    spans,
-)
+from consistency.history.tally import commits_touching, days_between, delays, open_findings, records, rows, shift, spans
 from consistency.report.console import SEVERITY_STYLES, has_width, make_console, say, styled
 from consistency.report.items import items_of
-from consistency.report.replay_text import duration, moment
 from consistency.report.terminal import print_item
 from consistency.report.text import count, one_line, series
 from consistency.report.wording import names_in, spread
@@ -53,7 +43,7 @@ def _print_step(console: Console, replay: Replay, step: Step, full: bool) -> boo
     if not step.report.skipped and not any(findings for _, findings in parts):
         return False
     commit = step.commit
-    heading = (commit.id[:10], "yellow"), f" {moment(commit):%Y-%m-%d} ", (one_line(commit.subject), "bold")
+    heading = (commit.id[:10], "yellow"), f" {commit.moment:%Y-%m-%d} ", (one_line(commit.subject), "bold")
     say(console, Text.assemble(*heading))
     for label, findings in parts:
         _print_findings(console, replay, commit, label, findings, full)
@@ -83,7 +73,7 @@ def _print_findings(
             if port := replay.port_of(commit, finding):
                 ports.setdefault(port.id, (port, []))[1].append(f"`{names[finding.path]}`")
         for port, paths in ports.values():
-            delay = duration(days_between(commit, port))
+            delay = _duration(days_between(commit, port))
             say(console, f"Ported to {series(paths)} {delay} later, in {port.id[:10]}.", indent=4, style="green")
         if not ports and any(finding.fixable for finding in item.findings):
             say(console, f"To port it now: `consistency fix --commit {commit.id[:10]}`", indent=4, style="dim")
@@ -95,19 +85,11 @@ def _by_check(replay: Replay) -> Table:
     touching = commits_touching(replay)
     table = _table("check", "commits", "changes", "ported later", "median delay")
     found = list(rows(replay))
-    for row in found:
-        table.add_row(
-            Text(one_line(row.group) or "-"),
-            row.check,
-            f"{row.commits} of {touching[row.group]}"
-            if row.commits <= touching.get(row.group, 0)
-            else str(row.commits),
-            str(row.changes),
-            "-" if row.ported is None else str(row.ported),
-            "-" if row.median_days is None else duration(row.median_days),
-        )
-    for name in sorted(touching.keys() - {row.group for row in found}):
-        table.add_row(Text(one_line(name)), "-", f"0 of {touching[name]}", "0", "-", "-")
+    quiet = ((name, "-", 0, 0, 0, None, None) for name in sorted(touching.keys() - {row.group for row in found}))
+    for group, check, commits, changes, _, ported, days in (*found, *quiet):
+        share = f"{commits} of {touching[group]}" if commits <= touching.get(group, 0) else str(commits)
+        later = "-" if ported is None else str(ported), "-" if days is None else _duration(days)
+        table.add_row(Text(one_line(group) or "-"), check, share, str(changes), *later)
     return table
 
 
@@ -118,6 +100,12 @@ def _by_confidence(replay: Replay) -> Table:
             Text(one_line(group)), confidence, str(commits), str(changes), f"{ported} ({ported / changes:.0%})"
         )
     return table
+
+
+def _duration(days: float) -> str:
+    if days >= 1:
+        return count(round(days), "day")
+    return count(int(days * 24), "hour") if days * 24 >= 1 else "under an hour"
 
 
 def _table(second: str, *figures: str) -> Table:
@@ -149,13 +137,9 @@ def _sums(replay: Replay) -> list[str]:
         f"Replayed {total}. The rules cover {len(replay.steps)}, and would have spoken on {len(flagged)}"
         + (f", with an error on {failed}." if failed else ", with warnings only." if flagged else ".")
     ]
-    changes: dict[tuple[str, str, str], bool] = {}
-    for step in flagged:
-        for finding in filter(is_portable, open_findings(step.report)):
-            key = step.commit.id, finding.group, finding.change
-            changes[key] = changes.get(key) or replay.port_of(step.commit, finding) is not None
-    if changes:
-        sums.append(f"Ported later in this range: {sum(changes.values())} of {count(len(changes), 'change')}.")
+    if changes := delays(replay, ((step.commit, f) for step in flagged for f in open_findings(step.report))):
+        ported = len(changes) - changes.count(None)
+        sums.append(f"Ported later in this range: {ported} of {count(len(changes), 'change')}.")
     if waived := sum(finding.waiver is not None for step in replay.steps for finding in step.report.findings):
         sums.append(f"Waived, and not counted: {count(waived, 'finding')}.")
     if incomplete := sum(bool(step.report.skipped) for step in replay.steps):

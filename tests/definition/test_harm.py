@@ -136,3 +136,8 @@ def test_a_drafted_iterator_runs(repo):
         return [row async for row in names["AsyncStore"](Link())]
 
     assert asyncio.run(read_all()) == [1, 2]
+
+
+def test_a_test_for_none_is_not_drafted_where_the_attribute_is_a_truth_value(repo):
+    ours = store("+\n+def is_idle(self):\n+    return self.busy is None", init="|self.busy = None")
+    assert "never sets it to" in refusal(repo, ours, store(init="|self.busy = False"))

@@ -199,3 +199,9 @@ def test_a_guard_that_one_new_twin_lacks_is_left_to_its_own_check(repo):
     guarded = WALK.replace("+    while", "+    assert size > 0\n    +    while")
     stage(repo, {"a.py": store(guarded), "b.py": store(WALK)})
     assert [finding["check"] for finding in repo.findings(notes=True)] == ["guard"]
+
+
+def test_a_branch_that_one_new_twin_lacks_is_copied(repo):
+    fuller = WALK.replace("+    while", "+    if self.link.cold:\n    +        self.link.warm(size)\n    +    while")
+    stage(repo, {"a.py": store(fuller), "b.py": store(WALK)})
+    assert (repo.run("fix").code, repo.read("b.py")) == (0, repo.read("a.py"))

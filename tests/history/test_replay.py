@@ -233,3 +233,18 @@ def test_bare_and_shallow_clones(repo, drifted, tmp_path):
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), tmp_path / "shallow")
     result = cli("replay", "-C", tmp_path / "shallow", *rules)
     assert "--unshallow" in result.err and "nothing was replayed" in result.out
+
+
+SIZE = "\n    def size(self):\n        return len(self.items)\n"
+
+
+@pytest.mark.parametrize("before, after", [("", SIZE), (SIZE, ""), (SIZE, SIZE.replace("def size", "def length"))])
+def test_a_later_port_of_a_definition_is_seen(repo, commit_on, before, after):
+    commit_on(1, {"a.py": store("A", tail=before), "b.py": store("B", tail=before)})
+    repo.write({"rules.yaml": rules_for("a.py", "b.py")})
+    first = commit_on(2, {"a.py": store("A", tail=after)})
+    commit_on(3, {"b.py": "# size, length\n" + store("B", tail=before)})
+    port = commit_on(4, {"b.py": store("B", tail=after)})
+    document = replayed(repo)
+    assert said(document) == [(first, "definition", "b.py", port)]
+    assert [(row["ported"], row["median_days"]) for row in document["summary"]] == [(1, 2)]

@@ -25,7 +25,9 @@ def run(context: Context, parity: Iterable[Finding]) -> Iterator[Finding]:
         if group.rule.severity("definition") is not Severity.OFF:
             for finding, lack in findings_for(group, _lacks(group, context)):
                 if merged := _beside_parity(finding, lack, others):
-                    if lack.verdict is Verdict.MISSING:
+                    if lack.copies:
+                        context.ports.offer_copy(merged.id, lack.alteration.scope, lack.copies, lack.target)
+                    elif lack.verdict is Verdict.MISSING:
                         context.ports.offer_step(merged.id, partial(port_definition, lack))
                     yield merged
     yield from others.values()

@@ -8,7 +8,7 @@ from functools import lru_cache
 from consistency.checks.definition.confidence import Facts
 from consistency.match.names import asynchronous_spellings, plain_name, synchronous_spellings
 from consistency.match.pairing import Siblings
-from consistency.outline.module import Scope
+from consistency.outline.module import Import, Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.token_types import OwnAttribute, Token, Variable
 
@@ -58,6 +58,16 @@ def has_unseen_base(cls: Scope, project: Project) -> bool:
 def is_plain_base(name: str) -> bool:
     """It brings no behaviour."""
     return name.rpartition(".")[2] in ("object", "ABC", "Generic", "Protocol")
+
+
+def can_import(imported: Import, project: Project, importer: str) -> bool:
+    """Whether the project has what a file imports, or may have it through `*` or `__getattr__`."""
+    if imported.name and project.locate(f"{imported.module}.{imported.name}", imported.level, importer):
+        return True
+    path = project.locate(imported.module, imported.level, importer)
+    if not (imported.name and (origin := project.find_module(path))):
+        return path is not None
+    return bool(origin.top.bound & {imported.name, "__getattr__"}) or "import *" in origin.source.text
 
 
 def users_of(scope: Scope) -> list[Scope]:

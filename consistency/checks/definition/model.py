@@ -48,6 +48,7 @@ class Lack(NamedTuple):
     verdict: Verdict = Verdict.MISSING
     evidence: tuple[str, ...] = ()
     title: str = ""  # if the alteration is not what names the change
+    copies: tuple[Statement, ...] = ()  # that would make two versions of a function the same
 
     def foreign(self, why: str) -> "Lack":
         return self._replace(verdict=Verdict.FOREIGN, evidence=(why,))

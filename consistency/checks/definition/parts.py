@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from consistency.checks.definition.confidence import Facts
-from consistency.checks.definition.interface import facts_of, is_plain_base
+from consistency.checks.definition.interface import can_import, facts_of, is_plain_base
 from consistency.checks.definition.model import Alteration, Answer, Deed, Lack, label, within
 from consistency.findings import Verdict
 from consistency.match.member_diff import MemberDiff
@@ -175,7 +175,7 @@ def _import(alteration: Alteration, siblings: Siblings) -> Answer:
         f"and `{top.module.path}` now takes it from `{_written(top.imports[name])}`."
     )
     facts = Facts(1.0 if their_top.members else 0.0)
-    if their_meaning is None and own[0] in project.tree and not _has(project, *own):
+    if their_meaning is None and own[0] in project.tree and not can_import(theirs, project, their_top.module.path):
         facts = facts._replace(binding=f"`{own[0]}` no longer has `{name}`")
     elif meant and project.twin_module(top.imports[name], top.module, their_top.module):
         facts = facts._replace(doubt="it now takes its own flavour of that name")
@@ -184,12 +184,3 @@ def _import(alteration: Alteration, siblings: Siblings) -> Answer:
     else:
         facts = facts_of(siblings, top, their_top)
     return Lack(alteration, siblings, their_top, None, theirs.alias.lineno, message, facts)
-
-
-def _has(project: Project, path: str, name: str | None) -> bool:
-    module = project.find_module(path)
-    return (
-        not (module and name)
-        or bool(module.top.identifiers & {name, "__getattr__"})
-        or "import *" in module.source.text
-    )

@@ -25,7 +25,8 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
     if ours.is_stub or twin.is_stub or (likeness := siblings.pairing(ScopeDiff(ours, ours), twin).likeness_now) < ALIKE:
         return None
     is_older = siblings.target.old is not siblings.target.new and siblings.target.earlier(twin)
-    forth, back = _lacking(ours, twin, siblings), [] if is_older else _lacking(twin, ours, reverse)
+    forth, back = _lacking(ours, twin, siblings), _lacking(twin, ours, reverse)
+    is_superset, back = not (forth and back), [] if is_older else back
     count = max(len(forth), len(back))
     if sum(len(j.edit.statement.words) for j in back) > sum(len(j.edit.statement.words) for j in forth):
         ours, twin, siblings, forth = twin, ours, reverse, back
@@ -55,6 +56,7 @@ def differences(alteration: Alteration, twin: Scope, siblings: Siblings) -> Lack
         facts._replace(shared=facts.shared * likeness),
         Verdict.CONFLICT if version else Verdict.MISSING,
         tuple(f"Only {label(ours, twin)} has `{judgement.edit.statement.brief}`." for judgement in forth[:3]),
+        copies=tuple(j.edit.statement for j in forth) if is_superset and all(map(_is_plain_addition, forth)) else (),
     )
 
 
@@ -73,6 +75,13 @@ def _lacking(ours: Scope, theirs: Scope, siblings: Siblings) -> list[Judgement]:
     change, pairing = Change(diff.edits, frozenset()), siblings.pairing(diff, theirs)
     judgements = (judge_edit(Case(edit, "code", change, pairing), lambda _: "code")[0] for edit in diff.edits)
     return [judgement for judgement in judgements if judgement.verdict in (Verdict.MISSING, Verdict.CONFLICT)]
+
+
+def _is_plain_addition(judgement: Judgement) -> bool:
+    """The sibling has no version of it, and nothing that it holds."""
+    case, edit = judgement.case, judgement.edit
+    is_shared = case and any(map(case.pairing.from_new.is_exact, edit.news))
+    return not (is_shared or edit.in_signature or _version(judgement))
 
 
 def _decides(judgement: Judgement) -> bool:

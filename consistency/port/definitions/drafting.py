@@ -12,7 +12,7 @@ from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import Variable
+from consistency.outline.token_types import Attribute, Variable
 from consistency.outline.tokens import dotted
 from consistency.port.copies import Copier
 from consistency.port.definitions.files import Files
@@ -225,12 +225,21 @@ def _require_same_habits(pairing: Pairing) -> None:
     taken = {pairing.translate(word).name for word in ours.words if word.is_attribute}
     if lacking := sorted(taken & ours.module.top.attributes - known):
         raise DeclineError(f"it uses `.{lacking[0]}`, which the sibling's classes do not have")
+    for name in sorted(set(re.findall(r"\.(\w+) is (?:not )?None", ours.text))):
+        if _is_never_none(pairing.translate(Attribute.of(name)).name, top):
+            raise DeclineError(f"it compares `.{name}` with `None`, which the sibling never sets it to")
     for guard in filter(is_guard, ours.statements):
         alike = (f for f in siblings.source.new.scopes() if f is not ours and guard.text in f.text and f.is_function)
         twins = [twin for twin in map(siblings.counterparts.of, alike) if twin]
         key = pairing.from_new.key(guard)
         if twins and guard.words - ours.bound and all(s.key != key for twin in twins for s in twin.statements):
             raise DeclineError(f"`{twins[0].name}` does without the `{guard.brief}` of its own twin")
+
+
+def _is_never_none(attribute: str, top: Scope) -> bool:
+    """The file gives it truth values or numbers, and never `None`."""
+    values = re.findall(rf"(?m)self\.{attribute}\b[^=\n]* = (None|True|False|\d+)$", top.text)
+    return bool(values) and "None" not in values
 
 
 def _add_class(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -> Files:

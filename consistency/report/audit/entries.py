@@ -36,11 +36,8 @@ class Entry(NamedTuple):
 
     @property
     def heading(self) -> str:
-        return (
-            self.lead.title
-            if self.lead.kind is Kind.METHOD and "." not in self.function
-            else f"`{self.function}`: {self.lead.title}"
-        )
+        is_named = self.lead.kind is Kind.METHOD and "." not in self.function
+        return self.lead.title if is_named else f"`{self.function}`: {self.lead.title}"
 
     @property
     def why(self) -> str:
@@ -49,6 +46,23 @@ class Entry(NamedTuple):
         agreeing = sum(stand.verdict is Verdict.PRESENT for stand in lead.stands)
         votes = [f"{agreeing} of {len(lead.stands)} members agree."] * (agreeing > 1)
         return " ".join(filter(None, (*votes, lead.findings[0].reason, *islice(dict.fromkeys(told), MOST_REASONS))))
+
+    @property
+    def stands(self) -> list[Stand]:
+        return sorted(self.lead.stands, key=lambda stand: list(STATES).index(stand.verdict))
+
+    @property
+    def history(self) -> tuple[str, str]:
+        """Which side is newer and since which commit; and that commit's subject, which is other people's text."""
+        origin, stand = self.lead.origin, self.lead.newer
+        if origin is None:
+            return "", ""
+        since = f"in {origin.commit[:10]} of {origin.date}:" if origin.commit else "in uncommitted work."
+        if stand is None:
+            return f"Both got their versions {since}", origin.subject
+        name = member_names(self.table.members)[stand.member]
+        name = (stand.place.symbol or name) if "{" in name else name
+        return f"`{name}` is newer: it {_ACTS[origin.act]} {since}", origin.subject
 
     @property
     def opinion(self) -> str:
@@ -125,23 +139,6 @@ def member_names(members: Iterable[str]) -> list[str]:
     if len(short) == 1:
         return [selector or short[path] for path, selector in zip(paths, selectors, strict=True)]
     return [short[path] + f"::{selector}" * bool(selector) for path, selector in zip(paths, selectors, strict=True)]
-
-
-def history_of(difference: Difference, table: Table) -> tuple[str, str]:
-    """Which side is newer and since which commit; and that commit's subject, which is other people's text."""
-    origin, stand = difference.origin, difference.newer
-    if origin is None:
-        return "", ""
-    since = f"in {origin.commit[:10]} of {origin.date}:" if origin.commit else "in uncommitted work."
-    if stand is None:
-        return f"Both got their versions {since}", origin.subject
-    name = member_names(table.members)[stand.member]
-    name = (stand.place.symbol or name) if "{" in name else name
-    return f"`{name}` is newer: it {_ACTS[origin.act]} {since}", origin.subject
-
-
-def by_state(difference: Difference) -> list[Stand]:
-    return sorted(difference.stands, key=lambda stand: list(STATES).index(stand.verdict))
 
 
 def verdict(audit: Audit, sections: list[Section]) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from consistency.audit.model import Audit, Stand
 from consistency.findings import Severity, Verdict
-from consistency.report.audit.entries import STATES, Entry, Section, history_of, member_names, sections_of, verdict
+from consistency.report.audit.entries import STATES, Entry, Section, member_names, sections_of, verdict
 from consistency.report.markdown_text import bullets, code, details, plain, sentence, table
 from consistency.report.text import count
 
@@ -66,14 +66,9 @@ def _row(audit: Audit, entry: Entry) -> list[str]:
     stands = {stand.member: stand for stand in entry.lead.stands}
     cells = (_cell(stands.get(member)) for member in range(len(entry.table.members)))
     command = entry.command(audit)
-    since, subject = history_of(entry.lead, entry.table)
-    told = (
-        sentence(since),
-        plain(subject),
-        sentence(f"{entry.why} {entry.repeats}"),
-        plain(entry.opinion),
-        command and code(command),
-    )
+    since, subject = entry.history
+    remarks = sentence(f"{entry.why} {entry.repeats}")
+    told = sentence(since), plain(subject), remarks, plain(entry.opinion), command and code(command)
     why = " ".join(filter(None, told))
     return [str(entry.lead.score or ""), code(entry.function), sentence(entry.lead.title), *cells, why]
 

@@ -7,6 +7,7 @@ const FIRST_ENTRIES = 12;
 const MOST_LINES = 6;
 const OPEN_TABLES = 3;
 const HEAT = [[100, "equal"], [80, "80% or more"], [50, "50% or more"], [0, "less"]];
+const percent = (share) => Math.floor(100 * share + 1e-9); // rounded down, so that only equal bodies reach 100
 const MARKS = { changed: "~", alone: "+" };
 
 function el(tag, attributes, ...children) {
@@ -88,8 +89,8 @@ function cellButton(table, row, member) {
   const cell = row.cells[member];
   const drift = driftIn(row.differences, member).length;
   const isPaired = cell && cell.likeness !== null;
-  const text = isPaired ? `${cell.likeness}%` : cell ? "only here" : "none";
-  const heat = isPaired ? `heat${HEAT.findIndex(([least]) => cell.likeness >= least)}` : "empty";
+  const text = isPaired ? `${percent(cell.likeness)}%` : cell ? "only here" : "none";
+  const heat = isPaired ? `heat${HEAT.findIndex(([least]) => percent(cell.likeness) >= least)}` : "empty";
   const likeness = isPaired ? `${text} like ${table.names[cell.nearest]}` : text;
   const label = `${row.name} in ${table.names[member]}: ${likeness}${drift ? `, ${count(drift, "difference")}` : ""}`;
   const attributes = { class: heat, tabindex: -1, title: label, "aria-label": label, "aria-haspopup": "dialog" };
@@ -156,8 +157,8 @@ function sideOf(table, row, member, match, difference) {
   const marks = new Map();
   for (const mark of match ? Object.keys(MARKS) : []) for (const line of match[mark][side]) marks.set(line, mark);
   return {
-    heading: cell ? `${cell.path}:${cell.line} ${cell.symbol ?? ""}` : `${table.members[member]} has no version of its own`,
-    numbers: (cell?.spans ?? []).flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i)),
+    heading: cell ? `${cell.place.path}:${cell.place.line} ${cell.place.symbol ?? ""}` : `${table.members[member]} has no version of its own`,
+    numbers: [...(cell?.lines ?? [])],
     anchors: match ? match.anchors.map((anchor) => anchor[side]) : [],
     cells(number) {
       if (!number) return [el("td", { class: "number gap" }), el("td", { class: "gap" })];
@@ -165,7 +166,7 @@ function sideOf(table, row, member, match, difference) {
       const meant = stand && stand.line <= number && number <= stand.end_line ? " meant" : "";
       return [
         el("td", { class: `number ${mark}${meant}` }, `${number}${MARKS[mark] ?? " "}`),
-        el("td", { class: mark }, sources.get(cell.path)[number - 1]),
+        el("td", { class: mark }, sources.get(cell.place.path)[number - 1]),
       ];
     },
   };
@@ -207,7 +208,7 @@ function openRow(table, row, member, wanted) {
     const members = [leftChoice, rightChoice].map((choice) => Number(choice.value));
     const match = members[0] !== members[1] && matchOf(row, ...members);
     code.replaceChildren(codeTable(...members.map((side) => sideOf(table, row, side, match, current))));
-    likeness.textContent = match ? `${match.likeness}% alike` : "";
+    likeness.textContent = match ? `${percent(match.likeness)}% alike` : "";
     const meant = code.querySelector(".meant");
     code.scrollTop = meant ? meant.offsetTop - code.clientHeight / 3 : 0;
   }

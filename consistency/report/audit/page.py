@@ -9,17 +9,8 @@ from hashlib import sha256
 from importlib.resources import files
 
 from consistency.audit.model import Audit, Cell, Difference, Match, Row, Table
-from consistency.findings import Finding
-from consistency.report.audit.entries import (
-    STATES,
-    Entry,
-    Section,
-    by_state,
-    history_of,
-    member_names,
-    sections_of,
-    verdict,
-)
+from consistency.findings import Finding, Location
+from consistency.report.audit.entries import STATES, Entry, Section, member_names, sections_of, verdict
 from consistency.report.text import visible
 
 _ESCAPES = str.maketrans({"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"})
@@ -27,7 +18,7 @@ _ESCAPES = str.maketrans({"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"})
 
 def render_audit_html(audit: Audit) -> str:
     style, script = (files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("css", "js"))
-    data = json.dumps(_disarmed(_page(audit)), separators=(",", ":")).translate(_ESCAPES)
+    data = json.dumps(_plain(_page(audit)), separators=(",", ":")).translate(_ESCAPES)
     policy = f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
     return f"""<!doctype html>
 <html lang="en">
@@ -52,13 +43,15 @@ def _digest(text: str) -> str:
     return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"
 
 
-def _disarmed(value: object) -> object:
-    """Characters that could disguise code, such as overrides of the reading direction, become escapes."""
+def _plain(value: object) -> object:
+    """For JSON. Characters that could disguise code, such as overrides of the reading direction, become escapes."""
     if isinstance(value, str):
         return visible(value)
+    if isinstance(value, Row | Cell | Match | Location):
+        return _plain(value._asdict())
     if isinstance(value, dict):
-        return {visible(key): _disarmed(item) for key, item in value.items()}
-    return list(map(_disarmed, value)) if isinstance(value, list | tuple) else value
+        return {key: _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def _page(audit: Audit) -> dict[str, object]:
@@ -70,7 +63,7 @@ def _page(audit: Audit) -> dict[str, object]:
         "notices": audit.report.notices,
         "sections": [_section(section, audit) for section in sections],
         "faults": list(map(_fault, audit.faults)),
-        "sources": [[path, lines] for path, lines in audit.sources.items()],
+        "sources": list(audit.sources.items()),
     }
 
 
@@ -95,43 +88,9 @@ def _table(table: Table, audit: Audit) -> dict[str, object]:
     return {
         "members": table.members,
         "names": member_names(table.members),
-        "rows": list(map(_row, table.rows)),
+        "rows": table.rows,
         "differences": [_difference(difference, table, audit) for difference in table.differences],
     }
-
-
-def _row(row: Row) -> dict[str, object]:
-    return {"name": row.name, "cells": list(map(_cell, row.cells)), "matches": list(map(_match, row.matches))}
-
-
-def _cell(cell: Cell | None) -> dict[str, object] | None:
-    if cell is None:
-        return None
-    path, symbol, line, _ = cell.place
-    likeness = None if cell.likeness is None else _percent(cell.likeness)
-    return {
-        "path": path,
-        "symbol": symbol,
-        "line": line,
-        "spans": cell.spans,
-        "likeness": likeness,
-        "nearest": cell.nearest,
-    }
-
-
-def _match(match: Match) -> dict[str, object]:
-    return {
-        "members": match.members,
-        "likeness": _percent(match.likeness),
-        "anchors": match.anchors,
-        "changed": list(map(sorted, match.changed)),
-        "alone": list(map(sorted, match.alone)),
-    }
-
-
-def _percent(share: float) -> int:
-    """Rounded down, so that only equal bodies reach 100."""
-    return int(100 * share + 1e-9)
 
 
 def _difference(difference: Difference, table: Table, audit: Audit) -> dict[str, object]:
@@ -144,13 +103,12 @@ def _difference(difference: Difference, table: Table, audit: Audit) -> dict[str,
         "why": entry.why,
         "opinion": entry.opinion,
         "confidence": difference.findings[0].confidence,
-        "history": history_of(difference, table),
+        "history": entry.history,
         "command": entry.command(audit),
         "drift": difference.is_drift,
         "waived": entry.waived,
         "stands": [
-            {"member": s.member, "state": STATES[s.verdict], "code": s.code, **s.place._asdict()}
-            for s in by_state(difference)
+            {"member": s.member, "state": STATES[s.verdict], "code": s.code, **s.place._asdict()} for s in entry.stands
         ],
     }
 

@@ -8,16 +8,7 @@ from rich.text import Text
 
 from consistency.audit.model import Audit
 from consistency.findings import Severity, Verdict
-from consistency.report.audit.entries import (
-    STATES,
-    Entry,
-    Section,
-    by_state,
-    history_of,
-    member_names,
-    sections_of,
-    verdict,
-)
+from consistency.report.audit.entries import STATES, Entry, Section, member_names, sections_of, verdict
 from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
 from consistency.report.items import items_of
 from consistency.report.terminal import print_asides, print_item
@@ -78,7 +69,7 @@ def _print_entry(console: Console, entry: Entry, command: str) -> None:
     title = styled(console, entry.heading, "bold")
     say(console, Text.assemble(label, " ", title), label=f"{lead.score or '':>{_INDENT - 1}} ")
     names = member_names(entry.table.members)
-    for (state, code), run in groupby(by_state(lead), lambda s: (s.verdict, s.code * (s.code != lead.subject))):
+    for (state, code), run in groupby(entry.stands, lambda s: (s.verdict, s.code * (s.code != lead.subject))):
         stands = list(run)
         places = [f"{stand.place.path}:{stand.place.line}" for stand in stands]
         if len(stands) > _MOST_LINES:
@@ -86,7 +77,7 @@ def _print_entry(console: Console, entry: Entry, command: str) -> None:
         for place in places:
             line = Text.assemble((f"{STATES[state]:<8}", _STYLES[state]), one_line(place))
             say(console, line.append("  ").append(styled(console, f"`{code}`")) if code else line, indent=_INDENT)
-    since, subject = history_of(lead, entry.table)
+    since, subject = entry.history
     if since:
         say(console, styled(console, f"{since} ").append(one_line(subject), "italic"), indent=_INDENT)
     if remarks := f"{entry.why} {entry.repeats}".strip():
