@@ -9,13 +9,11 @@ from consistency.audit.grid import Grid, Versions
 from consistency.audit.kinds import gist, kind_of
 from consistency.audit.model import Difference, Kind, Origin, Stand
 from consistency.audit.origins import Origins, Trace, trace_of
-from consistency.audit.ranking import Past, rated
+from consistency.audit.ranking import ALIKE, Past, rated
 from consistency.checks.parity.whereabouts import expected_line
 from consistency.findings import Finding, Location, Severity, Verdict, stable_id
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-
-ALIKE = 0.5  # the likeness of the rest from which ordinary code is compared
 
 _STATES = {Verdict.MISSING: "is missing", Verdict.CONFLICT: "differs", Verdict.FOREIGN: "is a member's own"}
 _NOUNS = {
@@ -93,7 +91,8 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     change = _change_id(split, kind, [source, *stands.values()], grid)
     past = Past(never_agreed=origin is not None)
     if newer and origin and origin.act != "omitted":
-        past = Past(edited_ago=max(origins.now - origin.time, 0))
+        birth = origins.birth(split.row.get(newer.member, scope))
+        past = Past(birth is not None and birth.commit == origin.commit, max(origins.now - origin.time, 0))
     findings, answers = [], {}
     for stand in deviating:
         here, there = (source, stand) if is_left_over else (stand, source)
@@ -113,11 +112,11 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
             evidence=(stand.sentence,) if stand.sentence else (),
         )
         answers[finding.id] = split.answers[stand.member]
-        findings.append(rated(finding, split, stand.member, past, rule))
+        findings.append(rated(finding, kind, split, stand.member, past, rule))
     findings.sort(key=lambda finding: (-finding.score, finding.path, finding.symbol or ""))
-    everyone = source, *stands.values()
+    everyone, is_inborn = (source, *stands.values()), past.never_agreed and past.edited_ago is None
     return Difference(
-        kind, subject, title, everyone, index, tuple(findings), origin, newer, is_left_over, past.never_agreed, answers
+        kind, subject, title, everyone, index, tuple(findings), origin, newer, is_left_over, is_inborn, answers
     )
 
 

@@ -71,9 +71,11 @@ class Origins:
         step, gain = next(self._gains(scope, trace, scope), (None, 0))
         if step and step.origin and gain < 0:
             return step.origin._replace(act="removed")
+        return birth._replace(act="omitted") if (birth := self.birth(scope)) else None
+
+    def birth(self, scope: Scope) -> Origin | None:
         first = scope.module.source.lines[scope.line - 1].partition("(")[0]
-        birth = self.addition(scope, Trace(_squeezed(f"{first}(" if scope.is_function else first)))
-        return birth._replace(act="omitted") if birth else None
+        return self.addition(scope, Trace(_squeezed(f"{first}(" if scope.is_function else first)))
 
     def is_newer(self, one: Origin | None, other: Origin | None) -> bool:
         """Unknown code is the oldest. Commits of one second, as after a rebase, go by their ancestry."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from consistency.audit.consensus import Split
 from consistency.audit.contrast import Answer
+from consistency.audit.model import Kind
 from consistency.checks.definition import confidence as definitions
 from consistency.findings import Confidence, Finding, Verdict
 from consistency.relevance import weights
@@ -16,17 +17,18 @@ NEVER_AGREED = 0.5  # the two have differed since the younger was written
 FRESH = 4.0  # the latest commit edited one side; the factor falls towards 1 as the difference is lived with
 HALF_LIFE = 180 * 24 * 3600  # seconds
 WHOLE_FUNCTION = 0.4  # its score says how alike two interfaces are, and this sets that beside a statement's odds
-NEARLY_SAME = 0.9  # below this likeness, ordinary code in which two never agreed is taken as meant
+ALIKE = 0.5  # the likeness of the rest from which ordinary code is compared
+_CONCURRENCY = frozenset(("asyncio", "anyio", "trio", "threading", "concurrent"))
 
 
 class Past(NamedTuple):
-    """With no history, neither holds."""
+    """With no history, neither holds. Both do if the newer version came with its function."""
 
     never_agreed: bool = False
     edited_ago: float | None = None  # seconds since a commit edited one side alone
 
 
-def rated(finding: Finding, split: Split, member: int, past: Past, rule: GroupRule) -> Finding:
+def rated(finding: Finding, kind: Kind, split: Split, member: int, past: Past, rule: GroupRule) -> Finding:
     answer = split.answers[member]
     if finding.verdict is Verdict.FOREIGN:
         return finding
@@ -35,15 +37,30 @@ def rated(finding: Finding, split: Split, member: int, past: Past, rule: GroupRu
     if past.edited_ago is not None:
         factor *= FRESH ** (0.5 ** (past.edited_ago / HALF_LIFE))
     score = score * factor / (score * factor + 1 - score)
-    if 2 * split.agreeing > split.voters:
-        if confidence is Confidence.LOW:
-            confidence, reason = Confidence.MEDIUM, "What most members share binds the rest."
+    is_shared = 2 * split.agreeing > split.voters
+    excuse = kind.check == "code" and not rule.leader and _excuse(kind, answer, past.never_agreed and not is_shared)
+    if excuse:
+        confidence, reason = Confidence.LOW, excuse
+    elif confidence is Confidence.LOW and is_shared:
+        confidence, reason = Confidence.MEDIUM, "What most members share binds the rest."
     elif confidence is Confidence.LOW and past.edited_ago is not None and score >= weights.MEDIUM:
         confidence, reason = Confidence.MEDIUM, "A recent commit edited only one side."
-    elif past.never_agreed and finding.check == "code" and answer.likeness < NEARLY_SAME and rule.leader is None:
-        confidence, reason = Confidence.LOW, "The two never agreed on this, and differ in more."
     severity = rule.severity_at(finding.check, confidence)
     return finding._replace(severity=severity, confidence=confidence, score=score, reason=reason)
+
+
+def _excuse(kind: Kind, answer: Answer, never_agreed: bool) -> str | None:
+    """Why a difference in ordinary code is taken as meant."""
+    words = answer.asked[0].words.union(answer.theirs.words if answer.theirs else ())
+    pairing = answer.gap and answer.gap.pairing
+    if pairing and pairing.dialect.across_flavours and kind is not Kind.AWAIT and words & _CONCURRENCY:
+        return "It is about the concurrency model."
+    if answer.likeness < ALIKE and kind is not Kind.USE:
+        return "The two functions go about their work in different ways."
+    is_reworded = answer.verdict is Verdict.CONFLICT and kind in (Kind.STATEMENT, Kind.BRANCH)
+    if never_agreed and (answer.likeness < 1 or is_reworded):
+        return "The two never agreed on this, and differ in more."
+    return None
 
 
 def _as_if_new(answer: Answer, is_edit: bool) -> Rating:

@@ -289,3 +289,25 @@ def test_the_ids_of_the_released_build_hold(repo):
         "parameter": ["dd863cf5"],
         "method": ["4a7d912a"],
     }
+
+
+def severities(repo, *sources):
+    differences(repo, *sources)
+    return [finding["severity"] for finding in repo.run("audit", "--format", "json").json["findings"]]
+
+
+def test_code_about_the_concurrency_model_is_a_note_between_twins(repo):
+    ours = module("self.timer = threading.Timer(1, key)\n", top="import threading")
+    theirs = module(top="import threading").replace("def", "async def")
+    assert "warning" not in severities(repo, ours, theirs)
+
+
+@pytest.mark.parametrize("is_copy, severity", [(True, "note"), (False, "warning")])
+def test_a_reworded_statement_counts_if_the_two_once_agreed(repo, is_copy, severity):
+    repo.commit({"a.py": module()} | ({} if is_copy else {"b.py": module()}))
+    assert severities(repo, module(), module().replace("self.pack(rows)", "self.pack(key)")) == [severity]
+
+
+def test_a_majority_asks_no_ordinary_code_of_a_member_that_works_in_its_own_way(repo):
+    apart = module(rest="self.remote.open(key)\nself.remote.wait()\nreturn self.remote.read()")
+    assert "warning" not in severities(repo, module(), module(), module(), apart)
