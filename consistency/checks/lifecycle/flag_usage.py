@@ -2,7 +2,6 @@
 
 import ast
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -52,10 +51,8 @@ def writes_in(scope: Scope, flag: str) -> Iterator[Write]:
     """To the attribute of any object, since `cls.flag` and `copy.flag` are the same flag."""
     if flag not in scope.text:
         return
-    first = scope.statement.line
-    lines = [number for number, line in enumerate(scope.text.split("\n"), first) if flag in line]
-    for statement in _statements_on(lines, scope.statement, scope):
-        for node in statement.nodes:
+    for statement in scope.all_statements:
+        for node in statement.nodes if flag in statement.source.between(statement.line, statement.last_line) else ():
             match node:
                 case ast.Attribute(ctx=ast.Store()) if node.attr == flag:
                     yield from _assigned(scope, statement, node)
@@ -177,15 +174,6 @@ class FlagUsage:
         """Another class's flag of the same name."""
         line = write.scope.module.source.lines[write.line - 1]
         return bool(write.scope.owner and re.search(rf"\b(?:self|cls)\.{self.flag}\b[^=]*=", line))
-
-
-def _statements_on(lines: list[int], holder: Statement, scope: Scope) -> Iterator[Statement]:
-    """The scope's own statements that take in one of the sorted lines. Other blocks are never outlined."""
-    for statement in holder.children:
-        is_hit = bisect_left(lines, statement.line) < bisect_right(lines, statement.last_line)
-        if is_hit and (scope.is_function or statement.kind not in ("def", "class")):
-            yield statement
-            yield from _statements_on(lines, statement, scope)
 
 
 def _reads_in(scope: Scope) -> Iterator[Read]:
