@@ -3,11 +3,12 @@
 import ast
 import builtins
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from functools import lru_cache
 
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
-from consistency.outline.statements import CLAUSES, EXITS, Statement, inner_variables
+from consistency.outline.statements import CLAUSES, EXITS, TRANSPARENT, Statement, inner_variables
 from consistency.outline.token_types import Token, Variable
 from consistency.outline.tokens import dotted, is_log_call, is_text
 
@@ -29,6 +30,12 @@ def declared_names(function: Scope, keyword: str) -> frozenset[Token]:
 def is_generator(function: Scope) -> bool:
     statements = own_statements(function) if "yield" in function.identifiers else ()
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for statement in statements for node in statement.nodes)
+
+
+def result_of(statement: Statement) -> ast.AST | None:
+    """What it returns or yields."""
+    value = statement.parts[0] if statement.kind in ("return", "call") and statement.parts else None
+    return value if statement.kind == "return" else value.value if isinstance(value, ast.Yield) else None
 
 
 def own_statements(function: Scope) -> Iterator[Statement]:
@@ -64,6 +71,32 @@ def variables_read(statement: Statement) -> set[Token]:
     read = {name.id for name in names if not isinstance(name.ctx, ast.Store) or statement.kind == "update"}
     sets_first = statement.kind in ("with", "case") or any(isinstance(n, ast.NamedExpr) for n in statement.nodes)
     return set(map(Variable, read - inner_variables(statement.nodes) - (statement.writes if sets_first else set())))
+
+
+class Order(Enum):
+    BEFORE = "before"
+    AFTER = "after"
+    APART = "apart from"  # one run never gets to both
+
+
+def order(statement: Statement, other: Statement) -> Order:
+    """A header runs before its block."""
+    first, second = sorted((statement, other), key=lambda s: s.span[0])
+    above, below = _path(first), _path(second)
+    shared = sum(a is b for a, b in zip(above, below, strict=False))
+    holders = above[shared:-1]
+    if holders and holders[0].kind in ("if", "elif", "except", "case") and below[shared].kind != "finally":
+        if holders[0].kind == "case" or below[shared] in holders[0].clauses():
+            return Order.APART
+    leaves = (h for h in holders if h.kind not in (*TRANSPARENT, *LOOPS) and always_leaves(h))
+    if any(leaves) and all(holder.kind != "finally" for holder in below[shared : shared + 1]):
+        return Order.APART
+    return Order.BEFORE if first is statement else Order.AFTER
+
+
+@lru_cache(maxsize=4096)
+def _path(statement: Statement) -> list[Statement]:
+    return [statement, *statement.ancestors()][::-1]
 
 
 class Flow:

@@ -11,7 +11,7 @@ from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import Statement
 from consistency.outline.tokens import CALL, dotted
-from consistency.port.flow import is_generator
+from consistency.outline.waits import LOCKS, QUEUES, WAITS
 from consistency.port.text import parsed
 
 Use = Literal["call", "with", "for"]
@@ -29,16 +29,6 @@ _DISPLAYS = {
     ast.Tuple: "tuple",
     ast.JoinedStr: "str",
 }
-_LOCKS = ("Lock", "Semaphore", "BoundedSemaphore", "Condition")
-_QUEUES = ("Queue", "LifoQueue", "PriorityQueue")
-# Calls that wait: coroutines in asyncio, and blocking in `threading`, `queue` and `time`.
-WAITS = frozenset(
-    (
-        *(f"{lock}.acquire" for lock in _LOCKS),
-        *(f"{queue}.{method}" for queue in _QUEUES for method in ("put", "get", "join")),
-        *("Event.wait", "Condition.wait", "Condition.wait_for", "Barrier.wait", "Thread.join", "sleep"),
-    )
-)
 _PROTOCOLS = {"with": ("__aenter__", "__enter__"), "for": ("__aiter__", "__iter__")}
 
 
@@ -98,7 +88,7 @@ class Values:
             is_async, is_plain = (bool(self._project.method(kind, method)) for method in _PROTOCOLS[use])
             return is_async if is_async != is_plain else None
         if kind and kind.startswith("asyncio."):
-            return use == "with" and kind.endswith((*_LOCKS, "TaskGroup"))
+            return use == "with" and kind.endswith((*LOCKS, "TaskGroup"))
         return False if kind and (builtin_class(kind) or kind.startswith("threading.")) else None
 
     def lacks(self, owner: str, member: str) -> bool:
@@ -126,7 +116,7 @@ class Values:
             return None if use_of(callee) == "call" and (hands_on or is_wrapped) else False
         package, _, rest = (callee or "").partition(".")
         if package == "asyncio" and (rest in WAITS or "." in rest):
-            return rest in WAITS if rest.partition(".")[0] in (*_LOCKS, *_QUEUES, "Event", "sleep") else None
+            return rest in WAITS if rest.partition(".")[0] in (*LOCKS, *QUEUES, "Event", "sleep") else None
         if package == "contextlib" and "ExitStack." in rest:
             return rest.endswith((".enter_async_context", ".aclose"))
         is_plain = package in ("threading", "queue", "time", "collections") or hasattr(builtins, package)
@@ -157,7 +147,7 @@ def use_of(function: Scope) -> Use:
     """How the result of calling it is used."""
     if any(dotted(decorator.node).endswith("contextmanager") for decorator in function.decorators):
         return "with"
-    return "for" if is_generator(function) else "call"
+    return "for" if function.is_generator else "call"
 
 
 def full_name(name: str, module: Module) -> str:

@@ -6,7 +6,20 @@ source does too, is the authors' business.
 
 from collections.abc import Callable, Iterable
 
-from consistency.port.proof import asynchrony, callers, expressions, names, place, rest, timing, whole
+from consistency.port.proof import (
+    asynchrony,
+    callers,
+    errors,
+    exits,
+    expressions,
+    meanings,
+    names,
+    place,
+    rest,
+    timing,
+    users,
+    whole,
+)
 from consistency.port.proof.result import Result
 
 CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
@@ -14,9 +27,13 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     names.bound_alike,
     whole.change_is_whole,
     place.same_place,
+    exits.nothing_is_skipped,
     timing.in_time,
     asynchrony.used_as_it_is,
-    callers.users_still_fit,
+    meanings.mean_the_same,
+    callers.calls_still_fit,
+    users.users_still_fit,
+    errors.handlers_still_fit,
     expressions.whole_counterpart_replaced,
     rest.nothing_else_moved,
 )

@@ -8,15 +8,15 @@ from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
 from consistency.outline.statements import FunctionNode, Statement, expression_nodes
 from consistency.outline.tokens import dotted
+from consistency.outline.waits import WAITS, blocks_event_loop
 from consistency.port.awaiting import CONSUMERS
-from consistency.port.flow import definition_around, is_generator
-from consistency.port.proof.result import Code, Ported, Result
-from consistency.port.values import WAITS, Values
+from consistency.port.flow import definition_around
+from consistency.port.proof.result import Ported, Result
+from consistency.port.values import Values
 
 Misuse = tuple[str, str]  # a sentence with `{}` for the name, and the name
 
 _ANY_FLAVOUR = ("staticmethod", "classmethod", "abstractmethod", "override", "final", "contextmanager")
-_BLOCKING = ("threading", "queue", "time")
 _TAKE_A_VALUE = ("put", "sleep", "wait_for")
 _ASYNC_WORDS = frozenset(("anext", "aiter", "StopAsyncIteration", "AsyncExitStack", "aclosing"))
 
@@ -25,16 +25,17 @@ def used_as_it_is(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from _generators(port)
         if port.source.module.is_asynchronous or result.after.is_asynchronous:
-            for source, before, after in port.written():
-                if found := _misuses(after):
-                    excused = {sentence for sentence, _ in _misuses(source)}
-                    yield from (s.format(name) for s, name in sorted(found - _misuses(before)) if s not in excused)
+            for ours, statement, theirs, twin, earlier in port.written:
+                if found := _misuses(twin, theirs.values):
+                    found -= _misuses(earlier, port.sides.before.values) if earlier else set()
+                    excused = {sentence for sentence, _ in _misuses(statement, ours.values)}
+                    yield from (sentence.format(name) for sentence, name in sorted(found) if sentence not in excused)
             yield from _lost_awaits(port)
             yield from _decorators(port)
 
 
 def _generators(port: Ported) -> Iterator[str]:
-    was, now, ours_was, ours = map(is_generator, (port.before, port.after, port.old_source, port.source))
+    was, now, ours_was, ours = (f.is_generator for f in (port.before, port.after, port.old_source, port.source))
     if now != was and ours == ours_was:
         yield f"`{port.after.name}` would {'become' if now else 'cease to be'} a generator"
     unproven = port.added if not ours else () if was else port.own
@@ -42,42 +43,41 @@ def _generators(port: Ported) -> Iterator[str]:
         yield f"`{port.after.name}`, which is a generator in the sibling, would return a value"
 
 
-def _misuses(code: Code) -> set[Misuse]:
+def _misuses(statement: Statement, values: Values) -> set[Misuse]:
     found: set[Misuse] = set()
-    for statement in code.statements:
-        node = statement.node
-        in_async = isinstance(definition_around(statement).node, ast.AsyncFunctionDef)
-        parents = {child: parent for parent in (node, *statement.nodes) for child in ast.iter_child_nodes(parent)}
-        hopped = {call.func for call in map(direct_call, statement.nodes) if call}
-        for inner in statement.nodes:
-            if isinstance(inner, ast.Call | ast.Name | ast.Attribute) and (name := dotted(inner)):
-                parent = parents.get(inner)
-                if inner in hopped and code.values.is_async("call", name):
-                    found.add(("`{}` is async in the sibling, and would run in a thread", name))
-                elif type(getattr(inner, "ctx", ast.Load())) is ast.Load:
-                    if isinstance(inner, ast.Call) and not isinstance(parent, ast.Await) and _is_indirect(inner, code):
-                        found.add(("`{}` may stand for an async function in the sibling", name.removesuffix("()")))
-                    sentences = _misused(inner, parent, statement, code.values, in_async)
-                    found |= {(sentence, name.removesuffix("()")) for sentence in sentences}
-        for name in map(dotted, node.decorator_list) if isinstance(node, FunctionNode) else ():
-            if name.endswith("contextmanager") and ("async" in name) != isinstance(node, ast.AsyncFunctionDef):
-                found.add(("`@{}` would not fit its function", name))
+    node = statement.node
+    in_async = isinstance(definition_around(statement).node, ast.AsyncFunctionDef)
+    parents = {child: parent for parent in (node, *statement.nodes) for child in ast.iter_child_nodes(parent)}
+    hopped = {call.func for call in map(direct_call, statement.nodes) if call}
+    for inner in statement.nodes:
+        if isinstance(inner, ast.Call | ast.Name | ast.Attribute) and (name := dotted(inner)):
+            parent = parents.get(inner)
+            if inner in hopped and values.is_async("call", name):
+                found.add(("`{}` is async in the sibling, and would run in a thread", name))
+            elif type(getattr(inner, "ctx", ast.Load())) is ast.Load:
+                if isinstance(inner, ast.Call) and not isinstance(parent, ast.Await) and _is_indirect(inner, values):
+                    found.add(("`{}` may stand for an async function in the sibling", name.removesuffix("()")))
+                sentences = _misused(inner, parent, statement, values, in_async)
+                found |= {(sentence, name.removesuffix("()")) for sentence in sentences}
+    for name in map(dotted, node.decorator_list) if isinstance(node, FunctionNode) else ():
+        if name.endswith("contextmanager") and ("async" in name) != isinstance(node, ast.AsyncFunctionDef):
+            found.add(("`@{}` would not fit its function", name))
     return found
 
 
-def _is_indirect(call: ast.Call, code: Code) -> bool:
+def _is_indirect(call: ast.Call, values: Values) -> bool:
     """What it calls is looked up, or was put aside, by an expression that names an async function."""
-    if isinstance(kind := code.values.kind(dotted(call.func)), Scope) and "__call__" in kind.members:
+    if isinstance(kind := values.kind(dotted(call.func)), Scope) and "__call__" in kind.members:
         return kind.members["__call__"].is_async
     nodes: list[ast.AST] = [call.func] if isinstance(call.func, ast.Call | ast.Subscript) else []
     names = [dotted(call.func)]
     for name in names:
-        nodes += (s.parts[-1] for s in code.values.setters(name) if s.kind in ("assign", "parameter", "for"))
+        nodes += (s.parts[-1] for s in values.setters(name) if s.kind in ("assign", "parameter", "for"))
         inner = expression_nodes(nodes)
         called = {node.func for node in inner if isinstance(node, ast.Call)}
         found = {f"self.{n.value!s}" if isinstance(n, ast.Constant) else dotted(n) for n in inner if n not in called}
         names += found - {"", *names}
-    return any(code.values.is_async("call", name) for name in names[1:])
+    return any(values.is_async("call", name) for name in names[1:])
 
 
 def _misused(
@@ -93,7 +93,7 @@ def _misused(
             is_dropped = isinstance(parent, (*CONSUMERS, ast.For, ast.withitem))
             yield f"`{{}}` is async in the sibling, and would {'not be' if is_dropped else 'be passed on, not'} awaited"
         package, _, rest = callee.partition(".") if isinstance(callee, str) else ("", "", "")
-        if in_async and package in _BLOCKING and rest in WAITS:
+        if in_async and isinstance(callee, str) and blocks_event_loop(callee):
             yield "`{}` would block the sibling's event loop"
         if package == "asyncio" and rest in WAITS and (node.keywords or len(node.args) > rest.endswith(_TAKE_A_VALUE)):
             yield "`{}` takes no timeout in asyncio"

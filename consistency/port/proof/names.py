@@ -13,9 +13,8 @@ from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import FunctionNode, Statement
 from consistency.outline.token_types import OwnAttribute, Token
-from consistency.outline.tokens import dotted, tokens_of
+from consistency.outline.tokens import dotted
 from consistency.port.flow import Flow, declared_names, definition_around, variables_read
-from consistency.port.proof.meanings import other_meanings
 from consistency.port.proof.result import Ported, Result
 from consistency.port.reads import defines
 
@@ -30,7 +29,6 @@ def bound_alike(result: Result) -> Iterator[str]:
         if port.after.is_function and _concerns_variables(port):
             yield from _unset(port)
             yield from _other_variables(port) if not port.is_exact else ()
-        yield from other_meanings(port)
         if misdefined := _misdefined(port.after):
             yield from sorted(misdefined - _misdefined(port.before) - _misdefined(port.source))
 
@@ -107,79 +105,16 @@ def _maybe_unset(function: Scope, flow: Flow) -> set[tuple[Statement, Token]]:
 
 
 def _other_variables(port: Ported) -> Iterator[str]:
-    backward = port.pairing.diff.alignment.backward
-    for ours, theirs in {**port.added, **port.changed}.items():
-        known = variables_read(backward[ours]) if ours in backward else set()
-        for name in sorted(variables_read(ours) & port.source.bound - known) if ours in port.source_flow.before else ():
-            if port.translate(name) in variables_read(theirs) and not _holds_the_same(name, ours, theirs, port):
-                yield f"`{port.translate(name)}` would hold something else there in the sibling"
     fresh = {port.translate(name) for name in port.source.bound - port.old_source.bound if name.is_variable}
     fresh -= set(map(port.translate, port.pairing.diff.alignment.renames.values()))
-    for theirs, before in port.earlier.items():
+    for theirs in port.after.statements if fresh & port.before.bound | fresh & port.before.words else ():
         twin = port.in_source.get(theirs)
-        shared = set(map(port.translate, variables_read(twin))) if twin else set()
-        for name in sorted(variables_read(theirs) & variables_read(before) & fresh - shared):
-            setters = filter(None, port.flow.setters(theirs, name))
-            if any(s not in port.earlier or name not in port.earlier[s].assigned for s in setters):
-                yield f"the sibling's function uses the name `{name}` for something else"
-
-
-def _holds_the_same(name: Token, ours: Statement, theirs: Statement, port: Ported) -> bool:
-    their_name = port.translate(name)
-    setters = set(filter(None, port.source_flow.setters(ours, name)))
-    their_setters = set(filter(None, port.flow.setters(theirs, their_name)))
-    twins = {port.twins[setter] for setter in setters if setter in port.twins}
-    if not setters or not their_setters or all(setter.kind == "import" for setter in setters):
-        return True
-    if any(_is_held_by_another(setter, name, port) for setter in setters):
-        return False
-    if twins and twins.isdisjoint(their_setters):
-        return False
-    if own := their_setters - twins:
-        is_applied_twice = name in ours.assigned and any(their_name in variables_read(setter) for setter in own)
-        if is_applied_twice or name not in port.old_source.bound or any(port.in_source.get(s) for s in own):
-            return False
-    pairs = [(setter, port.twins[setter]) for setter in setters if setter in port.twins]
-    if any(
-        a.kind == b.kind == "for" and _is_over_pairs(a) != _is_over_pairs(b) and len(a.assigned) == len(b.assigned)
-        for a, b in pairs
-    ):
-        return False
-    if any(a.kind == "parameter" or a in port.added or _resemble(a, b, their_name, port) for a, b in pairs):
-        return True
-    # Each fills the variable its own way, so it takes a statement that both have to show that they use it alike.
-    return any(
-        name in variables_read(a) and their_name in variables_read(b) and port.source_flow.setters(a, name) & setters
-        for a, b in port.twins.items()
-        if a not in port.added and a not in port.changed
-    )
-
-
-def _is_over_pairs(loop: Statement) -> bool:
-    return dotted(loop.parts[-1]).endswith((".items()", "enumerate()", "zip()"))
-
-
-def _resemble(ours: Statement, theirs: Statement, name: Token, port: Ported) -> bool:
-    return port.tokens(ours) == theirs.tokens or bool(theirs.words & set(port.tokens(ours)) - {name})
-
-
-def _is_held_by_another(setter: Statement, name: Token, port: Ported) -> bool:
-    """The sibling has that very value, but under another name."""
-    value, slot = _value_and_slot(setter, name)
-    if setter in port.added or not any(token.is_name for token in value):
-        return False
-    value = list(map(port.translate, value))
-    alike = (s for s in port.after.statements if s.assigned and s.tokens[-len(value) :] == value)
-    others = (_value_and_slot(statement, port.translate(name)) for statement in alike)
-    slots = [their_slot for their_value, their_slot in others if their_value == value]
-    return bool(slots) and slot not in slots
-
-
-def _value_and_slot(statement: Statement, name: str) -> tuple[list[Token], int | None]:
-    if statement.kind not in ("assign", "for"):
-        return [], None
-    slots = [dotted(target) for target in getattr(statement.parts[0], "elts", statement.parts[:-1])]
-    return tokens_of(statement.parts[-1]), slots.index(name) if name in slots else None
+        for name in sorted(variables_read(theirs) & fresh):
+            is_ported = bool(twin and name in port.tokens(twin))
+            for setter in filter(None, port.flow.setters(theirs, name)):
+                is_old = setter in port.earlier and name in port.earlier[setter].assigned
+                if (is_old and setter not in port.in_source) if is_ported else not is_old:
+                    yield f"the sibling's function uses the name `{name}` for something else"
 
 
 def _misdefined(scope: Scope) -> set[str]:

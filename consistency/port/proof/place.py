@@ -3,31 +3,20 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator
-from enum import Enum
-from functools import lru_cache
-from itertools import takewhile
 
 from consistency.match.case import Case
 from consistency.match.diff import Action
-from consistency.outline.guards import can_raise, is_guard
+from consistency.outline.guards import can_raise, is_guard, is_log
 from consistency.outline.hops import direct_call
-from consistency.outline.module import Scope
 from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
 from consistency.outline.token_types import Attribute, Token
 from consistency.outline.tokens import dotted, tokens_of
-from consistency.port.flow import LOOPS, always_leaves, calls_in, has_effect
+from consistency.port.flow import LOOPS, Order, always_leaves, calls_in, has_effect, order
 from consistency.port.placement import earlier, later
-from consistency.port.proof.pairs import acts_on, halves
 from consistency.port.proof.result import Ported, Result
 from consistency.presence.conditions import Test, conjuncts, negated
 from consistency.presence.place import Place, branch_tests
 from consistency.presence.reach import Step
-
-
-class Order(Enum):
-    BEFORE = "before"
-    AFTER = "after"
-    APART = "apart from"  # one run never gets to both
 
 
 def same_place(result: Result) -> Iterator[str]:
@@ -53,9 +42,6 @@ def same_place(result: Result) -> Iterator[str]:
             yield from _in_other_blocks(site, theirs, port)
             if ours.parent not in port.added:
                 yield from _out_of_order(ours, site, theirs, anchors, port)
-            if ours in port.added and _acts(ours, port) and port.after.is_function:
-                yield from _among_unmatched(site, theirs, port)
-                yield from _outside_its_life(site, theirs, port)
 
 
 def _depends_on_its_place(case: Case) -> bool:
@@ -107,9 +93,8 @@ def _in_another_arm(ours: Step, theirs: Step) -> Iterator[str]:
                 if branch_tests(arm) == branch_tests(block) or held == [s.key for s in arm.statement.children]:
                     yield f"`{theirs.statement.brief}` may belong under the sibling's `{arm.statement.brief}`"
         elif block.statement.kind == twin.statement.kind == "except" and set(block.meaning) < set(twin.meaning):
-            apart = {word for clause in block.statement.clauses() for word in clause.words - clause.writes}
-            for error in sorted(apart & twin.statement.words - block.statement.words):
-                yield f"the source handles `{error}` apart, and the sibling's `{twin.statement.brief}` does not"
+            if not (is_log(ours.statement) or is_guard(ours.statement)):
+                yield f"the sibling's `{twin.statement.brief}` catches more than the source's handler"
 
 
 def contradict(ours: frozenset[Test], theirs: frozenset[Test]) -> bool:
@@ -186,52 +171,6 @@ def _out_of_order(
             yield f"`{theirs.brief}` would run {found.value} `{twin.brief}`, and in the source runs {wanted.value} it"
 
 
-def _among_unmatched(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
-    """Work of the source's own on one side of it may be what the sibling's own work does on the other."""
-    our_calls, their_calls, same = _common_ground(port)
-    for our_side, their_side in ((earlier, later), (later, earlier)):
-        unmatched = (inner for s in takewhile(lambda s: s not in same, our_side(ours)) for inner in s.walk())
-        work = (s for s in unmatched if {tuple(map(port.translate, name)) for name in _callees(s)} - their_calls)
-        names = {port.translate(name) for statement in work for name in names_in(statement)} & names_in(theirs)
-        own = takewhile(lambda s: s not in same, their_side(theirs))
-        for other in (inner for s in own if not is_guard(s) for inner in s.walk() if inner in port.earlier):
-            if names & names_in(other) and set(_callees(other)) - our_calls:
-                yield f"it is not clear whether `{theirs.brief}` goes before or after `{other.brief}`"
-
-
-@lru_cache(maxsize=1)
-def _common_ground(port: Ported) -> tuple[set[tuple[Token, ...]], set[tuple[Token, ...]], set[Statement]]:
-    """What each calls, in the sibling's names, and the statements of both that they shared before."""
-    our_calls = {tuple(map(port.translate, name)) for s in port.source.statements for name in _callees(s)}
-    their_calls = {name for statement in port.after.statements for name in _callees(statement)}
-    same = {s for pair in port.twins.items() if pair[0] not in port.added and _are_same(*pair, port) for s in pair}
-    return our_calls, their_calls, same
-
-
-def _outside_its_life(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
-    """It uses an object before the sibling, in a way of its own, has made or opened that, or after it has closed it."""
-    subjects = {subject for inner in theirs.walk() if inner not in port.earlier for subject, _ in acts_on(inner)}
-    for subject in sorted(subjects - {""}):
-        events = [(s, opens) for s in port.after.statements for opens in _opens(s, subject, port.after)]
-        past = [(s, opens) for s, opens in events if order(theirs, s) is Order.AFTER]
-        other, is_open = past[-1] if past else events[0] if events else (theirs, True)
-        if other.kind == "with" and past:
-            is_open = other in theirs.ancestors()
-        twin = port.in_source.get(other)
-        is_alike = twin and twin.kind == other.kind and order(ours, twin) is order(theirs, other)
-        if other in port.earlier and other not in theirs.walk() and is_open != bool(past) and not is_alike:
-            yield f"`{theirs.brief}` would use `{subject}` {'after' if past else 'before'} `{other.brief}`"
-
-
-def _opens(statement: Statement, subject: str, function: Scope) -> list[bool]:
-    """True for each way in which it makes or opens the subject, and False for each in which it closes it."""
-    if statement.kind == "with":
-        return [True for item in statement.parts for part in ast.iter_child_nodes(item) if dotted(part) == subject]
-    is_made = subject in statement.assigned and statement.tokens.count(Token(subject)) < 2
-    own = (half for half in halves(function).get(statement, ()) if half.reaches_far and half.subject == subject)
-    return [True] * is_made + [half.opens for half in own]
-
-
 def names_in(statement: Statement) -> frozenset[Token]:
     """The variables and attributes of `self` that it reads or sets."""
     return frozenset(word for word in statement.words if word.is_variable or word.is_own_attribute) - {"self"}
@@ -255,23 +194,3 @@ def _feeds(setter: Statement, reader: Statement) -> bool:
     if any(dotted(call.func) == "super().__init__" for call in calls_in(setter)):
         return any(word.is_own_attribute for word in reader.words - reader.writes)
     return not setter.assigned.isdisjoint(reader.words)
-
-
-def order(statement: Statement, other: Statement) -> Order:
-    """A header runs before its block."""
-    first, second = sorted((statement, other), key=lambda s: s.span[0])
-    above, below = _path(first), _path(second)
-    shared = sum(a is b for a, b in zip(above, below, strict=False))
-    holders = above[shared:-1]
-    if holders and holders[0].kind in ("if", "elif", "except", "case") and below[shared].kind != "finally":
-        if holders[0].kind == "case" or below[shared] in holders[0].clauses():
-            return Order.APART
-    leaves = (h for h in holders if h.kind not in (*TRANSPARENT, *LOOPS) and always_leaves(h))
-    if any(leaves) and all(holder.kind != "finally" for holder in below[shared : shared + 1]):
-        return Order.APART
-    return Order.BEFORE if first is statement else Order.AFTER
-
-
-@lru_cache(maxsize=4096)
-def _path(statement: Statement) -> list[Statement]:
-    return [statement, *statement.ancestors()][::-1]

@@ -1,6 +1,6 @@
 """What the proof is given: the source, the sibling before and after, and what was ported."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import Tokens
 from consistency.port.flow import Flow, variables_read
-from consistency.port.values import Values
+from consistency.port.proof.side import Side
+from consistency.port.proof.uses import Use, uses_in
 from consistency.presence.reach import Reach, Step
 
 Statements = Mapping[Statement, Statement]
@@ -24,7 +25,8 @@ class Ported:
     """One function, class body or top level of the sibling.
 
     `kept` leads from the sibling's statements before the port to those after it, and `twins` from the source's, at
-    the head, to the same. `left` holds the edits that the sibling lacks and does not get.
+    the head, to the same. `left` holds the edits that the sibling lacks and does not get, and `copies`
+    the helpers that came along.
     """
 
     def __init__(
@@ -35,7 +37,9 @@ class Ported:
         after: Scope,
         kept: Statements,
         twins: Statements,
+        copies: Sequence[Scope] = (),
     ) -> None:
+        self.copies = copies
         self.cases, self.left, self.project, self.kept, self.twins = cases, left, project, kept, twins
         self.pairing: Pairing = cases[0].pairing
         self.translate = self.pairing.translate
@@ -67,6 +71,11 @@ class Ported:
     @cached_property
     def own(self) -> list[Statement]:
         return list(filter(self.is_own, self.after.statements))
+
+    @cached_property
+    def identical(self) -> frozenset[Statement]:
+        """The statements, of both, that the other has word for word."""
+        return frozenset(s for pair in self.twins.items() if self.tokens(pair[0]) == pair[1].tokens for s in pair)
 
     def tokens(self, ours: Statement) -> list[Token]:
         return list(map(self.translate, ours.tokens))
@@ -144,39 +153,56 @@ class Ported:
         cls = self.pairing.target_class
         return self.after.module.scope_named_like(cls) if cls and cls.module is self.before.module else cls
 
-    def written(self) -> Iterator["Versions"]:
-        """Each statement that the port wrote, and each helper that it copied."""
-        project, pairing = self.pairing.siblings.project, self.pairing
-        ours, now = Values(project, self.source, self.source.owner), Values(self.project, self.after, self.cls)
-        was = Values(project, self.before, pairing.target_class)
-        for source, theirs in {**self.added, **self.changed}.items():
-            before = [self.earlier[theirs]] if theirs in self.earlier else []
-            yield Versions(Code([source], ours), Code(before, was), Code([theirs], now))
-        for copy in self.copies:
-            holder = self.source.owner if copy.owner is self.cls else copy.owner
-            original = holder and project.method(holder, copy.key) if copy.owner else self.source.module.find(copy.key)
-            if original:
-                yield Versions(
-                    Code([original.statement, *original.statements], Values(project, original, self.source.owner)),
-                    Code([], was),
-                    Code([copy.statement, *copy.statements], Values(self.project, copy, copy.owner)),
-                )
+    @cached_property
+    def sides(self) -> "Sides":
+        siblings, owner = self.pairing.siblings, self.source.owner
+        return Sides(
+            Side(self.old_source, self.old_source.owner, siblings.source.old.project, self.translate),
+            Side(self.source, owner, siblings.project, self.translate),
+            Side(self.before, self.pairing.target_class, siblings.project),
+            Side(self.after, self.cls, self.project),
+        )
 
     @cached_property
-    def copies(self) -> list[Scope]:
-        functions = self.after.module.functions
-        return [f for f in functions if f is not self.after and not self.before.module.scope_named_like(f)]
+    def written(self) -> "list[Written]":
+        """Each statement that the port wrote, in the function and in the helpers that it copied."""
+        _, ours, _, now = self.sides
+        pairs = {**self.added, **self.changed}.items()
+        found = [Written(ours, statement, now, twin, self.earlier.get(twin)) for statement, twin in pairs]
+        for copy in self.copies:
+            holder = self.source.owner if copy.owner is self.cls else copy.owner
+            methods = holder and ours.project.method(holder, copy.key)
+            if original := methods if copy.owner else self.source.module.find(copy.key):
+                bodies = zip(*([f.statement, *f.statements] for f in (original, copy)), strict=False)
+                found += (Written(ours.inside(original), a, now.inside(copy), b, None) for a, b in bodies)
+        return found
+
+    @cached_property
+    def touches(self) -> "list[tuple[Written, Use]]":
+        """The uses that the port brings, in the source's names."""
+        alignment, found = self.pairing.diff.alignment, []
+        for written in self.written:
+            old = alignment.backward.get(written.statement) if written.earlier else None
+            known = (
+                [use.translated(lambda name: alignment.renames.get(name, name)) for use in uses_in(old)] if old else []
+            )
+            found += [(written, use) for use in uses_in(written.statement) if use not in known]
+        return found
 
 
-class Code(NamedTuple):
-    statements: list[Statement]
-    values: Values
+class Sides(NamedTuple):
+    old_source: Side
+    source: Side
+    before: Side
+    after: Side
 
 
-class Versions(NamedTuple):
-    source: Code
-    before: Code
-    after: Code
+class Written(NamedTuple):
+    ours: Side
+    statement: Statement
+    theirs: Side
+    twin: Statement
+    earlier: Statement | None  # what the twin was before the port
 
 
 class Result(NamedTuple):

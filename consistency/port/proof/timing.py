@@ -1,128 +1,154 @@
-"""Part of condition 1: the sibling's own code gets at a value neither too early nor too late for the port."""
+"""Part of condition 1: where the two differ, neither gets at what the port works on in a way that bears on it.
+
+Two uses bear on each other if one of them writes. The source's author has weighed those that the source has.
+"""
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from consistency.match.diff import Action
-from consistency.outline.effects import effects_of
-from consistency.outline.guards import is_guard
+from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
-from consistency.outline.tokens import dotted, tokens_of
-from consistency.port.proof.pairs import acts_on, halves
-from consistency.port.proof.place import Order, names_in, order, stores_in
-from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.shapes import shape_of
+from consistency.outline.tokens import dotted
+from consistency.port.flow import Order, order, variables_read
+from consistency.port.proof.kinds import ITERATOR, Describer
+from consistency.port.proof.result import Ported, Result, Written
+from consistency.port.proof.side import Occurrence, Side
+from consistency.port.proof.uses import CALLED, Effect, Use, uses_in
 from consistency.presence.flag_states import guard_passes
 
-_ARRANGE_A_LIST = ("append", "extend", "insert", "sort", "reverse")
 _KEEP_THE_OBJECT = (ast.Name, ast.Attribute, ast.List, ast.Tuple, ast.Dict)
 
 
+class _Event(NamedTuple):
+    when: Order  # as seen from the port's statement
+    entry: Statement  # the function's own statement that leads to it
+    found: Occurrence
+    use: Use  # in the sibling's names
+
+
 def in_time(result: Result) -> Iterator[str]:
-    for port in (port for port in result.scopes if port.after.is_function and not port.is_exact):
-        yield from _left_unprepared(port)
-        for ours, theirs in port.added.items():
-            yield from _closed_early(theirs, port)
-            yield from _overwritten(theirs, port)
-            yield from _stale_copies(ours, theirs, port)
-            yield from _used_up(theirs, port)
-            yield from _read_lazily(theirs, port)
-            for name in sorted(name for name in theirs.assigned if name.is_own_attribute and theirs.kind == "assign"):
-                yield from _own_calls(name, port) if name.name not in port.before.module.top.identifiers else ()
+    for port in (port for port in result.scopes if port.after.is_function):
+        differing: dict[tuple[Side, Token], bool] = {}
+        for written, use in (*port.touches, *_dropped(port)):
+            theirs = written.theirs
+            if theirs.function in (port.after, port.before) and written.twin.kind not in ("parameter", "decorator"):
+                if (key := (theirs, use.subject)) not in differing:
+                    differing[key] = _may_differ(written, use.subject, port)
+                yield from _interference(written, use, port) if differing[key] else ()
 
 
-def _stale_copies(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
-    """The source goes on to read what it changed, and the sibling only what it made of that earlier."""
-    effects = effects_of(theirs)
-    later = (s for s in port.source.statements if s.line > ours.last_line and s not in port.added)
-    read = {port.translate(name) for statement in later for name in names_in(statement)}
-    rest = {name for s in port.after.statements if s.line > theirs.last_line for name in names_in(s)}
-    for name in sorted(read & (effects.writes | effects.changes) - rest):
-        for other in (s for s in port.own if s.kind == "assign" and name in s.words - s.writes and s.assigned & rest):
-            is_alias = isinstance(other.parts[-1], _KEEP_THE_OBJECT) and name not in effects.writes
-            if order(other, theirs) is Order.BEFORE and not is_alias:
-                yield f"the sibling's `{other.brief}` would have read `{name}` before `{theirs.brief}`"
+def _dropped(port: Ported) -> Iterator[tuple[Written, Use]]:
+    """What is no longer written, where it used to be."""
+    old, _, was, _ = port.sides
+    for statement in (s for case in port.cases if case.action is Action.REMOVE for s in case.edit.olds):
+        if twin := port.pairing.from_old.forward.get(statement):
+            uses = (use for use in uses_in(statement) if use.effect is Effect.ALTERS)
+            yield from ((Written(old, statement, was, twin, twin), use) for use in uses)
 
 
-def _used_up(theirs: Statement, port: Ported) -> Iterator[str]:
-    """It reads what the sibling has deleted, an item that it has taken out, or an iterator that it has read."""
-    for name in sorted(names_in(theirs) - theirs.writes):
-        past = (s for s in port.after.statements if name in s.words and s is not theirs)
-        users = [s for s in past if order(s, theirs) is Order.BEFORE]
-        if users and port.is_own(last := users[-1]) and name not in last.assigned:
-            is_iterator = any(name in s.assigned and shape_of(s) in ("iter()", "generator") for s in users)
-            is_deleted = isinstance(last.node, ast.Delete) and name in map(dotted, last.parts)
-            items = [n.slice for n in theirs.nodes if isinstance(n, ast.Subscript) and dotted(n.value) == name]
-            takes_out = isinstance(last.node, ast.Delete) or (name, "pop") in acts_on(last)
-            is_gone = (name, "clear") in acts_on(last) or any(
-                takes_out and set(tokens_of(i)) <= last.words for i in items
-            )
-            if is_iterator or is_deleted or (items and is_gone and not stores_in(theirs)):
-                yield f"the sibling's `{last.brief}` would have used `{name}` up before `{theirs.brief}`"
+def _may_differ(written: Written, subject: Token, port: Ported) -> bool:
+    """Most subjects are functions, or are used only in statements that both have, which is quick to see."""
+    ours, _, theirs, _, _ = written
+    if not ours.is_data(subject):
+        return False
+    events = (*ours.in_run(subject), *theirs.in_run(ours.translate(subject)))
+    return any(entry is not found.statement or entry not in port.identical for entry, found in events)
 
 
-def _left_unprepared(port: Ported) -> Iterator[str]:
-    """A call that filled or sorted a list goes, and the sibling's own code picks an item by its position."""
-    for removed in (case.theirs for case in port.cases if case.action is Action.REMOVE and case.theirs):
-        for name in (name for name, method in acts_on(removed) if method in _ARRANGE_A_LIST):
-            if any((name, method) in acts_on(s) for s in port.after.statements for method in _ARRANGE_A_LIST):
-                continue
-            for own in (s for s in port.own if port.earlier[s].line > removed.line):
-                picks = (n.slice for n in own.nodes if isinstance(n, ast.Subscript) and dotted(n.value) == name)
-                if any(isinstance(index, ast.Constant | ast.UnaryOp) for index in picks):
-                    yield f"the sibling's own `{own.brief}` relies on `{removed.brief}`"
-
-
-def _closed_early(theirs: Statement, port: Ported) -> Iterator[str]:
-    """It closes what the sibling's own code goes on to use."""
-    found = halves(port.after)
-    for name in (half.subject for half in found.get(theirs, ()) if half.family == "open" and not half.opens):
-        for user in (s for s in port.after.statements if order(theirs, s) is Order.BEFORE and s is not theirs):
-            if name in user.assigned or any(half.subject == name for half in found.get(user, ())):
-                break
-            is_called = any(isinstance(n, ast.Call) and dotted(n.func).rpartition(".")[0] == name for n in user.nodes)
-            ours = port.in_source.get(user)
-            if is_called and user in port.earlier and not (ours and name in port.tokens(ours)):
-                if not any(method.endswith(("closed", "closing")) for _, method in acts_on(user)):
-                    yield f"the sibling's `{user.brief}` would use `{name}` after `{theirs.brief}`"
-
-
-def _overwritten(theirs: Statement, port: Ported) -> Iterator[str]:
-    """It sets an attribute that is new to the source, between the sibling's own setting and reading of that."""
-    old = port.old_source.owner
-    for name in sorted(name for name in theirs.assigned if name.is_own_attribute and theirs.kind == "assign"):
-        is_set = any(name in s.assigned and order(s, theirs) is Order.BEFORE for s in port.own)
-        is_read = any(name in s.words - s.writes and order(theirs, s) is Order.BEFORE for s in port.own)
-        if is_set and is_read and old and not old.has_attribute(name.name):
-            yield f"the sibling uses `{name}` for something else"
-
-
-def _read_lazily(theirs: Statement, port: Ported) -> Iterator[str]:
-    """It closes what a generator of the sibling's has yet to read."""
-    closed = {half.subject for half in halves(port.after).get(theirs, ()) if half.reaches_far and not half.opens}
-    closed |= theirs.assigned if theirs.kind == "with" else set()
-    for statement in (s for s in port.earlier if closed & s.words and s.kind in ("assign", "return")):
-        if shape_of(statement) == "generator" != shape_of(port.in_source.get(statement, theirs)):
-            readers = (s for s in port.after.statements if s.kind == "return" or s.line > theirs.last_line)
-            if any(s is statement or statement.assigned & s.words for s in readers):
-                yield f"the sibling's `{statement.brief}` would still be reading what `{theirs.brief}` closes"
-
-
-def _own_calls(name: Token, port: Ported) -> Iterator[str]:
-    """A call of the sibling's own reaches code that reads a new attribute: before it is set, or to be refused."""
-    init = port.cls.members.get("__init__") if port.cls and port.after.name != "__init__" else None
-    for call in port.own:
-        past = [
-            *(init.statements if init else ()),
-            *(s for s in port.after.statements if order(s, call) is Order.BEFORE),
-        ]
-        values = [s.parts[-1] for s in past if s.kind == "assign" and name in s.assigned]
-        step = next((step for step in port.reach.step(call).walk() if name in step.statement.words), None)
-        if step is None or (step.statement.kind == "assign" and name in step.statement.assigned):
+def _events(side: Side, subject: Token, at: Statement, use: Use) -> list[_Event]:
+    """The other uses of that part of the subject, in a run that gets to the statement."""
+    is_iterator = ITERATOR in Describer(side).name(subject, at)
+    events = []
+    for entry, found in side.in_run(subject):
+        other, when = found.use.translated(side.translate), order(entry, at)
+        if entry is at or when is Order.APART or is_log(found.statement) or not other.overlaps(use):
             continue
-        if not values and port.after.name == "__init__":
-            yield f"the sibling's own `{call.brief}` would read `{name}` before it is set"
-        elif values and is_guard(step.statement) and isinstance(value := values[-1], ast.expr):
-            if guard_passes(step.statement, name.name, value, step.scope, port.project) is False:
-                yield f"`{step.statement.brief}` would refuse the sibling's own `{call.brief}`"
+        is_used_up = is_iterator and other.effect is not Effect.SETS
+        is_closed = entry.kind == "with" and entry not in at.ancestors() and other.way in (("",), ("with",))
+        if is_used_up or (side.is_local(subject) and (is_closed or _is_updated(found.statement, found.use))):
+            other = other._replace(effect=Effect.ALTERS)
+        if isinstance(_value_of(entry), ast.GeneratorExp):  # it runs at any later time
+            other, when = other._replace(effect=Effect.ASKS), Order.AFTER
+        events.append(_Event(when, entry, found, other))
+    return events
+
+
+def _is_updated(statement: Statement, use: Use) -> bool:
+    """The new value is made of the old one, and is not just a copy, as in `rows = list(rows)`."""
+    is_copy = dotted(_value_of(statement)) in ("list()", "tuple()", "dict()")
+    return use.effect is Effect.SETS and use.subject in variables_read(statement) and not is_copy
+
+
+def _value_of(statement: Statement) -> ast.AST | None:
+    return statement.parts[-1] if statement.kind in ("assign", "return") and statement.parts else None
+
+
+def _interference(written: Written, our_use: Use, port: Ported) -> Iterator[str]:
+    use, twin = our_use.translated(written.ours.translate), written.twin
+    ours = _events(written.ours, our_use.subject, written.statement, use)
+    theirs = _events(written.theirs, use.subject, twin, use)
+    for event in _unshared(ours, theirs, port):
+        if event.when is Order.BEFORE and CALLED in event.use.path and _prepares(event, use):
+            yield f"the sibling has nothing like `{event.entry.brief}`, which the source runs before `{twin.brief}`"
+    goes = written.theirs.function is port.before
+    comes_too_late = [any(event.when is Order.AFTER for event in events) for events in (ours, theirs)] == [True, False]
+    for event in _unshared(theirs, ours, port):
+        is_removed = goes and event.entry not in port.kept
+        is_on_another_item = event.use.action == use.action and event.use.part != use.part
+        if event.when is Order.AFTER:
+            bears = _is_affected(event, written, use, port)
+        else:
+            is_unset = use.effect is Effect.SETS and _is_ported(event, port)
+            bears = is_unset or _prepares(event, use) or (comes_too_late and _takes_a_copy(event, use))
+        if bears and not (is_removed or is_on_another_item):
+            when = f"{event.when.value} `{twin.brief}`" + ", which would go" * goes
+            yield f"the sibling's own `{event.entry.brief}` {event.use.effect.value} `{use.subject}` {when}"
+
+
+def _unshared(events: list[_Event], others: list[_Event], port: Ported) -> Iterator[_Event]:
+    """The order of the statements that both have is a matter of place."""
+    known = {(event.when, event.use.action) for event in others}
+    own = (event for event in events if event.entry is not event.found.statement or event.entry not in port.identical)
+    return (event for event in own if (event.when, event.use.action) not in known)
+
+
+def _prepares(event: _Event, use: Use) -> bool:
+    """Two calls of one method may read from a stream. A helper's call of a method is taken to leave attributes be."""
+    earlier = event.use
+    if event.entry is not event.found.statement and use.effect is Effect.READS and len(earlier.part) < len(use.part):
+        return not isinstance(use.part[0], Token) and earlier.effect is Effect.ALTERS
+    is_repeated = earlier.effect is Effect.ASKS and earlier.action == use.action
+    return use.effect is not Effect.SETS and (earlier.effect is Effect.ALTERS or is_repeated)
+
+
+def _takes_a_copy(event: _Event, use: Use) -> bool:
+    is_alias = use.effect is Effect.ALTERS and isinstance(_value_of(event.entry), _KEEP_THE_OBJECT)
+    return use.effect.writes and event.entry.kind == "assign" and not event.use.effect.writes and not is_alias
+
+
+def _is_affected(event: _Event, written: Written, use: Use, port: Ported) -> bool:
+    """To read a variable that is set afresh is safe if it holds the same kind of value, which users.py sees to."""
+    twin = written.twin
+    is_afresh = use.effect is Effect.SETS and twin.kind != "with" and not _is_updated(twin, use)
+    if is_afresh and written.theirs.is_local(use.subject):
+        return event.use.effect is Effect.SETS
+    return use.effect.writes and not (_is_ported(event, port) and _accepts(event, written))
+
+
+def _is_ported(event: _Event, port: Ported) -> bool:
+    """The use itself is new, and the sibling's own code leads to it."""
+    found = event.found
+    was = found.scope.module is port.after.module and port.before.module.scope_named_like(found.scope)
+    return found.scope is not port.after and bool(was and found.use.subject not in was.words)
+
+
+def _accepts(event: _Event, written: Written) -> bool:
+    """Unless it is a guard that refuses the value which the port sets."""
+    scope, statement, use = event.found
+    value = getattr(written.twin.node, "value", None)
+    if not (is_guard(statement) and isinstance(value, ast.expr)):
+        return True
+    return guard_passes(statement, use.subject.name, value, scope, written.theirs.project) is not False

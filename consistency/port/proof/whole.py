@@ -2,34 +2,32 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import product
 
 from consistency.match.diff import Action, Edit
 from consistency.match.names import plain_name
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import base_names
-from consistency.outline.statements import EXITS, Statement
+from consistency.outline.statements import Statement
 from consistency.outline.tokens import dotted
-from consistency.port.flow import calls_in, definition_around, loop_around, variables_read
+from consistency.port.flow import Order, calls_in, order, variables_read
 from consistency.port.placement import earlier, later
-from consistency.port.proof.pairs import Half, acts_on, halves, imbalances
-from consistency.port.proof.place import Order, order
+from consistency.port.proof.exits import worked_on
 from consistency.port.proof.result import Ported, Result
 from consistency.port.values import Values
 
 
 def change_is_whole(result: Result) -> Iterator[str]:
+    for port in {port.cls: port for port in result.scopes if port.after.is_function}.values():
+        yield from _taken_twice(port)
     for port in result.scopes:
         yield from _successors(port)
         yield from _inlined(port)
         yield from _bases(port)
         if port.after.is_function:
             yield from _lone_halves(port)
-            yield from _taken_twice(port)
             if not port.is_exact:
-                yield from _open_ways_out(port)
-                yield from _parted_calls(port)
                 yield from _other_copies(port)
 
 
@@ -102,24 +100,17 @@ def _base_names(cls: Scope | None) -> set[str]:
 
 
 def _lone_halves(port: Ported) -> Iterator[str]:
-    """The sibling must not end up with one half of a pair where the source has both, or neither."""
-    edits = [case.edit for case in port.cases if case.action in (Action.ADD, Action.REMOVE)]
-    for edit in edits:
-        for ours in (*edit.news, *edit.olds):
-            theirs = port.twins.get(ours) if edit.news else port.pairing.from_old.forward.get(ours)
-            our_scope, their_scope = (port.source, port.after) if edit.news else (port.old_source, port.before)
-            found = halves(our_scope).get(ours, ()), halves(their_scope).get(theirs or ours, ())
-            for half, twin in zip(*found, strict=False):
-                sides = _sides(twin, port.after)
-                was_whole = len(_sides(half, our_scope)) == 2 and half.family != "="
-                if len(sides) == 1 and was_whole and len(_sides(half, port.source)) != 1:
-                    yield f"`{ours.brief}` is one half of a pair, and the other half is not ported"
-    added = [statement for statement in port.added if statement.kind in ("call", "assign")]
-    for other in (s for j in port.left if j.edit.diff is port.pairing.diff for s in j.edit.news if not j.edit.olds):
-        for ours in (s for s in added if _subjects(s) & _subjects(other) and other.kind in ("call", "assign")):
-            holders = [holder.kind for statement in (ours, other) for holder in statement.ancestors()]
-            if ours.parent is other.parent or "finally" in holders:
-                yield f"it may go together with `{other.brief}`, which is not ported"
+    """Two statements that come or go, and work on one thing, may be a pair. They are ported together or not at all."""
+    left = [other.edit for other in port.left if other.edit.diff is port.pairing.diff]
+    for ours, other in product((case.edit for case in port.cases), left):
+        side = port.sides.source if ours.news else port.sides.old_source
+        if ours.action is other.action and ours.action in (Action.ADD, Action.REMOVE):
+            for one, half in product(ours.news or ours.olds, other.news or other.olds):
+                is_level = one.parent is half.parent or any(
+                    s.kind == "finally" for s in (*one.ancestors(), *half.ancestors())
+                )
+                if is_level and worked_on(one, side) & worked_on(half, side):
+                    yield f"it may go together with `{half.brief}`, which is not ported"
 
 
 def _taken_twice(port: Ported) -> Iterator[str]:
@@ -146,46 +137,6 @@ def _reentries(holder: Scope, port: Ported) -> set[tuple[str, str]]:
         if not lock.endswith(")") and any((word, lock) in takers for inner in block.walk() for word in inner.words)
         if not str(Values(port.project, functions[name], cls).kind(lock)).endswith(("RLock", "Condition"))
     }
-
-
-def _sides(half: Half, function: Scope) -> set[bool]:
-    is_shared = half.reaches_far and half.subject.partition(".")[0] not in function.bound - {"self"}
-    holder = function.owner or function.module.top
-    name = half.subject.rpartition(".")[2]
-    functions = [f for f in holder.members.values() if f.is_function and name in f.text] if is_shared else [function]
-    return {other.opens for f in functions for own in halves(f).values() for other in own if other.pair == half.pair}
-
-
-def _subjects(statement: Statement) -> set[str]:
-    return {subject for subject, _ in acts_on(statement) if subject}
-
-
-def _open_ways_out(port: Ported) -> Iterator[str]:
-    if not (found := list(imbalances(port.after))):
-        return
-    known = {(port.kept.get(statement), half) for statement, half in imbalances(port.before)}
-    in_source = {(port.twins.get(statement), half.family) for statement, half in imbalances(port.source)}
-    for statement, half in found:
-        if (statement, half) not in known and (statement, half.family) not in in_source:
-            if not half.opens:
-                yield f"`{statement.brief}` could run without the other half of its pair"
-            else:
-                way_out = "the function's end" if statement is port.after.statement else f"`{statement.brief}`"
-                yield f"{way_out} would come after one half of a pair on `{half.subject}`, and skip the other"
-
-
-def _parted_calls(port: Ported) -> Iterator[str]:
-    """Two new calls on one object may be a pair, whatever their names."""
-    calls = sorted((s for s in port.added.values() if s.kind in ("call", "assign")), key=lambda s: s.line)
-    kinds = EXITS - {"raise"} if port.after.name == "__init__" else EXITS  # then there is no object to be left open
-    exits = [s for s in port.own if s.kind in kinds and definition_around(s) is port.after.statement]
-    for subject in sorted({subject for call in calls for subject in _subjects(call)}):
-        for first, second in pairwise(call for call in calls if subject in _subjects(call)):
-            loops = list(first.ancestors())
-            for way_out in (s for s in exits if s.kind in ("return", "raise") or loop_around(s) in loops):
-                if order(first, way_out) is Order.BEFORE and way_out.line < second.line:
-                    if second.kind == "call" and all(holder.kind != "finally" for holder in second.ancestors()):
-                        yield f"the sibling's own `{way_out.brief}` would come between two new calls on `{subject}`"
 
 
 def _other_copies(port: Ported) -> Iterator[str]:

@@ -1,0 +1,98 @@
+"""Part of condition 4: no way out of the function parts two statements that work on one thing."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from consistency.outline.guards import is_guard, is_log
+from consistency.outline.statements import EXITS, Statement
+from consistency.outline.token_types import Token
+from consistency.port.flow import LOOPS, Order, definition_around, loop_around, order
+from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.side import Side, calls_of
+from consistency.port.proof.uses import Effect, Path, uses_in
+
+Piece = tuple[Token, Path]  # of a subject
+
+
+def nothing_is_skipped(result: Result) -> Iterator[str]:
+    for port in (port for port in result.scopes if port.after.is_function and not port.is_exact):
+        yield from _own_exits(port)
+        yield from _new_exits(port) if port.after.name != "__init__" else ()
+        yield from _lacking_exits(port)
+
+
+def worked_on(statement: Statement, side: Side) -> set[Piece]:
+    """What it may leave in another state, itself or through a helper that it calls for the effect."""
+    uses = uses_in(statement) if not (statement.block or is_log(statement)) else []
+    found = [use for use in uses if use.effect is not Effect.READS and side.is_data(use.subject)]
+    found = [use for use in found if use.effect is not Effect.SETS or not side.is_local(use.subject)]
+    for helper in filter(None, map(side.helper, calls_of(statement))) if statement.kind == "call" else ():
+        inner = (use for s in helper.statements for use in uses_in(s) if use.effect.writes)
+        found += (use for use in inner if side.is_data(use.subject) and not side.inside(helper).is_local(use.subject))
+    return {(use.subject, use.part) for use in found}
+
+
+def _own_exits(port: Ported) -> Iterator[str]:
+    """Two new statements on one thing may be a pair. Where the source can fail between them, the sibling may too."""
+    _, ours, _, now = port.sides
+    own = (s for s in port.own if definition_around(s) is port.after.statement) if len(port.added) > 1 else ()
+    exits = [s for s in own if s.kind in EXITS or _may_raise(s, now)]
+    pieces = {statement: found for statement in port.added.values() if exits and (found := worked_on(statement, now))}
+    for first, second in combinations(sorted(pieces, key=lambda s: s.line), 2):
+        if (common := pieces[first] & pieces[second]) and not _always_runs(second):
+            lines = range(port.in_source[first].line + 1, port.in_source[second].line)
+            may_fail = any(s.line in lines and _may_raise(s, ours) for s in port.source.statements)
+            may_fail |= port.after.name == "__init__"  # then there is no object to be left open
+            for way_out in (s for s in exits if _comes_between(first, s, second)):
+                if not (may_fail and _may_raise(way_out, now)):
+                    yield f"the sibling's own `{way_out.brief}` would part two new statements on `{min(common)[0]}`"
+
+
+def _new_exits(port: Ported) -> Iterator[str]:
+    """The sibling's last word on a thing that it has worked on before may be what tidies that away."""
+    exits = [s for s in port.added.values() if s.kind in EXITS or s.kind == "assert"]
+    for last in (s for s in port.own if exits and not _always_runs(s)):
+        ways_out = [way_out for way_out in exits if way_out.line < last.line]
+        for first in _begun(last, port) if ways_out else ():
+            for way_out in (s for s in ways_out if _comes_between(first, s, last)):
+                yield f"`{way_out.brief}` would come after `{first.brief}`, and skip the sibling's own `{last.brief}`"
+
+
+def _begun(last: Statement, port: Ported) -> Iterator[Statement]:
+    """The work that it may end. It ends none if it gives a value, or fills a variable that is then put to use."""
+    now = port.sides.after
+    gives_a_value = any(use.effect is Effect.ASKS for use in uses_in(last))
+    for subject, part in () if gives_a_value else sorted(worked_on(last, now)):
+        run = list(now.in_run(subject))
+        if not (now.is_local(subject) and any(s.line > last.line and s.kind != "call" for s, _ in run)):
+            for first in (s for s, found in run if found.use.part == part and last.parent in [*s.ancestors()]):
+                is_made = first.kind == "assign" and subject in first.assigned and port.is_own(first)
+                if is_made or (subject, part) in worked_on(first, now):
+                    yield first
+
+
+def _lacking_exits(port: Ported) -> Iterator[str]:
+    """The source gets past a loop or a `try` only if that did not return, and the sibling gets past it anyway."""
+    for ours, theirs in port.added.items():
+        if ours.parent and ours.parent not in port.added and not (is_guard(ours) or is_log(ours)):
+            before = (s for s in ours.parent.children[: ours.position] if s.clauses()[0].kind in (*LOOPS, "try"))
+            for block in (s for s in before if any(c in port.twins for clause in s.clauses() for c in clause.children)):
+                for way_out in (s for s in block.walk() if s.kind == "return"):
+                    if way_out not in port.twins or port.twins[way_out].kind != "return":
+                        yield f"`{theirs.brief}` would also run where the source has left by `{way_out.brief}`"
+
+
+def _comes_between(first: Statement, way_out: Statement, last: Statement) -> bool:
+    if way_out.kind in ("break", "continue") and loop_around(way_out) not in [*last.ancestors()]:
+        return False
+    is_inside = first.line < way_out.line < last.line
+    return is_inside and order(first, last) is order(first, way_out) is Order.BEFORE
+
+
+def _always_runs(statement: Statement) -> bool:
+    return any(holder.kind == "finally" for holder in statement.ancestors())
+
+
+def _may_raise(statement: Statement, side: Side) -> bool:
+    helpers = filter(None, map(side.helper, calls_of(statement)))
+    return any(s.kind == "raise" for s in (statement, *(s for helper in helpers for s in helper.statements)))

@@ -1,0 +1,217 @@
+"""What a name may hold, described so that two versions of the code can be compared. Nothing is run."""
+
+import ast
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from consistency.match.names import plain_name
+from consistency.outline.hops import direct_call
+from consistency.outline.module import Scope
+from consistency.outline.project import base_names
+from consistency.outline.statements import Parameter, Statement
+from consistency.outline.token_types import Attribute, Token
+from consistency.outline.tokens import dotted, is_text
+from consistency.port.flow import own_statements, result_of
+from consistency.port.proof.side import Side
+from consistency.port.proof.uses import CALLED, DROPPED, STORED, Effect, Use, literal_in, subject_of
+from consistency.port.values import builtin_class, origin_of
+
+STEPS = 4  # from a name to its value, which may be made of other names
+
+_NEUTRAL_DECORATORS = ("staticmethod", "classmethod", "abstractmethod", "override", "final")
+_NUMBERS = ("int", "float", "len")
+_CONTAINERS = ("tuple", "list", "set", "dict")
+_TEXTS = ("str", "bytes")
+
+
+class Kind(NamedTuple):
+    name: str
+    details: tuple[Hashable, ...] = ()
+
+    @property
+    def shows(self) -> bool:
+        """As opposed to a value that comes from code out of sight."""
+        return self.name in (*_CONTAINERS, *_TEXTS, "None", "number", "iterator", "function")
+
+
+Kinds = frozenset[Kind]
+NONE, ITERATOR = Kind("None"), Kind("iterator")
+
+
+class Lens(NamedTuple):
+    """What a use can tell apart, beyond the kind of a value. No other difference is described."""
+
+    literal: bool = False  # it compares the value with one
+    key: str = ""  # the literal key that it reads
+    items: bool = False  # it looks into a container
+    call: bool = False  # it calls the value
+    result: bool = True  # and does something with the result
+    method: bool = False  # it calls a method of the value
+    holder: bool = False  # it alters the object, so it matters who else holds that
+
+    @classmethod
+    def of(cls, use: Use) -> "Lens":
+        step = use.way[-1]
+        is_item = step.startswith("[") and not (use.taker == STORED and len(use.path) == 1)
+        return cls(
+            literal=step.startswith(("== ", "< ")) and use.operand != "None",
+            key=step[1:-1] if is_item and step[1] == "'" else "",
+            items=is_item or step.startswith(("for", "in", "sum")),
+            call=use.path[:1] == (CALLED,),
+            result=use.way != (CALLED, DROPPED),
+            method=CALLED in use.path[1:2],
+            holder=use.effect is Effect.ALTERS,
+        )
+
+
+class Describer(NamedTuple):
+    side: Side
+    lens: Lens = Lens()
+    steps: int = STEPS
+
+    def name(self, subject: Token, at: Statement | None = None) -> Kinds:
+        """`at` is the statement that reads it, which matters for a local variable."""
+        if not self.steps:
+            return frozenset()
+        if definition := self.side.definition(subject):
+            return self._inside(definition).definition(is_direct=self.steps == STEPS)
+        setters = self.side.setters(subject, at)
+        if not setters or (subject in self.side.function.module.top.imports and not self.side.is_local(subject)):
+            return _one("outside")
+        kinds = _union(self._inside(found.scope)._set_by(found.statement, subject) for found in setters)
+        return _marked(kinds, frozenset(self._entries(subject))) if self.lens.items else kinds
+
+    def definition(self, is_direct: bool = True) -> Kinds:
+        """The writer sees to the flavour of a function that is called by its own name."""
+        scope, lens = self.side.function, self.lens
+        if scope.is_class:
+            return _one("class", *sorted(map(_last_name, base_names(scope))))
+        names = (_last_name(dotted(decorator.node).removesuffix("()")) for decorator in scope.decorators)
+        decorators = [name for name in names if name not in _NEUTRAL_DECORATORS]
+        if any(name.endswith("property") for name in decorators):
+            return self.results()
+        is_async = scope.is_async and lens.call and not is_direct
+        always_raises = scope.statement.children[-1].kind == "raise"
+        required = not lens.call and sum(not (parameter.default or parameter.stars) for parameter in scope.parameters)
+        kinds = _one("function", is_async, always_raises, required, *decorators)
+        if is_direct and lens.call and lens.result:
+            return kinds | _marked(self._replace(lens=lens._replace(call=False)).results(), "result")
+        return kinds
+
+    def results(self) -> Kinds:
+        function = self.side.function
+        exits = [s for s in own_statements(function) if s.kind == "return" or result_of(s)]
+        found = _union(self._value(result_of(s) or ast.Constant(None), s) for s in exits)
+        if function.is_generator:
+            return _one("iterator", function.is_async and self.lens.method, found - {NONE})
+        return found
+
+    def _inside(self, scope: Scope) -> "Describer":
+        return self._replace(side=self.side.inside(scope), steps=self.steps - 1)
+
+    def _set_by(self, statement: Statement, subject: Token) -> Kinds:
+        if isinstance(statement, Parameter):
+            default = self._value(statement.default, None)
+            return _one("given") | (default if self.lens.call else default & {NONE})
+        match statement.node:
+            case ast.AugAssign(op=operator) if self.side.is_local(subject):
+                return _marked(self.name(subject, statement), self.lens.literal and type(operator).__name__)
+            case ast.AugAssign():
+                return frozenset()
+            case ast.Assign(targets=[*_, target], value=value) | ast.AnnAssign(target=target, value=value):
+                return _unpacked(target, self._value(value, statement), subject)
+            case ast.For(target=target, iter=value) | ast.AsyncFor(target=target, iter=value):
+                inside = self._replace(lens=self.lens._replace(items=True, key="", holder=False))
+                items = (Kind("item", (kind,)) for kind in inside._value(value, statement))
+                return _unpacked(target, frozenset(items), subject)
+            case ast.With(items=entered) | ast.AsyncWith(items=entered):
+                values = (item.context_expr for item in entered if subject_of(item.optional_vars) == subject)
+                return _union(self._value(value, statement) for value in values)
+        return _one(statement.kind)
+
+    def _entries(self, subject: Token) -> Iterator[Hashable]:
+        """What is put into it: under the key that is read, or else under any."""
+        for scope, statement, use in self.side.everywhere(subject):
+            inside = Describer(self.side.inside(scope), Lens(), min(self.steps - 1, 2))
+            match statement.node if use.effect is Effect.ALTERS else None:
+                case ast.Assign([ast.Subscript(slice=key)], value) if use.path == (f"[{self.lens.key}]",):
+                    yield from [self.lens.key] * bool(self.lens.key)
+                    for role, part in enumerate((key, value)):
+                        kinds = inside._value(part, statement)
+                        yield from ((role, kind) for kind in kinds if kind.name in (*_CONTAINERS, *_TEXTS))
+                case ast.Expr(ast.Call(args=[value])) if use.path[:1] in ((".append",), (".add",), (".put",)):
+                    yield from (kind for kind in inside._value(value, statement) if kind.name in _CONTAINERS)
+
+    def _value(self, node: ast.AST | None, at: Statement | None) -> Kinds:
+        node = direct_call(node) or (node.value if isinstance(node, ast.Await) else node)
+        if subject := subject_of(node):
+            return _marked(self.name(subject, at), self.lens.holder and not self.side.is_local(subject))
+        match node:
+            case None:
+                return frozenset()
+            case ast.BoolOp(values=values):
+                return _union(self._value(value, at) for value in values)
+            case ast.IfExp():
+                return self._value(node.body, at) | self._value(node.orelse, at)
+            case ast.Call(func=ast.Name(id="cast"), args=[_, value]):
+                return self._value(value, at)
+            case ast.Call() if (helper := self.side.helper(node)) and self.steps:
+                return self._inside(helper).results()
+            case ast.Tuple(elts=items):
+                return _one("tuple", *(self._value(item, at) if self.lens.items else None for item in items))
+        return self._made(node)
+
+    def _made(self, node: ast.AST) -> Kinds:
+        """What comes from code out of sight is known by the last name in the expression."""
+        origin = "str" if is_text(node) else origin_of(node).removesuffix("()")
+        match node:
+            case ast.Constant(value=None):
+                return frozenset([NONE])
+            case ast.Constant() | ast.UnaryOp(op=ast.USub(), operand=ast.Constant()):
+                return _one("number" if origin in ("", *_NUMBERS) else origin, *[literal_in(node)] * self.lens.literal)
+            case ast.Dict(keys=keys) if self.lens.key:
+                return _one("dict", self.lens.key in map(literal_in, filter(None, keys)))
+            case ast.GeneratorExp() | ast.Call(func=ast.Name(id="iter" | "map" | "filter" | "zip")):
+                return frozenset([ITERATOR])
+            case ast.Compare() | ast.UnaryOp(op=ast.Not()):
+                return _one("bool")
+            case _ if builtin_class(origin) or origin in _NUMBERS:
+                return _one("number" if origin in _NUMBERS else origin)
+            case ast.Call(func=ast.Name(id="enumerate" | "range" as name)) if self.lens.literal:
+                return _one(name, len(node.args), len(node.keywords))
+            case ast.Call() | ast.Attribute():
+                return _one(type(node).__name__, self._maker(origin))
+            case ast.BinOp(left=left, right=right) if self.lens.literal:
+                return _one(type(node.op).__name__, literal_in(left) or literal_in(right))
+        return _one(type(node).__name__)
+
+    def _maker(self, name: str) -> str:
+        """Siblings may each have their own class in the repository. Whether that has a member is asked elsewhere."""
+        module, first, last = self.side.function.module, name.partition(".")[0], name.rpartition(".")[2]
+        if last[:1].isupper() and not last.isupper():
+            imported = module.top.imports.get(first)
+            home = imported and self.side.project.locate(imported.module, imported.level, module.path)
+            if home or first in module.top.members:
+                return "class"
+        return plain_name(self.side.translate(Attribute.of(last)))
+
+
+def _last_name(name: str) -> str:
+    return plain_name(name.rpartition(".")[2])
+
+
+def _unpacked(target: ast.AST, kinds: Kinds, subject: Token) -> Kinds:
+    slots = [subject_of(item) for item in getattr(target, "elts", ())]
+    return frozenset(Kind("slot", (slots.index(subject), kind)) for kind in kinds) if subject in slots else kinds
+
+
+def _marked(kinds: Kinds, mark: Hashable) -> Kinds:
+    return frozenset(Kind(kind.name, (*kind.details, mark)) for kind in kinds) if mark else kinds
+
+
+def _one(name: str, *details: Hashable) -> Kinds:
+    return frozenset([Kind(name, details)])
+
+
+def _union(kinds: Iterable[Kinds]) -> Kinds:
+    return frozenset().union(*kinds)

@@ -1,0 +1,191 @@
+"""One version of a function, among its class and file: where each subject is defined, and where it is used."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from consistency.outline.hops import direct_call
+from consistency.outline.module import Scope
+from consistency.outline.project import Project
+from consistency.outline.statements import Statement
+from consistency.outline.token_types import OwnAttribute, Token, Variable
+from consistency.outline.tokens import dotted
+from consistency.port.flow import Order, declared_names, order
+from consistency.port.proof.uses import Effect, Translate, Use, subject_of, uses_in
+from consistency.port.values import Values
+
+
+class Occurrence(NamedTuple):
+    scope: Scope
+    statement: Statement
+    use: Use
+
+
+class Side(NamedTuple):
+    """Subjects and uses are in its own names, which `translate` turns into the sibling's."""
+
+    function: Scope  # or a class body, or the top level
+    cls: Scope | None
+    project: Project
+    translate: Translate = lambda token: token
+
+    @property
+    def subject(self) -> Token:
+        """The function, as its callers name it."""
+        return (OwnAttribute if self.function.owner else Variable).of(self.function.name)
+
+    @property
+    def values(self) -> Values:
+        return Values(self.project, self.function, self.cls)
+
+    def inside(self, scope: Scope) -> "Side":
+        cls = scope if scope.is_class else scope.owner
+        is_inherited = self.cls and cls and (cls is self.cls or cls in self.project.lineage(self.cls))
+        return self._replace(function=scope, cls=self.cls if is_inherited else cls)
+
+    def is_local(self, subject: Token) -> bool:
+        return _is_local(subject, self.function)
+
+    def is_data(self, subject: Token) -> bool:
+        """A variable or an attribute, as opposed to a definition, an import or a built-in."""
+        return not self.definition(subject) and bool(subject.is_own_attribute or self.setters(subject))
+
+    def definition(self, subject: Token | None) -> Scope | None:
+        """A method of its class, or a function or class of its file."""
+        if subject is None or self.is_local(subject):
+            return None
+        if subject.is_own_attribute:
+            return self.cls and self.project.method(self.cls, subject.name)
+        in_class_body = self.function.members.get(subject) if self.function.is_class else None
+        return in_class_body or self.function.module.top.members.get(subject)
+
+    def helper(self, call: ast.Call) -> Scope | None:
+        name = dotted(call.func)
+        is_super = name.startswith("super().")
+        found = self.project.resolve(name, self.function) if is_super else self.definition(subject_of(call.func))
+        return found if found and found.is_function else None
+
+    def helpers_run_by(self, statement: Statement) -> list[Scope]:
+        """Beyond the first, the text tells: whatever a helper names, it may call."""
+        named = [self.definition(word) for word in statement.words if word.is_variable or word.is_own_attribute]
+        named += map(self.helper, calls_of(statement)) if "super" in statement.words else ()
+        first = (scope for scope in named if scope and scope.is_function)
+        reached = (scope for helper in first for scope in _reached_from(helper, self.inside(helper).cls, self.project))
+        return [scope for scope in reached if scope is not self.function]
+
+    def everywhere(self, subject: Token) -> list[Occurrence]:
+        """In all the code of its file, and of its bases, that can see the subject."""
+        if self.is_local(subject):
+            return occurrences_in(self.function, subject)
+        return _shared_occurrences(subject, self._holder(subject), self.project)
+
+    def setters(self, subject: Token, at: Statement | None = None) -> list[Occurrence]:
+        """For a local variable, only those that may be the last to run before `at`."""
+        if not self.is_local(subject):
+            return _shared_setters(subject, self._holder(subject), self.project)
+        found = [occurrence for occurrence in self.everywhere(subject) if occurrence.use.effect is Effect.SETS]
+        if at is None:
+            return found
+        around, last = {at, *at.ancestors()}, []
+        for occurrence in reversed(found):
+            setter = occurrence.statement
+            if setter is not at and order(setter, at) is Order.BEFORE:
+                last.append(occurrence)
+                if setter.parent in around and (not setter.block or setter in around):
+                    break
+        return last
+
+    def in_run(self, subject: Token) -> Iterator[tuple[Statement, Occurrence]]:
+        """In one run of the function, each after the function's own statement that leads to it."""
+        own = occurrences_in(self.function, subject)
+        yield from ((occurrence.statement, occurrence) for occurrence in own)
+        for statement in dict.fromkeys(found.statement for found in own if not found.use.path):
+            for helper, parameter, value in self.arguments(statement):
+                inner = occurrences_in(helper, parameter) if subject_of(value) == subject else ()
+                yield from ((statement, found) for found in inner if found.use.effect is not Effect.SETS)
+        if not self.is_local(subject) and len(self.everywhere(subject)) > len(own):
+            for statement in self.function.statements:
+                helpers = (helper for helper in self.helpers_run_by(statement) if subject.name in helper.identifiers)
+                inside = (helper for helper in helpers if not _is_local(subject, helper))
+                yield from ((statement, found) for helper in inside for found in occurrences_in(helper, subject))
+
+    def arguments(self, statement: Statement) -> Iterator[tuple[Scope, Token, ast.expr]]:
+        """What it passes to helpers, each after the helper and its parameter."""
+        for call in calls_of(statement):
+            if helper := self.helper(call):
+                named = [p.name for p in helper.parameters if not p.stars and p.name not in ("self", "cls")]
+                yield from ((helper, name, value) for name, value in zip(named, call.args, strict=False))
+                yield from ((helper, Variable(k.arg), k.value) for k in call.keywords if k.arg and k.arg in named)
+
+    def _holder(self, subject: Token) -> Scope | None:
+        return self.cls if subject.is_own_attribute else self.function.module.top
+
+
+def calls_of(statement: Statement) -> Iterator[ast.Call]:
+    return (call for node in statement.nodes if isinstance(call := direct_call(node) or node, ast.Call))
+
+
+def naming(holder: Scope, *words: str) -> Iterator[Scope]:
+    """It, and the scopes in it, whose text has one of the words."""
+    if not holder.identifiers.isdisjoint(words):
+        yield holder
+        yield from (found for member in holder.members.values() for found in naming(member, *words))
+
+
+def occurrences_in(scope: Scope, subject: Token) -> list[Occurrence]:
+    """A class body sets an attribute by its bare name."""
+    spelling = Variable(subject.name) if scope.is_class else subject
+    uses = ((statement, use) for statement in _by_word(scope).get(subject.name, ()) for use in uses_in(statement))
+    return [Occurrence(scope, statement, use) for statement, use in uses if use.subject == spelling]
+
+
+def _is_local(subject: Token, function: Scope) -> bool:
+    is_bound = subject.is_variable and function.is_function and subject in function.bound
+    return is_bound and subject not in declared_names(function, "global") and subject not in function.imports
+
+
+@lru_cache(maxsize=64)
+def _shared_occurrences(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
+    if holder is None:
+        return []
+    scopes = list(naming(holder.module.top, subject.name))
+    if holder.is_class:
+        scopes = [s for s in scopes if (cls := s if s.is_class else s.owner) and holder in project.lineage(cls)]
+        scopes += (scope for base in project.lineage(holder)[1:] for scope in naming(base, subject.name))
+    else:
+        scopes = [s for s in scopes if not (_is_local(subject, s) or (s.is_class and subject in s.bound))]
+    return [occurrence for scope in scopes for occurrence in occurrences_in(scope, subject)]
+
+
+@lru_cache(maxsize=64)
+def _shared_setters(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
+    """One for each wording."""
+    found = (found for found in _shared_occurrences(subject, holder, project) if found.use.effect is Effect.SETS)
+    return list({occurrence.statement.key: occurrence for occurrence in found}.values())
+
+
+@lru_cache(maxsize=64)
+def _by_word(scope: Scope) -> dict[str, list[Statement]]:
+    index = defaultdict(list)
+    for statement in (*scope.decorators, *scope.parameters, *scope.statements):
+        for word in set(re.findall(r"\w+", statement.source.between(statement.line, statement.end_line))):
+            index[word].append(statement)
+    return index
+
+
+@lru_cache(maxsize=128)
+def _reached_from(helper: Scope, cls: Scope | None, project: Project) -> list[Scope]:
+    found = {helper: None}
+    for scope in (pending := [helper]):
+        names = (
+            *map(Variable, scope.identifiers & scope.module.top.members.keys()),
+            *map(OwnAttribute.of, scope.attributes),
+        )
+        for named in filter(None, map(Side(scope, cls, project).definition, sorted(names))):
+            if named.is_function and named not in found:
+                found[named] = None
+                pending.append(named)
+    return pending
