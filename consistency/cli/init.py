@@ -85,7 +85,8 @@ def _propose(found: Discovery, options: Namespace, target: str) -> bool:
         groups = found.strong[: options.limit]
         flag = " (with the same `--rules`)" if options.rules else ""
         complain(f"Wrote {_shown(target)} with {count(len(groups), 'group')}:\n{render_groups(groups)}")
-        complain(f"Next: read it, then run `consistency replay`{flag} to see what it would have said on past commits.")
+        complain(f"Next: read it, then run `consistency audit`{flag} to see how the siblings differ today,")
+        complain("and `consistency replay` to see what it would have said on past commits.")
     return True
 
 

@@ -3,30 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations, permutations
-from math import sqrt
-from typing import NamedTuple
 
 from consistency.discover.links import Link
+from consistency.discover.proposal import Proposal
 
 MAX_MEMBERS = 8
 CLOSE_ENOUGH = 0.4  # a newcomer's weakest link, as a share of the founding pair's
-
-
-class Family(NamedTuple):
-    members: tuple[str, ...]  # as the rules spell them
-    links: tuple[Link, ...]  # the strongest first
-
-    @property
-    def weight(self) -> float:
-        """Orders families: sure and large ones first."""
-        return self.links[0].score * sqrt(self.links[0].statements)
 
 
 def ends(link: Link) -> frozenset[str]:
     return frozenset((link.first.name, link.second.name))
 
 
-def gather(links: Iterable[Link]) -> list[Family]:
+def gather(links: Iterable[Link]) -> list[Proposal]:
     """Twins aside, only a file's best link founds a family, so that a crowd of look-alikes gives just a few."""
     ranked = sorted(links, key=lambda link: (-link.score, sorted(ends(link))))
     partners: dict[str, dict[str, Link]] = defaultdict(dict)
@@ -44,7 +33,7 @@ def gather(links: Iterable[Link]) -> list[Family]:
     return families
 
 
-def _grow(founders: Link, partners: dict[str, dict[str, Link]]) -> Family:
+def _grow(founders: Link, partners: dict[str, dict[str, Link]]) -> Proposal:
     members = [founders.first.name, founders.second.name]
     links = [founders]
     for newcomer in partners[members[0]]:
@@ -52,7 +41,7 @@ def _grow(founders: Link, partners: dict[str, dict[str, Link]]) -> Family:
         if len(members) < MAX_MEMBERS and all(tie and _fits(tie, founders) for tie in ties):
             members.append(newcomer)
             links += filter(None, ties)
-    return Family(tuple(sorted(members)), tuple(sorted(links, key=lambda link: -link.score)))
+    return Proposal(tuple(sorted(members)), tuple(sorted(links, key=lambda link: -link.score)))
 
 
 def _fits(tie: Link, founders: Link) -> bool:

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
-from consistency.discover.families import Family, pairs_in
+from consistency.discover.families import pairs_in
 from consistency.discover.names import common_end, common_start
+from consistency.discover.proposal import Proposal
 from consistency.discover.sources import is_nameable
 from consistency.rules import patterns
 
@@ -15,18 +15,9 @@ MAX_SCHEMES = 100  # each one that is tried costs a pass over the paths
 Scheme = tuple[tuple[str, str], ...]  # for each member, the text before and after the name
 
 
-class Fold(NamedTuple):
-    patterns: tuple[str, ...]
-    families: tuple[Family, ...]  # those that it replaces
-    instances: tuple[tuple[str, ...], ...]  # the files that it groups
-    exclude: tuple[str, ...]
-
-
-def fold(
-    families: Sequence[Family], paths: Sequence[str], are_alike: Callable[[Sequence[str]], bool]
-) -> tuple[list[Fold], list[Family]]:
-    """The patterns, and the families that none of them covers. `paths` are all of the repository's, sorted."""
-    by_scheme: dict[Scheme, dict[str, Family]] = defaultdict(dict)
+def fold(families: list[Proposal], paths: Sequence[str], are_alike: Callable[[Sequence[str]], bool]) -> list[Proposal]:
+    """The families that no pattern covers, then the patterns. `paths` are all of the repository's, sorted."""
+    by_scheme: dict[Scheme, dict[str, Proposal]] = defaultdict(dict)
     for family in families:
         for scheme, name in _schemes(family.members):
             by_scheme[scheme][name] = family
@@ -49,21 +40,22 @@ def fold(
         # With fewer instances or more exceptions, the scheme may be a coincidence.
         enough = len(alike) > 2 or (len(covered) > 1 and in_parallel_folders)
         if nameable and enough and len(exclude) <= len(alike) / 2:
-            folds.append(Fold(wanted, tuple(covered), tuple(alike), exclude))
+            closest = tuple(family.links[0] for family in covered)
+            folds.append(Proposal(wanted, closest, instances=tuple(alike), exclude=exclude))
             paired.update(*map(pairs_in, alike))
             for family in covered:
                 del left[family.members]
-    return _joined(folds, paired, paths), list(left.values())
+    return [*left.values(), *_joined(folds, paired, paths)]
 
 
-def _joined(folds: list[Fold], paired: set[frozenset[str]], paths: Sequence[str]) -> list[Fold]:
+def _joined(folds: list[Proposal], paired: set[frozenset[str]], paths: Sequence[str]) -> list[Proposal]:
     """Three parallel folders can fold as three pairs, and one that lags would then be told of each change twice."""
     pending, done = list(folds), []
     while pending:
-        wanted, parts = set(pending[0].patterns), [pending[0]]
-        for newcomer in dict.fromkeys(pattern for found in pending for pattern in found.patterns):
-            inside = [found for found in pending if set(found.patterns) <= wanted | {newcomer}]
-            if pairs_in(wanted | {newcomer}) <= {pair for found in inside for pair in pairs_in(found.patterns)}:
+        wanted, parts = set(pending[0].members), [pending[0]]
+        for newcomer in dict.fromkeys(pattern for found in pending for pattern in found.members):
+            inside = [found for found in pending if set(found.members) <= wanted | {newcomer}]
+            if pairs_in(wanted | {newcomer}) <= {pair for found in inside for pair in pairs_in(found.members)}:
                 wanted, parts = wanted | {newcomer}, inside
         whole = _union(parts, paths) if len(parts) > 1 else parts[0]
         elsewhere = paired - {pair for found in parts for files in found.instances for pair in pairs_in(files)}
@@ -75,21 +67,18 @@ def _joined(folds: list[Fold], paired: set[frozenset[str]], paths: Sequence[str]
     return done
 
 
-def _union(parts: Sequence[Fold], paths: Sequence[str]) -> Fold:
+def _union(parts: Sequence[Proposal], paths: Sequence[str]) -> Proposal:
     """A file stays if one of the parts grouped it."""
-    wanted = tuple(sorted({pattern for found in parts for pattern in found.patterns}))
+    wanted = tuple(sorted({pattern for found in parts for pattern in found.members}))
     grouped = {path for found in parts for files in found.instances for path in files}
     instances = _instances(wanted, paths)
     alike = [kept for files in instances if (kept := tuple(path for path in files if path in grouped))]
     unlike = {files for files in instances if grouped.isdisjoint(files)}
     strays = {path for files in instances if files not in unlike for path in files} - grouped
-    families = [family for found in parts for family in found.families]
-    closest = (
-        max(own, key=lambda family: family.weight)
-        for files in alike
-        if (own := [family for family in families if family.members[0] in files])
-    )
-    return Fold(wanted, tuple(closest), tuple(alike), (*_exclusions(unlike, alike), *sorted(strays)))
+    links = sorted((link for found in parts for link in found.links), key=lambda link: link.weight)
+    closest = {files: link for files in alike for link in links if link.first.name in files}
+    exclude = *_exclusions(unlike, alike), *sorted(strays)
+    return Proposal(wanted, tuple(closest.values()), instances=tuple(alike), exclude=exclude)
 
 
 def _schemes(members: Sequence[str]) -> Iterator[tuple[Scheme, str]]:

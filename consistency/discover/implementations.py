@@ -77,15 +77,9 @@ def _propose(
     if shared < (RELATED if methods >= WIDE_INTERFACE else COPIED):
         return None
     links = {(link.first.name, link.second.name): link for path, link in closest.items() if path in kept}
-    return Proposal(
-        titles.of_family(base.selector or ""),
-        (glob, *sorted(strays)),
-        tuple(sorted(links.values(), key=lambda link: -link.score)),
-        (tuple(kept),),
-        exclude,
-        base=base.selector or "",
-        is_loose=shared < CLOSE,
-    )
+    evidence, name = tuple(sorted(links.values(), key=lambda link: -link.score)), base.selector or ""
+    files, title = (glob, *sorted(strays)), titles.of_family(name)
+    return Proposal(files, evidence, title, (tuple(kept),), exclude, base=name, is_loose=shared < CLOSE)
 
 
 def _glob(members: Sequence[str], paths: Sequence[str]) -> tuple[str, tuple[str, ...]]:

@@ -38,6 +38,10 @@ class Link(NamedTuple):
         return (self.likeness + interface + self.together / (self.commits + 3)) / 3  # 1 commit of 1 proves little
 
     @property
+    def weight(self) -> float:
+        return self.score * sqrt(self.statements)
+
+    @property
     def is_twin(self) -> bool:
         return names.is_about_concurrency(self.variants)
 

@@ -1,7 +1,6 @@
 """A group that `init` proposes."""
 
 from collections.abc import Sequence
-from math import sqrt
 from typing import NamedTuple
 
 from consistency.discover.links import Link
@@ -9,9 +8,9 @@ from consistency.discover.titles import slug
 
 
 class Proposal(NamedTuple):
-    title: str
     members: tuple[str, ...]  # paths, `path::Class` or patterns
     links: tuple[Link, ...]  # the evidence, strongest first
+    title: str = ""
     instances: tuple[tuple[str, ...], ...] = ()  # what the patterns group today
     exclude: tuple[str, ...] = ()
     companions: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the members that have any, with them
@@ -30,4 +29,4 @@ class Proposal(NamedTuple):
     @property
     def weight(self) -> float:
         """Sure and large groups come first."""
-        return sum(link.score * sqrt(link.statements) for link in self.links[: None if self.instances else 1])
+        return sum(link.weight for link in self.links[: None if self.instances else 1])

@@ -120,12 +120,7 @@ def _propose(
             return False
         return all(weigh(files[a], files[b], edits).containment >= 0.25 for a, b in combinations(members, 2))
 
-    folds, families = fold(gather(links), paths, are_alike)
-    proposals = [Proposal(titles.of_group(f.members, f.links), f.members, f.links) for f in families]
-    for found in folds:
-        closest = tuple(family.links[0] for family in found.families)
-        title = titles.of_group(found.patterns, closest)
-        proposals.append(Proposal(title, found.patterns, closest, found.instances, found.exclude))
+    proposals = (p._replace(title=titles.of_group(p.members, p.links)) for p in fold(gather(links), paths, are_alike))
     return sorted(proposals, key=lambda proposal: (-proposal.weight, proposal.members))
 
 

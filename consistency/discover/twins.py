@@ -40,7 +40,7 @@ def twin_functions(module: Module, bodies: Bodies) -> Iterator[Proposal]:
             if link.is_plausible:
                 title = titles.of_twin_functions(module.path, holder.name, [scope.name for scope in sides[0]])
                 ignore = tuple(scope.symbol or "" for pair in pairs if pair not in alike for scope in pair)
-                yield Proposal(title, (first.name, second.name), (link,), ignore=ignore)
+                yield Proposal((first.name, second.name), (link,), title, ignore=ignore)
 
 
 def _paired(holder: Scope, selectors: Sequence[str], bodies: Bodies) -> Iterator[tuple[Scope, Scope]]:

@@ -50,12 +50,13 @@ def replay(
     eras = [rules_by_commit(repository, each, [*commits, *later]) for each in rules]
     tasks = [Task(commit, [era[commit.id] for era in eras], adviser is not None) for commit in commits]
     steps = review_all(repository, tasks, jobs, track)
-    notices: tuple[str, ...] = ()
-    if adviser:  # here and not in the workers, so that the limits hold for the whole history
-        answers = adviser.answer([question for step in steps for _, asked in step.asked for question in asked])
-        steps, notices = [step.advised(answers) for step in steps], answers.notices
-    covered = [step for step in steps if step.is_covered]
-    return Replay(commits, covered, find_ports(repository, steps), len(rules) > 1, notices)
+    ports, covered = find_ports(repository, steps), [step for step in steps if step.reports]
+    if adviser is None:
+        return Replay(commits, covered, ports, len(rules) > 1)
+    # Here and not in the workers, so that the limits hold for the whole history.
+    answers = adviser.answer([question for step in covered for asked in step.questions for question in asked])
+    advised = [s._replace(reports=list(map(answers.apply, s.reports, s.questions, s.rules))) for s in covered]
+    return Replay(commits, advised, ports, len(rules) > 1, answers.notices)
 
 
 def check_names(rules: Rules, today: Tree, ends: Sequence[Tree], replayed: Replay) -> None:

@@ -6,7 +6,7 @@ import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from consistency.findings import Finding, Report, Severity
+from consistency.findings import Report, Severity
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
 from consistency.history.commits import Commit, Cursor
@@ -19,7 +19,6 @@ from consistency.rules.groups import Group, groups_in_change
 from consistency.rules.model import Rules, RulesError
 
 if TYPE_CHECKING:
-    from consistency.opinion.adviser import Answers
     from consistency.opinion.questions import Question
 
 COLLECT_EVERY = 25  # commits; outlines are cyclic, and the command line makes automatic collection rare
@@ -37,21 +36,19 @@ class Task(NamedTuple):
 
 class Step(NamedTuple):
     commit: Commit
-    report: Report  # without notes
-    former: Report | None  # under the rules that `--against` names
-    is_covered: bool  # False if the commit only renames a member
+    rules: Sequence[Rules]
+    reports: Sequence[Report]  # under each of the rules; none if the commit only renames a member
+    questions: Sequence[list[Question]]  # for a model, on each report
     lacks: list[Lack]
     edits: dict[str, frozenset[str]]
     renames: dict[str, str]
-    rules: Sequence[Rules]
-    unlikely: list[Finding]  # the notes of low confidence
-    lapsed: frozenset[str]  # groups that named a class or function which did not exist then
-    asked: Sequence[tuple[Report, list[Question]]] = ()  # under each of the rules, with the notes
+    lapsed: list[str]  # groups that named a class or function which did not exist then
 
-    def advised(self, answers: Answers) -> Step:
-        reports = [answers.apply(*asked, rules) for asked, rules in zip(self.asked, self.rules, strict=True)]
-        report, former, unlikely = _sorted_out(reports)
-        return self._replace(report=report, former=former, unlikely=unlikely, asked=())
+    @property
+    def report(self) -> Report:
+        """Under today's rules, without notes."""
+        loud = (finding for finding in self.reports[0].findings if finding.severity is not Severity.NOTE)
+        return self.reports[0]._replace(findings=tuple(loud))
 
 
 class Reviewer:
@@ -72,21 +69,17 @@ class Reviewer:
         comparison = self._cursor.comparison(commit)
         reviews = [review_in_its_day(comparison, rules, self._outlines) for rules in task.rules]
         renames = _renames(comparison, task) if any(not change.new for change in commit.changes) else {}
-        lacks: list[Lack] = []
-        edits: dict[str, frozenset[str]] = {}
-        for found, context in reversed(reviews):
-            if context:
-                lacks += lacks_in(context, found.findings)
-                edits |= edits_by_file(context)
-        reports = list(map(_kept, reviews))
-        asked = list(zip(reports, map(_questions, reviews), strict=True)) if task.wants_questions else []
-        if is_covered := any(context for _, context in reviews):
-            self._forget()
-        elif not renames:
+        checked = [(report, context) for report, context in reversed(reviews) if context]
+        if not (checked or renames):
             return None
-        report, former, unlikely = _sorted_out(reports)
-        lapsed = _lapsed(reviews[0])
-        return Step(commit, report, former, is_covered, lacks, edits, renames, task.rules, unlikely, lapsed, asked)
+        lacks = [lack for report, context in checked for lack in lacks_in(context, report.findings)]
+        edits = {path: words for _, context in checked for path, words in edits_by_file(context).items()}
+        reports = list(map(_kept, reviews)) if checked else []
+        questions = list(map(_questions, reviews)) if checked and task.wants_questions else []
+        today = reviews[0].context
+        lapsed = [group.rule.name for group in today.groups if unselected(group, today.new)] if today else []
+        self._forget()
+        return Step(commit, task.rules, reports, questions, lacks, edits, renames, lapsed)
 
     def _forget(self) -> None:
         self._outlines.forget_replaced()
@@ -124,25 +117,11 @@ def _kept(result: Review) -> Report:
     return report._replace(skipped=tuple(skipped for skipped in report.skipped if skipped.path not in absent))
 
 
-def _sorted_out(reports: Sequence[Report]) -> tuple[Report, Report | None, list[Finding]]:
-    """A step's `report`, `former` and `unlikely`."""
-    loud = [r._replace(findings=tuple(f for f in r.findings if f.severity is not Severity.NOTE)) for r in reports]
-    unlikely = [f for f in reports[0].findings if f.confidence and f.severity is Severity.NOTE]
-    return loud[0], loud[1] if loud[1:] else None, unlikely
-
-
 def _questions(result: Review) -> list[Question]:
     from consistency.opinion.questions import about_change
 
     report, context = result
     return about_change(report, context.comparison, context.old, context.new) if context else []
-
-
-def _lapsed(result: Review) -> frozenset[str]:
-    context = result.context
-    if context is None:
-        return frozenset()
-    return frozenset(group.rule.name for group in context.groups if unselected(group, context.new))
 
 
 def unselected(group: Group, project: Project) -> list[MemberCode]:

@@ -46,17 +46,17 @@ def days_between(commit: Commit, port: Commit) -> float:
     return max(port.time - commit.time, 0) / DAY
 
 
-def open_findings(report: Report | None) -> list[Finding]:
-    return [finding for finding in report.findings if finding.is_open] if report else []
+def open_findings(report: Report) -> list[Finding]:
+    return [finding for finding in report.findings if finding.is_open]
 
 
-def commits_touching(replay: Replay) -> dict[str, int]:
-    """By group, the commits that changed one of its members while it applied."""
-    commits: dict[str, set[str]] = defaultdict(set)
+def applied(replay: Replay) -> dict[str, list[Commit]]:
+    """By group, the commits that changed one of its members while all that it names existed."""
+    commits: dict[str, list[Commit]] = defaultdict(list)
     for step in replay.steps:
-        for name in set(step.report.compared) - step.lapsed:
-            commits[name].add(step.commit.id)
-    return {name: len(ids) for name, ids in commits.items()}
+        for name in set(step.report.compared).difference(step.lapsed):
+            commits[name].append(step.commit)
+    return dict(sorted(commits.items()))
 
 
 def delays(replay: Replay, found: Iterable[tuple[Commit, Finding]]) -> list[float | None]:
@@ -86,7 +86,7 @@ def records(replay: Replay) -> Iterator[Record]:
     """The surest first. A change counts under the highest confidence that it got."""
     cells: dict[tuple[str, Confidence], list[tuple[Commit, Finding]]] = defaultdict(list)
     for step in replay.steps:
-        rated = [(f.confidence, f) for f in (*step.report.findings, *step.unlikely) if f.confidence and not f.waiver]
+        rated = [(f.confidence, f) for f in step.reports[0].findings if f.confidence and not f.waiver]
         highest = {(f.group, f.change): level for level, f in sorted(rated, key=lambda pair: pair[0].rank)}
         for _, finding in rated:
             cells[finding.group, highest[finding.group, finding.change]].append((step.commit, finding))
@@ -99,11 +99,11 @@ def records(replay: Replay) -> Iterator[Record]:
 def spans(replay: Replay) -> dict[str, list[Commit]]:
     """For each group that named something which did not exist all along, the commits to which it applied."""
     lapsed = sorted({name for step in replay.steps for name in step.lapsed})
-    return {n: [s.commit for s in replay.steps if n in s.report.compared and n not in s.lapsed] for n in lapsed}
+    return {name: applied(replay).get(name, []) for name in lapsed}
 
 
 def shift(step: Step) -> Shift:
-    before, after = ({_identity(f): f for f in open_findings(report)} for report in (step.former, step.report))
+    before, after = ({_identity(f): f for f in open_findings(report)} for report in reversed(step.reports))
     return Shift(
         [finding for key, finding in after.items() if key not in before],
         [finding for key, finding in before.items() if key not in after],

@@ -6,7 +6,7 @@ from consistency.findings import Finding
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
-from consistency.history.tally import commits_touching, days_between, open_findings, records, rows, shift, spans
+from consistency.history.tally import applied, days_between, open_findings, records, rows, shift, spans
 from consistency.report.as_json import SCHEMA_VERSION, finding_object
 
 
@@ -17,7 +17,7 @@ def render_replay_json(replay: Replay) -> str:
         "head": replay.commits[-1].id if replay.commits else None,
         "replayed": len(replay.commits),
         "flagged": sum(bool(open_findings(step.report)) for step in replay.steps),
-        "groups": [{"name": name, "commits": total} for name, total in sorted(commits_touching(replay).items())],
+        "groups": [{"name": name, "commits": len(commits)} for name, commits in applied(replay).items()],
         "summary": [
             row._asdict() | {"group": row.group or None, "median_days": row.median_days and round(row.median_days, 2)}
             for row in rows(replay)

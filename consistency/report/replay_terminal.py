@@ -10,7 +10,7 @@ from consistency.findings import Finding, Report
 from consistency.history.commits import Commit
 from consistency.history.replay import Replay
 from consistency.history.reviewer import Step
-from consistency.history.tally import commits_touching, days_between, delays, open_findings, records, rows, shift, spans
+from consistency.history.tally import applied, days_between, delays, open_findings, records, rows, shift, spans
 from consistency.report.console import SEVERITY_STYLES, has_width, make_console, say, styled
 from consistency.report.items import items_of
 from consistency.report.terminal import print_item
@@ -82,7 +82,7 @@ def _print_findings(
 
 
 def _by_check(replay: Replay) -> Table:
-    touching = commits_touching(replay)
+    touching = {name: len(commits) for name, commits in applied(replay).items()}
     table = _table("check", "commits", "changes", "ported later", "median delay")
     found = list(rows(replay))
     quiet = ((name, "-", 0, 0, 0, None, None) for name in sorted(touching.keys() - {row.group for row in found}))
@@ -144,11 +144,9 @@ def _sums(replay: Replay) -> list[str]:
         sums.append(f"Waived, and not counted: {count(waived, 'finding')}.")
     if incomplete := sum(bool(step.report.skipped) for step in replay.steps):
         sums.append(f"Not fully checked: {count(incomplete, 'commit')}.")
-    for name, applied in spans(replay).items():
-        when = f"from {applied[0].id[:10]} to {applied[-1].id[:10]}" if applied else "none"
-        sums.append(
-            f"`{name}` applied to {count(len(applied), 'commit')} ({when}); the others lack a name that it uses."
-        )
+    for name, span in spans(replay).items():
+        when = f"from {span[0].id[:10]} to {span[-1].id[:10]}" if span else "none"
+        sums.append(f"`{name}` applied to {count(len(span), 'commit')} ({when}); the others lack a name that it uses.")
     return sums
 
 

@@ -296,10 +296,12 @@ def severities(repo, *sources):
     return [finding["severity"] for finding in repo.run("audit", "--format", "json").json["findings"]]
 
 
-def test_code_about_the_concurrency_model_is_a_note_between_twins(repo):
-    ours = module("self.timer = threading.Timer(1, key)\n", top="import threading")
-    theirs = module(top="import threading").replace("def", "async def")
-    assert "warning" not in severities(repo, ours, theirs)
+@pytest.mark.parametrize("define, severity", [("def", "warning"), ("async def", "note")])
+def test_code_about_the_concurrency_model_is_a_note_between_twins(repo, define, severity):
+    top = "import asyncio\nLOOP = asyncio.new_event_loop()"
+    ours, theirs = module("asyncio.run(self.load(key))\n", top=top), module(top=top, more="x = asyncio\n")
+    ours += "    x = asyncio\n"
+    assert severities(repo, ours, theirs.replace("def", define)) == [severity]
 
 
 @pytest.mark.parametrize("is_copy, severity", [(True, "note"), (False, "warning")])
@@ -309,5 +311,5 @@ def test_a_reworded_statement_counts_if_the_two_once_agreed(repo, is_copy, sever
 
 
 def test_a_majority_asks_no_ordinary_code_of_a_member_that_works_in_its_own_way(repo):
-    apart = module(rest="self.remote.open(key)\nself.remote.wait()\nreturn self.remote.read()")
-    assert "warning" not in severities(repo, module(), module(), module(), apart)
+    apart = module(rest="rows = self.load(key)\nself.a(rows)\nself.b(key)\nself.c()\nreturn self.d(self.count)")
+    assert set(severities(repo, module(), module(), module(), apart)) == {"note"}
