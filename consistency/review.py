@@ -46,7 +46,6 @@ def review(
     if not groups and not _concerns_file_rules(comparison, rules):
         return Review(report)
 
-    comparison.list_commits_ahead()  # for the trailers
     # Most changes touch no member, and should not pay for these imports.
     from consistency.checks.context import Context
     from consistency.checks.registry import CHECKS

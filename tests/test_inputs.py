@@ -183,7 +183,8 @@ def test_a_cp1252_console(repo, command, code):
 
 
 @pytest.mark.parametrize(
-    ("command", "code"), [("check", 1), ("check é/a.py é/b.py", 1), ("fix --diff", 0), ("siblings é/a.py", 0)]
+    ("command", "code"),
+    [("check", 1), ("check é/a.py é/b.py", 1), ("fix --diff", 0), ("fix", 0), ("siblings é/a.py", 0)],
 )
 def test_paths_that_the_locale_cannot_spell(repo, command, code):
     drift(repo, paths=("é/a.py", "é/b.py"))

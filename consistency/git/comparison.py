@@ -51,23 +51,12 @@ class Comparison:
             return self._renamed(path, self.head, self.base), path
         return None, None
 
-    def list_commits_ahead(self) -> None:
-        if self._commit_listing:
-            self.repository.start(*self._commit_listing)
-
-    @property
-    def _commit_listing(self) -> tuple[str, ...]:
-        """Git's arguments; none if the change has no commit."""
-        if self.tip in (None, self.base.commit):
-            return ()
-        span = *filter(None, (self.tip, self._squashed)), "--not", *self.base.commits
-        return "rev-list", "--encoding=UTF-8", "--format=%an%n%B%x00", *span, "--"
-
     def commit_messages(self) -> list[tuple[str, str, str]]:
         """The id, author and message of each commit of the change."""
-        if not self._commit_listing:
+        if self.tip in (None, self.base.commit):
             return []
-        listing = self.repository.run(*self._commit_listing)
+        span = *filter(None, (self.tip, self._squashed)), "--not", *self.base.commits
+        listing = self.repository.run("rev-list", "--encoding=UTF-8", "--format=%an%n%B%x00", *span, "--")
         records = (record.lstrip("\n").split("\n", 2) for record in listing.decode(errors="replace").split("\0")[:-1])
         return [(header.split()[1], author, message) for header, author, message in records]
 

@@ -25,7 +25,6 @@ class Repository:
             raise InputError(f"`{directory}` is not a directory. Give `-C` a directory inside a git repository.")
         self.root = os.path.realpath(directory)
         self._reader: subprocess.Popen[bytes] | None = None
-        self._started: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         # Git will be run from the root, where a relative value would mean something else.
         located = {name: os.path.join(self.root, os.environ[name]) for name in _LOCATIONS if os.environ.get(name)}
         self._environment = {**os.environ, **located}
@@ -58,10 +57,6 @@ class Repository:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-        for process in self._started.values():
-            process.kill()
-            process.communicate()
-        self._started.clear()
 
     def close(self) -> None:
         """Ends the reader; the next read starts another."""
@@ -71,25 +66,8 @@ class Repository:
                 self._reader.communicate()
             self._reader = None
 
-    def start(self, *args: str) -> None:
-        """Lets git work ahead on a command that only reads; `run` with the same arguments collects the output."""
-        if args not in self._started:
-            with suppress(OSError):  # the system may refuse so large a pipe
-                self._started[args] = subprocess.Popen(
-                    ["git", "-C", self.root, *args],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env=self._environment,
-                    pipesize=2**20,
-                )
-
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """Git's output. `env` adds to the environment."""
-        if process := self._started.pop(args, None):
-            output = process.communicate()[0]
-            if not process.returncode:
-                return output
         environment = {**self._environment, **(env or {})}
         try:
             done = subprocess.run(["git", "-C", self.root, *args], input=stdin, capture_output=True, env=environment)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from consistency.errors import InputError
+from consistency.git.repository import for_system
 from consistency.patch import FileEdit
 
 
@@ -15,7 +16,7 @@ def write_edits(root: str, edits: Sequence[FileEdit]) -> None:
     prepared: dict[str, str] = {}
     try:
         for edit in edits:
-            path = os.path.join(root, *edit.path.split("/"))
+            path = os.path.join(root, *for_system(edit.path).split("/"))
             content = _content_for(edit, path)
             descriptor, prepared[path] = tempfile.mkstemp(prefix=".consistency-", dir=os.path.dirname(path))
             with os.fdopen(descriptor, "wb") as file:
