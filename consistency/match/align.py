@@ -1,15 +1,15 @@
 """Pairs the statements of two scopes: two siblings, or one function before and after a change."""
 
 import ast
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from consistency.match.sequences import match_alike, match_equal, overlap
+from consistency.match.sequences import grouped, match_alike, match_equal, overlap
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
-from consistency.outline.statements import CLAUSES, Form, Statement
+from consistency.outline.statements import CLAUSES, INERT, Form, Statement
 from consistency.outline.token_types import Structure, Token
 from consistency.outline.tokens import Tokens, dotted
 
@@ -40,6 +40,7 @@ class Alignment:
         self.renames = renames
         self.as_written = as_written  # for two versions of one function, on whose alignment ids depend
         self._form: Callable[[Statement], Form] = attrgetter("written" if as_written else "form")
+        self._right_key: Callable[[Statement], str] = attrgetter("written.key" if as_written else "form.key")
         self._translated: dict[Statement, Form] = {}
         self.forward: dict[Statement, Statement] = {left.statement: right.statement}
         self.backward: dict[Statement, Statement] = {right.statement: left.statement}
@@ -56,20 +57,17 @@ class Alignment:
         if not self._renamed or self._renamed.isdisjoint(own.words):
             return own
         if statement not in self._translated:
-            self._translated[statement] = Form.of([self.renames.get(token, token) for token in own.tokens])
+            self._translated[statement] = Form([self.renames.get(token, token) for token in own.tokens])
         return self._translated[statement]
 
     def tokens(self, statement: Statement) -> Tokens:
         return self.form(statement).tokens
 
     def key(self, statement: Statement) -> str:
-        return self.form(statement).key
+        return self.form(statement).key if self._renamed else self._right_key(statement)
 
     def words(self, statement: Statement) -> frozenset[Token]:
         return self.form(statement).words
-
-    def _right_key(self, statement: Statement) -> str:
-        return self._form(statement).key
 
     def is_exact(self, statement: Statement) -> bool:
         return statement in self.forward and self.key(statement) == self._right_key(self.forward[statement])
@@ -139,9 +137,7 @@ class Alignment:
 
     def _pair_moved(self, left: Sequence[Statement], right: Sequence[Statement]) -> None:
         left, right = self._unpaired(left, right)
-        waiting: dict[str, list[Statement]] = defaultdict(list)
-        for statement in reversed(right):
-            waiting[self._right_key(statement)].append(statement)
+        waiting = grouped((self._right_key(statement), statement) for statement in reversed(right))
         for statement in left:
             if candidates := waiting.get(self.key(statement)):
                 self._pair(statement, candidates.pop())
@@ -150,7 +146,7 @@ class Alignment:
     def _pair_by_blocks(self) -> None:
         """Headers whose blocks correspond, innermost first."""
         for holder in reversed(self.left.statements):
-            if not holder.block or holder in self.forward:
+            if not holder.block or holder in self.forward or self.forward.keys().isdisjoint(holder.children):
                 continue
             votes = Counter(self.forward[child].parent for child in holder.children if child in self.forward)
             for other, count in votes.most_common(1):
@@ -165,7 +161,7 @@ class Alignment:
         """What is left in two corresponding blocks."""
         if not self.left.is_function and holder.kind in ("def", "class") and holder is not self.left.statement:
             return
-        inert = ("doc", "pass", "import", "declare") + (() if self.left.is_function else ("def", "class"))
+        inert = INERT if self.left.is_function else INERT | {"def", "class"}
         left, right = ([s for s in block.children if s.kind not in inert] for block in (holder, other))
         if all(statement in self.forward for statement in left):
             return

@@ -66,9 +66,8 @@ class Case:
     def neighbours(self) -> tuple[Statement | None, Statement | None]:
         """The nearest statements of its block, before and after, that were there before."""
         site, backward = self.edit.site, self.edit.diff.alignment.backward
-        block = site.parent.children if site.parent and not self.edit.in_signature else []
-        sides = (range(site.position - 1, -1, -1), range(site.position + 1, len(block)))
-        before, after = (next((block[i] for i in side if block[i] in backward), None) for side in sides)
+        sides = reversed(site.before()), site.after()
+        before, after = (next((s for s in side if s in backward), None) for side in sides)
         return before, after
 
     def shared(self, statement: Statement) -> Statement | None:
@@ -81,13 +80,8 @@ class Case:
     def wrapped(self) -> list[Statement]:
         """What the new block holds that was there before."""
         added = set(self.edit.news) if self.action is Action.ADD else set()
-        return [
-            child
-            for s in self.edit.news
-            if s in added
-            for child in s.children
-            if child not in added and child.kind not in INERT
-        ]
+        inside = (child for statement in self.edit.news if added for child in statement.children)
+        return [child for child in inside if child not in added and child.kind not in INERT]
 
     @cached_property
     def is_at_entry(self) -> bool:
@@ -97,7 +91,7 @@ class Case:
             return True
         if site.parent is not diff.new.statement or not diff.new.is_function or site.kind == "parameter":
             return False
-        earlier = (s for s in site.parent.children[: site.position] if s.kind not in INERT)
+        earlier = (s for s in site.before() if s.kind not in INERT)
         return all(s not in diff.alignment.backward or is_guard(s) or is_log(s) for s in earlier)
 
 

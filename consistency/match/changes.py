@@ -10,6 +10,7 @@ from consistency.match.member_diff import MemberDiff
 from consistency.match.sequences import connected
 from consistency.outline.guards import flag_written, guard_helper, is_enum, is_guard, is_state, settings_read
 from consistency.outline.module import Scope
+from consistency.outline.project import Project
 from consistency.outline.statements import EXITS, Statement
 from consistency.outline.token_types import Structure, Token
 from consistency.outline.tokens import dotted
@@ -59,24 +60,13 @@ class Changes:
         return self._checks[edit]
 
     def _classify(self, edit: Edit) -> str:
-        sides = [
-            (statements[0], scope, member.project)
-            for statements, scope, member in (
-                (edit.news, edit.holder, self.diff.new),
-                (edit.olds, edit.diff.old, self.diff.old),
-            )
-            if statements
-        ]
         if edit.statement.kind in ("name", "parameter"):
             return "signature"
         if edit.drops_a_guard:
             return "guard"
-        for statement, scope, project in sides:
-            is_exit = statement.kind in EXITS
-            in_guard = is_exit and statement.parent and is_guard(statement.parent)
-            in_guard = in_guard or (statement.kind == "try" and all(map(is_guard, statement.children)))
-            if is_guard(statement) or in_guard or (_may_guard(statement) and guard_helper(statement, scope, project)):
-                return "guard"
+        sides = (edit.news, edit.holder, self.diff.new.project), (edit.olds, edit.diff.old, self.diff.old.project)
+        if any(_guards(statements[0], scope, project) for statements, scope, project in sides if statements):
+            return "guard"
         if edit.in_signature:
             return "signature"
         return "flag" if self._is_flag(edit) else "code"
@@ -138,10 +128,8 @@ class Changes:
             if edit.hunk in rewritten or self.check(edit) == "code":
                 yield edit, ("hunk", edit.hunk)
             yield edit, ("same", frozenset(gained.items()), frozenset(lost.items()))
-            if (
-                edit.action in (Action.ADD, Action.REMOVE)
-                and (subject := subject_of(edit.statement, as_written=True)) in moved[edit.diff]
-            ):
+            subject = subject_of(edit.statement, as_written=True)
+            if edit.action in (Action.ADD, Action.REMOVE) and subject in moved[edit.diff]:
                 yield edit, (edit.diff, subject)
             for statement in (*edit.olds, *edit.news):  # a block and the statements that it gained or lost
                 yield edit, statement
@@ -153,6 +141,13 @@ class Changes:
         if word.is_own_attribute and new.owner and old.owner:
             return (word.name in new.owner.members) != (word.name in old.owner.members)
         return (word in new.module.top.members) != (word in old.module.top.members)
+
+
+def _guards(statement: Statement, scope: Scope, project: Project) -> bool:
+    """It is a guard, a guard's way out, a `try` around guards, or the call of a helper that only guards."""
+    is_way_out = statement.kind in EXITS and statement.parent and is_guard(statement.parent)
+    holds_guards = statement.kind == "try" and all(map(is_guard, statement.children))
+    return bool(is_guard(statement) or is_way_out or holds_guards or guard_helper(statement, scope, project))
 
 
 def _moved_and_edited(diff: ScopeDiff) -> set[str]:
@@ -184,20 +179,14 @@ def _names_only_in(statements: list[Statement], there: Scope, edit: Edit) -> fro
     return frozenset(names)
 
 
-def _may_guard(statement: Statement) -> bool:
-    return statement.kind in ("call", "decorator")
-
-
 def _is_about_settings(statement: Statement, is_new: bool) -> bool:
     """It branches on a setting or stores one, and does not merely pass one to a call."""
     if statement.kind in ("if", "elif"):
         return True
-    calls = (node.func for node in statement.nodes if isinstance(node, ast.Call))
-    reading = ("get", "getenv", "getattr", "bool", "int", "float", "lower", "strip")
+    called = {dotted(call.func).rpartition(".")[2] for call in statement.calls}
+    reading = {"get", "getenv", "getattr", "bool", "int", "float", "lower", "strip"}
     is_kept = any(name.is_own_attribute or name.isupper() for name in statement.assigned)
-    has_default = any(
-        isinstance(node, ast.Call) and len(node.args) > 1 and is_state(node.args[-1]) for node in statement.nodes
-    )
+    has_default = any(len(call.args) > 1 and is_state(call.args[-1]) for call in statement.calls)
     if is_new and statement.kind == "assign" and not (is_kept or has_default):
         return False
-    return statement.kind in ("assign", "return") and all(dotted(call).rpartition(".")[2] in reading for call in calls)
+    return statement.kind in ("assign", "return") and called <= reading

@@ -1,6 +1,5 @@
 """How one sibling's function spells what the other's says. Comparing, judging and porting all use this."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from consistency.match.names import (
     synchronous_spellings,
     without_words,
 )
+from consistency.match.sequences import grouped
 from consistency.outline.module import Scope
 from consistency.outline.token_types import NONE, Token, Variable
 
@@ -200,7 +200,4 @@ def _twin(name: str, theirs: frozenset[str], ours: frozenset[str]) -> str | None
 
 @lru_cache(maxsize=16)
 def _by_plain_name(names: frozenset[str]) -> dict[str, list[str]]:
-    index = defaultdict(list)
-    for name in sorted(names):
-        index[plain_name(name)].append(name)
-    return index
+    return grouped((plain_name(name), name) for name in sorted(names))

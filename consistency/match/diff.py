@@ -12,7 +12,7 @@ from consistency.match.vocabulary import learn
 from consistency.outline.effects import awaits_in, order_matters
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
-from consistency.outline.statements import CLAUSES, EXITS, Parameter, Statement
+from consistency.outline.statements import CLAUSES, EXITS, SIGNATURE, Parameter, Statement
 from consistency.outline.token_types import Structure, Token
 
 MARGIN = 3
@@ -46,11 +46,11 @@ class Edit:
 
     @cached_property
     def gained(self) -> Counter[Token]:
-        return self._count_new() - self._count_old()
+        return self._counts[1] - self._counts[0]
 
     @cached_property
     def lost(self) -> Counter[Token]:
-        return self._count_old() - self._count_new()
+        return self._counts[0] - self._counts[1]
 
     @cached_property
     def gained_words(self) -> frozenset[Token]:
@@ -78,26 +78,21 @@ class Edit:
 
     @property
     def in_signature(self) -> bool:
-        return self.statement.kind in ("name", "parameter", "decorator")
+        return self.statement.kind in SIGNATURE
 
-    def _count_old(self) -> Counter[Token]:
+    @cached_property
+    def _counts(self) -> tuple[Counter[Token], Counter[Token]]:
         renames = self.diff.alignment.renames
-        return Counter(renames.get(token, token) for statement in self.olds for token in statement.tokens)
-
-    def _count_new(self) -> Counter[Token]:
-        return Counter(token for statement in self.news for token in statement.tokens)
+        old = Counter(renames.get(token, token) for statement in self.olds for token in statement.tokens)
+        return old, Counter(token for statement in self.news for token in statement.tokens)
 
 
 class ScopeDiff:
     def __init__(self, old: Scope, new: Scope) -> None:
         self.old = old
         self.new = new
-        untouched = _untouched(old, new)
-        for before, after in untouched.items():
-            after.tokens, after.key, after.words, after.writes = before.tokens, before.key, before.words, before.writes
-        self.alignment = Alignment(
-            old, new, {}, {a: b for a, b in untouched.items() if not is_generic(a)}, as_written=True
-        )
+        untouched = {a: b for a, b in _untouched(old, new).items() if not is_generic(a)}
+        self.alignment = Alignment(old, new, {}, untouched, as_written=True)
         if old.is_function and (renames := learn(self.alignment, self._is_renamed_local)):
             self.alignment = Alignment(old, new, renames, as_written=True)
         self._pair_renamed_parameters()
@@ -175,9 +170,7 @@ class ScopeDiff:
         holders = (s for s in (self.new.statement, *self.new.statements) if s.block and s in backward)
         blocks = [[c for c in s.children if c in backward and backward[c].parent is backward[s]] for s in holders]
         for block in (*blocks, [decorator for decorator in self.new.decorators if decorator in backward]):
-            before = (
-                sorted(block, key=lambda statement: backward[statement].span[0]) if self._is_shuffled(block) else []
-            )
+            before = sorted(block, key=lambda statement: backward[statement].line)
             staying = {block[j] for _, j in match_equal(before, block)}
             for moved in (statement for statement in before if statement not in staying):
                 jumped = set(before[: before.index(moved)]) ^ set(block[: block.index(moved)])
@@ -186,10 +179,6 @@ class ScopeDiff:
                     edit = Edit(Action.NEST, self, [backward[guard or moved]], [guard or moved])
                     edit.crossed = [moved] if guard else crossed
                     yield edit
-
-    def _is_shuffled(self, block: list[Statement]) -> bool:
-        lines = [self.alignment.backward[statement].line for statement in block]
-        return lines != sorted(lines)
 
     def _await_edits(self) -> Iterator[Edit]:
         """Within a function that stays asynchronous. Where the function itself changes flavour, so must its calls."""
@@ -203,14 +192,14 @@ class ScopeDiff:
         statements = [*edit.olds, *edit.news]
         if edit.action is Action.CHANGE and {*edit.gained, *edit.lost} == {Structure.of("if"), Structure.of("elif")}:
             plain, chained = sorted(statements, key=lambda statement: statement.kind != "if")
-            return _follows_exits(chained) or _is_spelled_out_elif(plain.parent)
+            return follows_exits(chained) or _is_spelled_out_elif(plain.parent)
         if len(statements) > 1:
             return False
         (only,) = statements
         paired = self.alignment.forward if edit.olds else self.alignment.backward
         if only.kind == "else" and only.clauses()[0] in paired:
             is_chained = _is_spelled_out_elif(only) and (twin := paired.get(only.children[0])) and twin.kind == "elif"
-            return _follows_exits(only) or bool(is_chained)
+            return follows_exits(only) or bool(is_chained)
         return only.is_message
 
     def _mark_hunks(self) -> None:
@@ -231,7 +220,7 @@ class ScopeDiff:
                 self.reordered.setdefault(hunk, []).append(new)
 
 
-def _follows_exits(clause: Statement) -> bool:
+def follows_exits(clause: Statement) -> bool:
     clauses = clause.clauses()
     earlier = clauses[: clauses.index(clause)]
     return clauses[0].kind == "if" and all(c.children[-1].kind in EXITS for c in earlier)
@@ -258,15 +247,13 @@ def _untouched(old: Scope, new: Scope) -> dict[Statement, Statement]:
 
 def _subtrees(scope: Scope, paired: dict[Statement, Statement]) -> Iterator[list[Statement]]:
     """The unpaired statements, each outermost one with the unpaired ones in its block and its further clauses."""
-    trees: dict[Statement, list[Statement]] = {}
+    trees: dict[Statement | None, list[Statement]] = {}
     for statement in scope.statements:
         if statement in paired:
             continue
-        parent = statement.parent
-        assert parent
-        joined = trees.get(parent)
+        joined = trees.get(statement.parent)
         if not joined and statement.kind in CLAUSES and statement.clauses()[0] in trees:
-            joined = trees.get(parent.children[statement.position - 1])
+            joined = trees.get(statement.before(1)[0])
         trees[statement] = joined or []
         trees[statement].append(statement)
     return (tree for statement, tree in trees.items() if tree[0] is statement)

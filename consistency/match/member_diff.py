@@ -1,14 +1,14 @@
 """What changed within one member. Code that only moved into a helper, or out of one, is no edit."""
 
-import ast
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from consistency.match.align import shape
 from consistency.match.diff import Action, Edit, ScopeDiff
 from consistency.match.members import Counterparts, MemberCode
+from consistency.match.sequences import grouped
 from consistency.outline.guards import can_raise, flag_written, is_enum, is_guard
-from consistency.outline.module import Module, Scope
+from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Structure, Token
@@ -32,7 +32,6 @@ class MemberDiff:
                 MemberCode(new.project, new.path, None), MemberCode(old.project, old.path, None)
             )
         self._diffs: dict[Scope, ScopeDiff | None] = {}
-        self._gained: dict[Module, set[str]] = {}
 
     def earlier(self, scope: Scope) -> Scope | None:
         """The scope at the base, or None if it is new."""
@@ -82,10 +81,7 @@ class MemberDiff:
 
     @cached_property
     def _edits_by_scope(self) -> dict[ScopeDiff, list[Edit]]:
-        found: dict[ScopeDiff, list[Edit]] = {}
-        for edit in self.edits:
-            found.setdefault(edit.diff, []).append(edit)
-        return found
+        return grouped((edit.diff, edit) for edit in self.edits)
 
     @cached_property
     def newly_used(self) -> frozenset[str]:
@@ -98,31 +94,12 @@ class MemberDiff:
         if scope.symbol is None or self.earlier(scope):
             return []
         if scope.is_function:
-            guards = [
-                statement for statement in scope.statement.children if is_guard(statement) and can_raise(statement)
-            ]
+            guards = [child for child in scope.statement.children if is_guard(child) and can_raise(child)]
             inside = {inner for guard in guards for inner in guard.walk()}
             essential = guards + [s for s in scope.statements if flag_written(s) and s not in inside]
         else:
             essential = [statement for statement in scope.statements if is_enum(scope) and statement.kind == "assign"]
         return ScopeDiff.adding(scope, essential).edits if essential else []
-
-    def appears_elsewhere(self, removed: Statement, diff: ScopeDiff) -> bool:
-        """Whether another function of this member, or a file that it imports, gained the removed statement."""
-        line = _line_key(removed.source.lines[removed.line - 1])
-        return line in self._gained_lines(diff.new.module) and line not in _lines_of(diff.new.text)
-
-    def _gained_lines(self, module: Module) -> set[str]:
-        if module not in self._gained:
-            old, new = self.old.project, self.new.project
-            imported = (new.locate(i.module, i.level, module.path) for i in module.top.imports.values())
-            paths = {path for path in imported if path and old.tree.entries.get(path) != new.tree.entries[path]}
-            texts = (other.source.text for path in paths if (other := new.find_module(path)))
-            grown = (
-                s.text for s in self.scopes if s.is_function and (not (was := self.earlier(s)) or was.text != s.text)
-            )
-            self._gained[module] = set().union(*map(_lines_of, (*texts, *grown)))
-        return self._gained[module]
 
     def _without_extraction(self, diff: ScopeDiff) -> list[Edit]:
         moved: set[Edit] = set()
@@ -156,11 +133,8 @@ def portable_shape(statement: Statement, scope: Scope) -> str:
 
 def _helpers(statements: list[Statement], fresh: frozenset[Token], caller: Scope, project: Project) -> Iterator[Scope]:
     names = {word.name for word in fresh}
-    for statement in statements:
-        for node in statement.nodes:
-            is_fresh_call = isinstance(node, ast.Call) and dotted(node.func).rpartition(".")[2] in names
-            if is_fresh_call and (helper := project.callee(node, caller)) and helper is not caller:
-                yield helper
+    calls = (call for s in statements for call in s.calls if dotted(call.func).rpartition(".")[2] in names)
+    return (helper for call in calls if (helper := project.callee(call, caller)) and helper is not caller)
 
 
 def _mostly_in(statements: list[Statement], scope: Scope, helper: Scope) -> bool:
@@ -190,16 +164,6 @@ def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:
             edit = Edit(Action.ADD, call.diff, [], list(statement.walk()))
             edit.holder, edit.site = helper, call.statement
             yield edit
-
-
-def _line_key(line: str) -> str:
-    """Code that moves out of a method loses its `self.`."""
-    return line.strip().replace("self.", "")
-
-
-@lru_cache(maxsize=4)
-def _lines_of(text: str) -> frozenset[str]:
-    return frozenset(map(_line_key, text.split("\n")))
 
 
 def _same_text(old: Scope, new: Scope) -> bool:

@@ -141,10 +141,8 @@ class Counterparts:
 
         def likeness(candidate: Scope) -> float:
             related = not set(name_parts(scope.name)).isdisjoint(name_parts(candidate.name))
-            if (
-                not (candidate.is_function and (related or is_same_file))
-                or overlap(scope.identifiers, candidate.identifiers) < SAME_BODY / 3
-            ):
+            may_be = candidate.is_function and (related or is_same_file)
+            if not may_be or overlap(scope.identifiers, candidate.identifiers) < SAME_BODY / 3:
                 return 0.0
             named_alike = candidate.name == scope.name and bool(candidate.owner) == bool(scope.owner)
             if named_alike and not scope.name.startswith("__"):

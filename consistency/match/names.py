@@ -1,7 +1,7 @@
 """Names taken apart, and the ways in which twins spell one name."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 
 FLAVOURS = ("asyncio", "async", "sync", "aio")
@@ -53,7 +53,9 @@ def synchronous_spellings(name: str) -> Iterator[str]:
             yield guess
 
 
-def without_words(text: str, words: Container[str]) -> str:
+def without_words(text: str, words: Collection[str]) -> str:
     """`train` for `cuda/train`: each of these words goes, with one separator beside it."""
+    if not any(map(text.lower().__contains__, words)):
+        return text
     marked = _PART.sub(lambda part: "\0" if part[0].lower() in words else part[0], text)
     return re.sub(r"[-_./ ]\0+|\0+[-_./ ]?", "", marked)

@@ -66,9 +66,8 @@ class Siblings:
                 learned = learn(alignment := Alignment(left, right, {}), is_rename)
                 if learned:
                     learned |= learn(Alignment(left, right, learned, alignment.settled()), is_rename)
-                self._attribute_renames[ours] = {
-                    a: learned[a] for a in left.words & learned.keys() if a.is_own_attribute
-                }
+                own = (word for word in left.words & learned.keys() if word.is_own_attribute)
+                self._attribute_renames[ours] = {word: learned[word] for word in own}
         return self._attribute_renames[ours]
 
 

@@ -1,12 +1,11 @@
 """Finds the parts of a statement that an edit changed, and the same parts in the sibling's version of it."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from consistency.match.sequences import match_alike, match_equal, overlap
+from consistency.match.sequences import grouped, match_alike, match_equal, overlap
 from consistency.outline.hops import direct_call
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
@@ -194,16 +193,10 @@ class Merger:
             if j in from_new:
                 continue
             twin = others[already[j]] if j in already else None
-            if (
-                twin in result
-                and twin
-                and (new_tokens[j] == their_tokens[already[j]] or _label(item) == _label(twin) != "")
-            ):
+            is_same = twin and (new_tokens[j] == their_tokens[already[j]] or _label(item) == _label(twin) != "")
+            if twin and is_same and twin in result:
                 placed[j] = twin
-                values = [
-                    [t for t in tokens if t.is_value and not t.is_text]
-                    for tokens in (new_tokens[j], their_tokens[already[j]])
-                ]
+                values = _numbers(new_tokens[j]), _numbers(their_tokens[already[j]])
                 parts.append(Outcome.DIFFERS if all(values) and values[0] != values[1] else Outcome.DONE)
             elif not _label(item) and named_by_them & {token.name for token in new_tokens[j] if token.is_word}:
                 parts.append(Outcome.DONE)  # by position here, by keyword there
@@ -235,11 +228,10 @@ def _label(item: Item) -> str:
 
 
 def _pair_items(left: list[Item], ours: list[Tokens], right: list[Item], theirs: list[Tokens]) -> dict[int, int]:
-    labels: dict[str, list[int]] = defaultdict(list)  # a dict may repeat a key, and the last entry counts
-    for j, item in enumerate(right):
-        labels[_label(item)].append(j)
+    # A dict may repeat a key, and the last entry counts.
+    labels = grouped((_label(item), j) for j, item in enumerate(right))
     labelled = [(i, _label(item)) for i, item in enumerate(left) if _label(item)]
-    pairs = {i: labels[label].pop() for i, label in reversed(labelled) if labels[label]}
+    pairs = {i: labels[label].pop() for i, label in reversed(labelled) if labels.get(label)}
     a = [i for i, item in enumerate(left) if not _label(item)]
     b = [j for j, item in enumerate(right) if not _label(item)]
     equal = match_equal([tuple(ours[i]) for i in a], [tuple(theirs[j]) for j in b])
@@ -253,6 +245,10 @@ def _pair_items(left: list[Item], ours: list[Tokens], right: list[Item], theirs:
             pairs |= {gap_a[i]: gap_b[j] for i, j in alike}
         start_a, start_b = stop_a + 1, stop_b + 1
     return pairs | {a[i]: b[j] for i, j in equal}
+
+
+def _numbers(tokens: Tokens) -> Tokens:
+    return [token for token in tokens if token.is_value and not token.is_text]
 
 
 def _is_keyword(item: Item) -> bool:
@@ -289,8 +285,8 @@ def _messages(statement: Statement) -> Iterator[ast.AST]:
     node = statement.node
     if isinstance(node, ast.Assert) and node.msg:
         yield node.msg
-    for call in statement.nodes:
-        if isinstance(call, ast.Call) and (is_log_call(call) or call is getattr(node, "exc", None)):
+    for call in statement.calls:
+        if is_log_call(call) or call is getattr(node, "exc", None):
             yield from filter(is_text, call.args)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
+K = TypeVar("K")
 T = TypeVar("T")
 Pairs = list[tuple[int, int]]
 
@@ -115,7 +116,12 @@ def connected(items: Sequence[T], ties: Iterable[tuple[T, Hashable]]) -> list[li
     first: dict[Hashable, T] = {}
     for item, tie in ties:
         leaders[leader(item)] = leader(first.setdefault(tie, item))
-    groups: dict[T, list[T]] = {}
-    for item in items:
-        groups.setdefault(leader(item), []).append(item)
-    return list(groups.values())
+    return list(grouped((leader(item), item) for item in items).values())
+
+
+def grouped(pairs: Iterable[tuple[K, T]]) -> dict[K, list[T]]:
+    """The items by their keys, in order."""
+    groups: dict[K, list[T]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups

@@ -19,6 +19,7 @@ _LOOKING_METHODS = frozenset(
     """cast copy count decode encode endswith format get items join keys lower replace split startswith strip upper
     values""".split()  # noqa: SIM905
 )
+_BEFORE_A_HOP = ("partial", "get_running_loop", "get_event_loop")
 
 
 class Effects(NamedTuple):
@@ -39,7 +40,8 @@ def only_looks(call: ast.Call) -> bool:
 
 def is_pure(statement: Statement) -> bool:
     """Of its header. A method may do anything, whatever it is called."""
-    return all(dotted(node.func) in _LOOKING_FUNCTIONS for node in statement.nodes if isinstance(node, ast.Call))
+    names = (dotted(call.func).removeprefix("functools.").removeprefix("asyncio.") for call in statement.calls)
+    return all(name in _LOOKING_FUNCTIONS or name in _BEFORE_A_HOP for name in names)
 
 
 def awaits_in(statement: Statement) -> int:
@@ -104,7 +106,7 @@ def effects_of(statement: Statement) -> Effects:
                 changes.add(_holder(node, itself=False))
     writes = frozenset().union(*(s.assigned for s in inside))
     changes -= {"", "self", "super()"}
-    calls = (n for s in inside for n in s.nodes if isinstance(n, ast.Call) and (s.kind == "call" or _reads_clock(n)))
+    calls = (call for s in inside for call in s.calls if s.kind == "call" or _reads_clock(call))
     acting = [dotted(call.func) for call in calls if not only_looks(call)]
     acts, calls_own = bool(acting), any(name.rpartition(".")[0] == "self" for name in acting)
     return Effects(frozenset(reads), writes, frozenset(changes), acts, calls_own, any(map(flag_written, inside)))

@@ -18,7 +18,7 @@ def is_guard(statement: Statement) -> bool:
         return True
     if statement.kind not in ("if", "elif", "else"):
         return False
-    body = [child for child in statement.children if child.kind not in INERT and not is_log(child)]
+    body = work_in(statement)
     if not body:
         return False
     if body[-1].kind == "raise" or (body[-1].kind == "call" and dotted(body[-1].parts[0]) == "sys.exit()"):
@@ -26,6 +26,11 @@ def is_guard(statement: Statement) -> bool:
     if len(body) == 1 and _is_bare_exit(body[0]):
         return len(statement.clauses()) == 1
     return all(map(is_guard, body))
+
+
+def work_in(header: Statement) -> list[Statement]:
+    """The statements of its block that do more than log."""
+    return [child for child in header.children if child.kind not in INERT and not is_log(child)]
 
 
 def can_raise(statement: Statement) -> bool:
@@ -47,7 +52,7 @@ def guard_helper(
     body = helper.statement
     while statement.kind == "decorator" and (inner := [child for child in body.children if child.kind == "def"]):
         body = inner[0]
-    steps = [child for child in body.children if child.kind not in INERT and not is_log(child)]
+    steps = work_in(body)
     if statement.kind == "decorator":
         steps = steps[:-1]  # the call of the wrapped function
     own = [step for step in steps if is_guard(step) or _binds_local(step)]
@@ -113,5 +118,5 @@ def _binds_local(statement: Statement) -> bool:
 def _is_bare_exit(statement: Statement) -> bool:
     """Leaves without doing the function's work: `return compute()` is a branch, not a guard."""
     if statement.kind == "return":
-        return not any(isinstance(node, ast.Call) and (node.args or node.keywords) for node in statement.nodes)
+        return not any(call.args or call.keywords for call in statement.calls)
     return statement.kind in ("continue", "break")

@@ -1,20 +1,9 @@
 """Thread hops: the ways in which asynchronous code makes a blocking call, such as `await asyncio.to_thread(f, x)`."""
 
 import ast
-from typing import NamedTuple
 
-
-class _Runner(NamedTuple):
-    own_arguments: int  # before the function
-    passes_keywords: bool
-
-
-_RUNNERS = {
-    "to_thread": _Runner(0, True),
-    "run_in_threadpool": _Runner(0, True),
-    "run_in_executor": _Runner(1, True),
-    "run_sync": _Runner(0, False),  # of anyio's and trio's `to_thread`
-}
+# How many arguments each takes before the function. `run_sync` is of anyio's and trio's `to_thread`.
+_RUNNERS = {"to_thread": 0, "run_in_threadpool": 0, "run_in_executor": 1, "run_sync": 0}
 _WRAPPERS = ("sync_to_async", "database_sync_to_async", "asyncify")
 
 
@@ -27,11 +16,10 @@ def direct_call(node: ast.AST | None) -> ast.Call | None:
     name = _last_name(hop.func)
     if name not in _RUNNERS or (name == "run_sync" and _last_name(getattr(hop.func, "value", None)) != "to_thread"):
         return None
-    runner = _RUNNERS[name]
-    arguments = hop.args[runner.own_arguments :]
+    arguments = hop.args[_RUNNERS[name] :]
     if not arguments or isinstance(arguments[0], ast.Starred):
         return None
-    return _call(hop, arguments[0], arguments[1:], hop.keywords if runner.passes_keywords else [])
+    return _call(hop, arguments[0], arguments[1:], [] if name == "run_sync" else hop.keywords)  # those are its own
 
 
 def _call(hop: ast.Call, function: ast.expr, arguments: list[ast.expr], keywords: list[ast.keyword]) -> ast.Call:

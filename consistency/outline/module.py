@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from consistency.outline.parse import parse
 from consistency.outline.source import Source
-from consistency.outline.statements import INERT, FunctionNode, Parameter, Statement, parameters_of
+from consistency.outline.statements import INERT, Form, FunctionNode, Parameter, Statement
 from consistency.outline.token_types import OwnAttribute, Structure, Token, Variable
 from consistency.outline.tokens import dotted
 
@@ -80,7 +80,18 @@ class Scope:
 
     @cached_property
     def parameters(self) -> list[Parameter]:
-        return parameters_of(self.statement)
+        if not isinstance(self.node, FunctionNode):
+            return []
+        spec = self.node.args
+        positional = spec.posonlyargs + spec.args
+        defaults = [None] * (len(positional) - len(spec.defaults)) + spec.defaults
+        listed = [
+            *((name, default, "") for name, default in zip(positional, defaults, strict=True)),
+            (spec.vararg, None, "*"),
+            *((name, default, "") for name, default in zip(spec.kwonlyargs, spec.kw_defaults, strict=True)),
+            (spec.kwarg, None, "**"),
+        ]
+        return [Parameter(name, default, stars, self.statement) for name, default, stars in listed if name]
 
     @cached_property
     def naming(self) -> Statement:
@@ -90,7 +101,7 @@ class Scope:
         found = re.compile(r"def\b[\s\\]*(\w+)").search(source.text, start)
         statement = Statement("name", ast.Name(self.name, ast.Load()), source, self.statement, self.line, self.line)
         statement.span = found.span(1) if found else (start, start)
-        statement.tokens = [Structure.of("name"), (OwnAttribute if self.owner else Variable).of(self.name)]
+        statement.form = Form([Structure.of("name"), (OwnAttribute if self.owner else Variable).of(self.name)])
         return statement
 
     @cached_property
@@ -138,11 +149,9 @@ class Scope:
     @cached_property
     def is_stub(self) -> bool:
         """Does no work, or only refuses to."""
-        if not isinstance(self.node, FunctionNode):
-            return False
         body = self.statement.children
-        work = [statement for statement in body if statement.kind not in (*INERT, "assert", "raise")]
-        return not work and body[-1].kind != "assert"
+        only_refuses = all(statement.kind in (*INERT, "assert", "raise") for statement in body)
+        return self.is_function and only_refuses and body[-1].kind != "assert"
 
     @cached_property
     def is_generator(self) -> bool:
@@ -218,10 +227,8 @@ class Module:
     def scope_at(self, line: int) -> Scope:
         """The innermost scope that holds the line."""
         scope = self.top
-        while True:
-            members = scope.members_in_order
-            position = bisect_right(members, line, key=lambda member: member.statement.line)
-            if not position or members[position - 1].statement.last_line < line:
+        while position := bisect_right(scope.members_in_order, line, key=lambda member: member.statement.line):
+            if scope.members_in_order[position - 1].statement.last_line < line:
                 break
-            scope = members[position - 1]
+            scope = scope.members_in_order[position - 1]
         return scope

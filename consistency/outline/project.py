@@ -143,10 +143,8 @@ class Project:
         return found if found and found.is_function else None
 
     def callees(self, statement: Statement, scope: Scope, instance_of: Scope | None = None) -> Iterator[Scope]:
-        for node in statement.nodes:
-            is_call = isinstance(node, ast.Call) or (statement.kind == "decorator" and node is statement.node)
-            if is_call and (found := self.callee(node, scope, instance_of)):
-                yield found
+        called = dict.fromkeys([statement.node] * (statement.kind == "decorator") + [*statement.calls])
+        return filter(None, (self.callee(node, scope, instance_of) for node in called))
 
     def _origin(self, imported: Import, importer: Module) -> Module | None:
         return self.find_module(self.locate(imported.module, imported.level, importer.path))

@@ -6,10 +6,11 @@ as children. A statement's `tokens` cover its header alone.
 
 import ast
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from consistency.outline.lexer import bracketed, code_lexemes
 from consistency.outline.source import Source, Span
@@ -20,11 +21,11 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 CLAUSES = frozenset(("elif", "else", "except", "finally"))  # continue the statement before them
 INERT = frozenset(("doc", "pass", "import", "declare"))  # never an edit on their own
 EXITS = frozenset(("return", "raise", "continue", "break"))
+SIGNATURE = frozenset(("name", "parameter", "decorator"))
 TRANSPARENT = frozenset(("with", "try"))  # their block runs whenever they do
 BRIEF_LENGTH = 70
 
 _COMPREHENSION = Structure.of("comprehension")
-# Most statements bind nothing but their targets, and their tokens show that without a walk.
 _PLAIN_KINDS = frozenset(("assign", "call", "if", "elif", "return"))
 _MAY_BIND = frozenset((_COMPREHENSION, Structure.of("NamedExpr"), Structure.of("Lambda"), MESSAGE))
 _SIMPLE_KINDS: dict[type[ast.AST], str] = {
@@ -37,16 +38,20 @@ _SIMPLE_KINDS: dict[type[ast.AST], str] = {
 }
 
 
-class Form(NamedTuple):
+class Form:
     """A statement's header, ready for comparing."""
 
-    tokens: Tokens
-    key: str
-    words: frozenset[Token]
+    __slots__ = ("__weakref__", "key", "tokens", "words", "writes")
 
-    @classmethod
-    def of(cls, tokens: Tokens) -> "Form":
-        return cls(tokens, " ".join(tokens), frozenset(token for token in tokens if token.is_word))
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self.key = " ".join(tokens)
+        self.words = frozenset([token for token in tokens if token.is_word])
+        self.writes: frozenset[Token] | None = None  # until a statement is asked
+
+
+# By a header's text. Siblings and revisions share most of their lines, and each is tokenised once.
+_FORMS: WeakValueDictionary[tuple[object, ...], Form] = WeakValueDictionary()
 
 
 class Statement:
@@ -96,9 +101,21 @@ class Statement:
             yield parent
             parent = parent.parent
 
+    @property
+    def fellows(self) -> "list[Statement]":
+        """The block that it stands in; empty for a part of a signature."""
+        return self.parent.children if self.parent and self.kind not in SIGNATURE else []
+
+    def before(self, most: int = sys.maxsize) -> "list[Statement]":
+        """The nearest statements above it in its block, in source order."""
+        return self.fellows[max(self.position - most, 0) : self.position]
+
+    def after(self, most: int = sys.maxsize) -> "list[Statement]":
+        return self.fellows[self.position + 1 : self.position + 1 + most]
+
     def clauses(self) -> "list[Statement]":
         """The whole compound statement that this is a clause of: an `if` with its `elif` and `else`."""
-        block = self.parent.children if self.parent and self.kind not in ("name", "parameter", "decorator") else []
+        block = self.fellows
         if not block:
             return [self]
         first = last = self.position
@@ -154,28 +171,38 @@ class Statement:
         return [node for node in self.nodes if isinstance(node, ast.Call)]
 
     @cached_property
-    def tokens(self) -> Tokens:
-        return self._tokenised(tokens_of)
-
-    @cached_property
     def form(self) -> Form:
-        return Form(self.tokens, self.key, self.words)
+        if self.kind in ("raise", "except") or self.is_message:  # these depend on their neighbours
+            return Form(self._tokenised(tokens_of))
+        column = 0 if self.block else getattr(self.node, "col_offset", 0)
+        spelling = (self.kind, column, *self.source.lines[self.line - 1 : self.end_line])
+        return _FORMS.get(spelling) or _FORMS.setdefault(spelling, Form(self._tokenised(tokens_of)))
 
     @cached_property
     def written(self) -> Form:
         """With its thread hops and the names of its comprehensions' variables, as ids need it."""
         is_plain = _COMPREHENSION not in self.tokens and "await" not in self.source.between(self.line, self.end_line)
-        if is_plain or self.kind in ("name", "parameter"):
-            return self.form
-        return Form.of(self._tokenised(written_tokens))
+        return self.form if is_plain or self.kind in ("name", "parameter") else Form(self._tokenised(written_tokens))
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.form.tokens
+
+    @property
+    def key(self) -> str:
+        """Equal for statements that differ only cosmetically."""
+        return self.form.key
+
+    @property
+    def words(self) -> frozenset[Token]:
+        return self.form.words
 
     def _tokenised(self, tokenise: Callable[..., Tokens]) -> Tokens:
         node = self.node
         rest: Tokens
         match node:
             case ast.Raise():
-                before = self.parent.children[self.position - 1] if self.parent and self.position else None
-                wording = before.writes if before and before.is_message else ()
+                wording = {name for earlier in self.before(1) if earlier.is_message for name in earlier.writes}
                 rest = [token for token in raise_tokens(node, tokenise) if token not in wording]
             case ast.Assign() if self.is_message:
                 rest = [MESSAGE]
@@ -197,28 +224,20 @@ class Statement:
     def is_message(self) -> bool:
         """Text in a variable, for the `raise` that follows."""
         match self.node:
-            case ast.Assign(targets=[ast.Name(id=name)], value=value) if self.parent and is_text(value):
-                following = self.parent.children[self.position + 1 :][:1]
-                return any(s.kind == "raise" and name in map(dotted, s.nodes) for s in following)
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if is_text(value):
+                return any(s.kind == "raise" and name in map(dotted, s.nodes) for s in self.after(1))
         return False
 
-    @cached_property
-    def key(self) -> str:
-        """Equal for statements that differ only cosmetically."""
-        return " ".join(self.tokens)
-
-    @cached_property
-    def words(self) -> frozenset[Token]:
-        return frozenset([token for token in self.tokens if token.is_word])
-
-    @cached_property
+    @property
     def writes(self) -> frozenset[Token]:
         """The variables and `self.` attributes that the header binds."""
+        if self.form.writes is None:
+            self.form.writes = self._bound_names()
+        return self.form.writes
+
+    def _bound_names(self) -> frozenset[Token]:
         names: set[Token] = set()
-        nodes = self.nodes if self.kind not in _PLAIN_KINDS or not _MAY_BIND.isdisjoint(self.tokens) else ()
-        if self.kind == "assign" and not nodes:
-            nodes = expression_nodes(self.parts[:-1])
-        for node in nodes:
+        for node in expression_nodes(self.parts[:-1]) if self._is_plain else self.nodes:
             if isinstance(node, ast.Name):
                 if isinstance(node.ctx, ast.Store):
                     names.add(Variable(node.id))
@@ -235,14 +254,23 @@ class Statement:
             names.add(Variable(name))
         return frozenset(names)
 
-    @cached_property
+    @property
     def assigned(self) -> frozenset[Token]:
         """What it binds for the statements after it."""
         if self.kind in ("def", "class"):
             return frozenset([Variable(getattr(self.node, "name", ""))])
-        return self.writes - inner_variables(self.nodes) if self.writes else self.writes
+        return self.writes if not self.writes or self._is_plain else self.writes - inner_variables(self.nodes)
 
-    @cached_property
+    @property
+    def _is_plain(self) -> bool:
+        """It binds nothing but its targets, as its tokens show without a walk."""
+        return self.kind in _PLAIN_KINDS and _MAY_BIND.isdisjoint(self.tokens)
+
+    def reads(self, name: Token) -> bool:
+        """Whether the header uses the value that the name had before."""
+        return self.tokens.count(name) > (name in self.writes and self.kind != "update")
+
+    @property
     def end_line(self) -> int:
         """The header's last line."""
         if not self.block:
@@ -307,7 +335,7 @@ class Parameter(Statement):
         self.stars = stars
         self.is_keyword_only = isinstance(function.node, FunctionNode) and node in function.node.args.kwonlyargs
         self.parts = [node, default] if default else [node]
-        self.tokens = [Structure.of(f"parameter{stars}"), *tokens_of(*self.parts)]
+        self.form = Form([Structure.of(f"parameter{stars}"), *tokens_of(*self.parts)])
         start, end = self.source.span(node)
         if default:
             end = bracketed(self.source.text, self.source.span(default), end)[1]
@@ -340,22 +368,6 @@ def inner_variables(nodes: Iterable[ast.AST]) -> set[str]:
         elif isinstance(node, ast.Lambda):
             names.update(name.arg for name in ast.walk(node.args) if isinstance(name, ast.arg))
     return names
-
-
-def parameters_of(function: Statement) -> list[Parameter]:
-    node = function.node
-    if not isinstance(node, FunctionNode):
-        return []
-    spec = node.args
-    positional = spec.posonlyargs + spec.args
-    defaults = [None] * (len(positional) - len(spec.defaults)) + spec.defaults
-    listed = [
-        *((argument, default, "") for argument, default in zip(positional, defaults, strict=True)),
-        (spec.vararg, None, "*"),
-        *((argument, default, "") for argument, default in zip(spec.kwonlyargs, spec.kw_defaults, strict=True)),
-        (spec.kwarg, None, "**"),
-    ]
-    return [Parameter(argument, default, stars, function) for argument, default, stars in listed if argument]
 
 
 def _statements(node: ast.stmt | ast.match_case, parent: Statement) -> Iterable[Statement]:

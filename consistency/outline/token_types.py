@@ -1,5 +1,6 @@
 """The kinds of token. Each is a string, so that a statement's tokens join into its key, and ids are made from keys."""
 
+from functools import lru_cache
 from typing import Self
 
 
@@ -18,6 +19,7 @@ class Token(str):
     is_operator = False
 
     @classmethod
+    @lru_cache(maxsize=16_384)
     def of(cls, name: str) -> Self:
         return cls(f"{cls.prefix}{name}{cls.suffix}")
 

@@ -8,6 +8,7 @@ variables. `written_tokens` does not: ids are made from it, so what it gives mus
 import ast
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from consistency.outline.hops import direct_call
@@ -126,9 +127,8 @@ def _write(node: ast.AST, out: _Output) -> None:
 
 
 def _write_all(nodes: Iterable[ast.AST | None], out: _Output) -> None:
-    for node in nodes:
-        if node is not None:
-            _WRITERS.get(type(node), _generic)(node, out)
+    for node in filter(None, nodes):
+        _write(node, out)
 
 
 def _generic(node: ast.AST, out: _Output) -> None:
@@ -220,8 +220,8 @@ def _compare(node: ast.Compare, out: _Output, negated: bool = False) -> None:
 
 
 def _binary(node: ast.BinOp, out: _Output) -> None:
-    sides = [out.apart(node.left), out.apart(node.right)] if isinstance(node.op, ast.Mult) else None
-    if sides:
+    if isinstance(node.op, ast.Mult):
+        sides = [out.apart(node.left), out.apart(node.right)]
         out += (Structure.of("BinOp"), *min(sides), Operator.of("Mult"), *max(sides), END)
     else:
         _generic(node, out)
@@ -239,17 +239,11 @@ def _unary(node: ast.UnaryOp, out: _Output) -> None:
 
 def _joined_string(node: ast.JoinedStr, out: _Output) -> None:
     parts = out.apart()
-    previous_was_text = False
-    for part in node.values:
-        if not isinstance(part, ast.Constant):
-            _write(part, parts)
-        elif previous_was_text:
-            parts[-1] = Text.of(parts[-1].name + str(part.value))
-        elif part.value:
-            parts.append(Text.of(str(part.value)))
-        else:
-            continue
-        previous_was_text = isinstance(part, ast.Constant)
+    for is_literal, run in groupby(node.values, lambda part: isinstance(part, ast.Constant)):
+        if not is_literal:
+            _write_all(run, parts)
+        elif text := "".join(str(vars(part)["value"]) for part in run):
+            parts.append(Text.of(text))
     out += (parts or [Text.of("")]) if len(parts) < 2 else [Structure.of("JoinedStr"), *parts, END]
 
 

@@ -27,8 +27,8 @@ def wrong_flavour(ours: Step, theirs: Step, dialect: Dialect) -> Flaw | None:
         if name := next(_not_awaited(link, ours), None):
             return Flaw(f"it does not await `{name}`")
     node = theirs.statement.node
-    if theirs.scope.is_async and blocking_calls(theirs.statement):
-        if not (ours.scope.is_async and blocking_calls(ours.statement)):
+    if theirs.scope.is_async and _blocking_calls(theirs.statement):
+        if not (ours.scope.is_async and _blocking_calls(ours.statement)):
             return Flaw("it blocks the event loop")
     if theirs.scope.is_async and theirs.statement.kind in ("with", "for") and isinstance(node, ast.With | ast.For):
         is_usually_async = not ours.scope.is_async and f"async {theirs.statement.text}" in _home(theirs.scope).text
@@ -69,7 +69,7 @@ def _home(function: Scope) -> Scope:
     return function.owner or function.module.top
 
 
-def blocking_calls(statement: Statement) -> set[str]:
+def _blocking_calls(statement: Statement) -> set[str]:
     """But for those in a lambda, which a thread may run."""
     deferred = {node.body for node in statement.nodes if isinstance(node, ast.Lambda)}
     return set(filter(blocks_event_loop, (dotted(call.func) for call in statement.calls if call not in deferred)))

@@ -29,11 +29,8 @@ def judge_in_sibling(edit: Edit, change: Change, changes: Changes, siblings: Sib
         return [Judgement(edit, check, Verdict.PRESENT, "The sibling inherits this function.", target)]
     if target and edit.in_new_scope and siblings.target.earlier(target):
         return [Judgement(edit, check, Verdict.FOREIGN, "The sibling had that function before the source did.", target)]
-    if (
-        not target
-        and edit.in_new_scope
-        and (ours.name in siblings.source.newly_used or check == "guard" or not ours.owner)
-    ):
+    is_a_helper = edit.in_new_scope and (ours.name in siblings.source.newly_used or check == "guard" or not ours.owner)
+    if not target and is_a_helper:
         return [Judgement(edit, check, Verdict.PRESENT, "It is judged where it is used.", ours)]
     if target := target or _stand_in(edit, siblings):
         case = Case(edit, check, change, siblings.pairing(edit.diff, target))
@@ -52,7 +49,7 @@ def judge_in_sibling(edit: Edit, change: Change, changes: Changes, siblings: Sib
 def _anchors(edit: Edit) -> set[str]:
     """By what the edited passage can be known in another function."""
     site, kept = edit.site, edit.diff.alignment.backward
-    beside = site.parent.children[max(site.position - 1, 0) : site.position + 2] if site.parent else []
+    beside = *site.before(1), site, *site.after(1)
     around = [s for s in (*beside, site.parent) if s and s in kept and s is not edit.diff.new.statement]
     scope = edit.diff.old if edit.olds else edit.diff.new
     return {portable_shape(s, scope) for s in edit.olds[:1] or around if len(s.words) > 1 and not edit.in_signature}

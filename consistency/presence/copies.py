@@ -1,21 +1,22 @@
 """The sibling's statements that say the same as one of ours, and how each falls short where it stands."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
 from consistency.match.align import is_generic
 from consistency.match.pairing import Pairing
-from consistency.match.vocabulary import differing_tokens
+from consistency.match.sequences import grouped
 from consistency.outline.guards import is_log
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import CALL
 from consistency.presence.awaits import wrong_flavour
-from consistency.presence.bindings import wrong_binding
+from consistency.presence.bindings import overwritten_local, wrong_binding
 from consistency.presence.facts import Fact, State
 from consistency.presence.place import Flaw, Place, branch_tests, misplacement
 from consistency.presence.reach import Reach, Step
+from consistency.presence.spelling import NEARBY
 
 RARE_WORDS = 3
 MOST_COPIES = 12  # of one statement that are tried, the nearest first
@@ -65,14 +66,15 @@ class Copies:
         return flaw or self.flaw_in_itself(step, copy)
 
     def flaw_in_itself(self, step: Step, copy: Step) -> Flaw | None:
-        return wrong_flavour(step, copy, self.pairing.dialect) or wrong_binding(step, copy)
+        flaw = wrong_flavour(step, copy, self.pairing.dialect) or wrong_binding(step, copy)
+        return flaw or overwritten_local(step, copy, self.pairing)
 
     def found(self, step: Step, copy: Step) -> Fact:
-        if copy.caller:
+        if copy.in_helper:
             return Fact(State.EQUIVALENT, f"The sibling gets it from `{copy.scope.symbol}`.", copy)
-        if self.alignment.key(step.statement) == copy.statement.key:
+        if self.alignment.key(step.statement) == copy.entry.key:
             return Fact(State.SAME, "The sibling has the same statement.", copy)
-        return Fact(State.EQUIVALENT, f"The sibling has the same, written `{copy.statement.brief}`.", copy)
+        return Fact(State.EQUIVALENT, f"The sibling has the same, written `{copy.entry.brief}`.", copy)
 
     def is_free(self, copy: Step, step: Step) -> bool:
         """A helper's statement is taken if both call that helper, and ours has the statement too."""
@@ -92,13 +94,14 @@ class Copies:
     def branches(self) -> Index:
         """By what holds in them."""
         steps = (*self.theirs.own, *self.theirs.in_helpers)
-        return _index((branch_tests(step), step) for step in steps if step.statement.kind in ("if", "elif", "else"))
+        return grouped((branch_tests(step), step) for step in steps if step.statement.kind in ("if", "elif", "else"))
 
     def _alike(self, step: Step, by_word: Index) -> list[Step]:
         """Working out a meaning is costly, so only statements that share one of its rarest words are tried."""
         words = {*map(self.ours.neutral, step.statement.words), *step.meaning, step.statement.kind}
         rarest = sorted((by_word[word] for word in sorted(words) if word in by_word), key=len)[:RARE_WORDS]
-        return [copy for copy in dict.fromkeys(chain(*rarest)) if _agree(step, copy)]
+        tried = dict.fromkeys(user for copy in chain(*rarest) for user in _with_users(copy))
+        return [copy for copy in tried if _agree(step, copy)]
 
     def _nearest(self, copies: list[Step], step: Step) -> list[Step]:
         ours, theirs = self.ours.function.statement, self.theirs.function.statement
@@ -112,7 +115,7 @@ class Copies:
 
     @cached_property
     def _by_key(self) -> Index:
-        return _index((step.statement.key, step) for step in self.theirs.own)
+        return grouped((step.statement.key, step) for step in self.theirs.own)
 
     @cached_property
     def _unclaimed(self) -> Index:
@@ -125,14 +128,7 @@ class Copies:
 
     def _by_word(self, steps: Iterable[Step]) -> Index:
         neutral = self.theirs.neutral
-        return _index((word, s) for s in steps for word in {*map(neutral, s.statement.words)} or [s.statement.kind])
-
-
-def _index(entries: Iterable[tuple[Hashable, Step]]) -> Index:
-    index = defaultdict(list)
-    for label, step in entries:
-        index[label].append(step)
-    return index
+        return grouped((word, s) for s in steps for word in {*map(neutral, s.statement.words)} or [s.statement.kind])
 
 
 def _essence(step: Step) -> tuple[Token, ...]:
@@ -143,12 +139,26 @@ def _essence(step: Step) -> tuple[Token, ...]:
     return meaning[2:] if kind == "assign" and meaning[1].is_variable else meaning[1:] if kind == "return" else meaning
 
 
+def _with_users(step: Step) -> Iterator[Step]:
+    """Where it gives a value a name, the next statements may mean its words without having them."""
+    statement = step.statement
+    yield step
+    if statement.kind == "assign" and statement.tokens[1].is_variable:
+        yield from (step.beside(later) for later in statement.after(NEARBY) if statement.tokens[1] in later.words)
+
+
 def _agree(ours: Step, theirs: Step) -> bool:
     """A helper's own variables may be called anything."""
-    if not (ours.caller or theirs.caller):
+    if not (ours.in_helper or theirs.in_helper):
         return ours.meaning == theirs.meaning
     a, b = _essence(ours), _essence(theirs)
-    free = [step.scope.bound - step.given.keys() - {"self"} if step.caller else () for step in (ours, theirs)]
-    is_distinct = any(token.is_name and token not in free[0] for token in a)
-    pairs = differing_tokens(list(a), list(b))
-    return is_distinct and len(a) == len(b) and all(x in free[0] or y in free[1] for x, y in pairs)
+    if len(a) != len(b):
+        return False
+    pairs = list(zip(a, b, strict=True))
+    is_distinct = any(x == y and x.is_name and not _is_free(x, ours) for x, y in pairs)
+    return is_distinct and all(x == y or _is_free(x, ours) or _is_free(y, theirs) for x, y in pairs)
+
+
+def _is_free(token: Token, step: Step) -> bool:
+    is_local = step.in_helper and token.is_variable and token in step.scope.bound
+    return is_local and token not in step.given and token != "self"

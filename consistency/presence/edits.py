@@ -15,12 +15,12 @@ from consistency.match.pairing import Pairing
 from consistency.match.parts import Outcome
 from consistency.match.sequences import overlap
 from consistency.match.vocabulary import differing_tokens
-from consistency.outline.effects import awaits_in
+from consistency.outline.effects import awaits_in, is_pure
 from consistency.outline.guards import is_enum, is_guard, is_log, is_state
 from consistency.outline.hops import direct_call
 from consistency.outline.statements import CLAUSES, EXITS, Statement
 from consistency.presence.awaits import lost_flavour
-from consistency.presence.facts import Fact, State
+from consistency.presence.facts import Fact, State, falls_short
 from consistency.presence.needs import obstacle
 from consistency.presence.rewording import at_both_ends, only_rearranges_branches, says_the_same
 from consistency.presence.search import search_in
@@ -78,6 +78,8 @@ def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
     elif theirs and theirs in pairing.their_new_statements and _is_rival(edit.statement, theirs, pairing):
         sentence = fact.sentence or f"The sibling got `{theirs.brief}` there instead."
         yield _answer(case, Verdict.CONFLICT, sentence, theirs)._replace(is_near_miss=bool(fact.sentence))
+    elif edit.statement.kind == "except" and not any(map(case.shared, edit.statement.clauses()[0].walk())):
+        yield _unmatched(case, "The code that it covers has no counterpart in the sibling.")
     elif _only_defines(case):
         yield _answer(case, Verdict.FOREIGN, "It defines something new for this file, which goes with its use.")
     else:
@@ -100,7 +102,8 @@ def _further_parts(edit: Edit) -> Iterator[list[Statement]]:
 def _is_rival(ours: Statement, theirs: Statement, pairing: Pairing) -> bool:
     """Both got a statement there, and the two are versions of one."""
     words = pairing.from_new.words(ours)
-    if is_guard(ours) != is_guard(theirs) and words != theirs.words:
+    only_names = ours.assigned and not theirs.assigned and is_pure(ours)
+    if only_names or (is_guard(ours) != is_guard(theirs) and words != theirs.words):
         return False
     return overlap(words, theirs.words) >= 0.5 or bool(
         ours.assigned and pairing.names(ours.assigned) == {name.name for name in theirs.assigned}
@@ -160,40 +163,30 @@ def _source_still_has(case: Case) -> bool:
     was_a_repeat = sum(s.key == case.edit.statement.key for s in old.statements) > 1
     if distinct and was_a_repeat and all(pairing.our_keys[key] >= pairing.their_keys[key] for key in keys):
         return True
-    called = (
-        step for step in search_in(pairing).ours.in_helpers if step.entry not in case.edit.diff.alignment.backward
-    )
+    edited = {statement for edit in case.edit.diff.edits for statement in edit.news}
+    called = (step for step in search_in(pairing).ours.in_helpers if step.entry in edited)
     shapes = {portable_shape(step.statement, step.scope) for step in called}
     return bool(distinct) and all(portable_shape(s, old) in shapes for s in case.edit.olds if s.words)
 
 
 def _says_something_else(ours: Statement, theirs: Statement) -> bool:
     """Wording does not count, so one `print` looks like any other. Removing the sibling's takes more than that."""
-    words = [
-        {
-            part
-            for n in s.nodes
-            if isinstance(n, ast.Constant) and isinstance(n.value, str)
-            for part in name_parts(n.value)
-        }
-        for s in (ours, theirs)
-    ]
-    return overlap(*words) < SAME_MESSAGE
+    texts = (" ".join(str(n.value) for n in s.nodes if isinstance(n, ast.Constant)) for s in (ours, theirs))
+    return overlap(*(set(name_parts(text)) for text in texts)) < SAME_MESSAGE
 
 
 def _changed(case: Case) -> Judgement:
     pairing, (old,), (new,), theirs = case.pairing, case.edit.olds, case.edit.news, case.theirs
     search = search_in(pairing)
     if new.kind == "name":
-        is_done = search.find(new).holds or not pairing.siblings.counterparts.same_name(
-            old.tokens[1].name, case.target.name
-        )
+        had_it = pairing.siblings.counterparts.same_name(old.tokens[1].name, case.target.name)
+        is_done = search.find(new).holds or not had_it
         return _answer(case, Verdict.PRESENT if is_done else Verdict.MISSING, "The sibling still has the old name.")
     if theirs and pairing.from_new.key(new) == theirs.key and pairing.from_new.forward.get(new, theirs) is theirs:
         return _same_but_for_flavour(case, theirs)
     if new.kind != "parameter" and says_the_same(case):
         return _answer(case, Verdict.PRESENT, "It says the same as before, in other words.")
-    if case.still_stands:
+    if case.still_stands and not (search.ours.step(new).unfolded and search.find(new).holds):
         noun = new.kind if case.edit.in_signature else "statement"
         return _answer(case, Verdict.MISSING, f"The {noun} that was replaced still stands in the sibling.")
     fact = search.find(new)
@@ -222,7 +215,7 @@ def _same_but_for_flavour(case: Case, theirs: Statement) -> Judgement:
         if sibling == before != now and (flaw or now[0] <= before[0] or now[1]):
             return _answer(case, Verdict.MISSING, f"The sibling is asynchronous too, and still has `{theirs.brief}`.")
     if flaw and theirs in case.pairing.their_new_statements:
-        return _conflict(case, Fact(State.WEAKER, f"The sibling has `{theirs.brief}`, but {flaw.clause}.", their_step))
+        return _conflict(case, falls_short(their_step, flaw.clause))
     if not case.target.is_async and (loss := lost_flavour(*at_both_ends(case))):
         return _conflict(case, Fact(State.WEAKER, f"The asynchronous twin {loss}.", their_step))
     return _answer(case, Verdict.PRESENT, "The sibling has the same statement.")
@@ -243,11 +236,8 @@ def _made_the_same_edit(case: Case) -> bool:
             after = set(differing_tokens(edit.statement.tokens, theirs.statement.tokens))
             if after and after <= set(differing_tokens(edit.olds[0].tokens, theirs.olds[0].tokens)):
                 return True
-            if (
-                _delta(edit, pairing) == theirs.delta
-                and any(edit.delta)
-                and edit.gained.total() == theirs.gained.total()
-            ):
+            is_as_large = edit.gained.total() == theirs.gained.total()
+            if any(edit.delta) and is_as_large and _delta(edit, pairing) == theirs.delta:
                 return True
     if case.check in ("guard", "flag") or not any(word.is_name for word in edit.gained_words | edit.lost_words):
         return False
@@ -288,12 +278,10 @@ def _moved(case: Case) -> Judgement:
         stands = any((other.line < new.line) != (twin.line < theirs.line) for other, twin in twins)
     else:
         stands = old.parent is not None and theirs.parent is pairing.from_old.forward.get(old.parent)
+        if stands and (fact := search_in(pairing).find(new)).holds and fact.theirs:
+            stands = fact.theirs.statement is theirs
         if stands and new.parent and not pairing.counterpart(new.parent):
             return _unmatched(case, f"It moved under `{new.parent.brief}`, which has no counterpart in the sibling.")
-        search = search_in(pairing)
-        stands = stands and not (
-            new.parent and search.find(new).holds and pairing.from_new.forward.get(new) is not theirs
-        )
     if not stands:
         return _answer(case, Verdict.PRESENT, "The sibling does not have it in its old place.")
     noun = new.kind if edit.in_signature else "statement"

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
 
-from consistency.outline.guards import is_guard, is_log
-from consistency.outline.statements import INERT
+from consistency.outline.guards import is_guard, work_in
 from consistency.outline.token_types import NONE
 from consistency.presence.conditions import conjuncts, negated, terms
 from consistency.presence.copies import Copies
-from consistency.presence.facts import Fact, State
+from consistency.presence.facts import Fact, State, differs, falls_short
 from consistency.presence.place import Flaw, branch_tests
 from consistency.presence.reach import Step
 from consistency.presence.stops import SKIPS, Stop, errors_of, only_leaves, stops_of, subjects_of
@@ -28,18 +27,16 @@ class Guards:
         if answers and all(copy and not flaw for copy, flaw in answers):
             found = [copy for copy, _ in answers if copy]
             if early := _tested_too_early(wanted, found):
-                return Fact(
-                    State.WEAKER, f"The sibling has `{early.statement.brief}` before it rules out `None`.", early
-                )
+                return falls_short(early, "before it rules out `None`")
             return self._copies.found(guard, found[0])
         if self._skips_the_same(guard, wanted):
             return Fact(State.EQUIVALENT, "The sibling does the rest of its work only in the other case.")
         for copy, flaw in answers:
             if copy and flaw:
-                return Fact(State.WEAKER, f"The sibling has `{copy.statement.brief}`, but {flaw.clause}.", copy)
+                return falls_short(copy, flaw.clause)
         for copy in self._copies.branches.get(branch_tests(guard), ()) if guard.statement.kind == "if" else ():
-            if _does_nothing(copy) and self._copies.is_free(copy, guard) and not self._copies.flaw(guard, copy):
-                return Fact(State.WEAKER, f"The sibling has `{copy.statement.brief}`, but goes on after it.", copy)
+            if not work_in(copy.statement) and self._copies.is_free(copy, guard) and not self._copies.flaw(guard, copy):
+                return falls_short(copy, "goes on after it")
         return self._other_guard(guard, wanted) or Fact(State.ABSENT, theirs=self._copies.partner(guard))
 
     def _word_for_word(self, guard: Step, wanted: list[Stop]) -> Step | None:
@@ -91,14 +88,14 @@ class Guards:
     def _skips_the_same(self, step: Step, wanted: list[Stop]) -> bool:
         """For a plain early exit: all the shared work after it stands under the opposite condition."""
         guard, shared = step.statement, self._copies.alignment.forward
-        if guard.kind != "if" or not guard.parent or any(stop.way_out not in (SKIPS, ("return",)) for stop in wanted):
+        if guard.kind != "if" or any(stop.way_out not in (SKIPS, ("return",)) for stop in wanted):
             return False
-        rest = (shared[s] for s in guard.parent.children[guard.position + 1 :] if s in shared and s.words)
+        rest = (shared[s] for s in guard.after() if s in shared and s.words)
         places = [self._place(self._copies.theirs.step(statement)) for statement in rest]
         opposite = conjuncts(negated(step.test))
         if not places or not all(opposite <= frozenset().union(*map(branch_tests, p.blocks)) for p in places):
             return False
-        return all(map(_does_nothing, self._copies.branches.get(branch_tests(step), ())))
+        return not any(work_in(copy.statement) for copy in self._copies.branches.get(branch_tests(step), ()))
 
     def _other_guard(self, guard: Step, wanted: list[Stop]) -> Fact | None:
         """One on the same values, with another limit, operator or way out."""
@@ -113,12 +110,8 @@ class Guards:
                     ours, other = guard.statement, copy.statement
                     if theirs.case == stop.case and ours.block and other.block:
                         ours, other = ours.children[-1], other.children[-1]
-                    return Fact(State.DIFFERENT, f"The sibling has `{other.brief}` for `{ours.brief}`.", copy)
+                    return differs(copy, other, ours)
         return None
-
-
-def _does_nothing(branch: Step) -> bool:
-    return all(child.kind in INERT or is_log(child) for child in branch.statement.children)
 
 
 def _tested_too_early(wanted: list[Stop], copies: list[Step]) -> Step | None:

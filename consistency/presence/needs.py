@@ -14,7 +14,7 @@ from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.token_types import Keyword, Text, Token
 from consistency.outline.tokens import SYNC_TWINS, dotted
-from consistency.presence.awaits import blocking_calls
+from consistency.outline.waits import blocks_event_loop
 
 _EVENT_LOOP = frozenset(("asyncio", "anyio", "trio", "CancelledError", "iscoroutinefunction", "iscoroutine"))
 _STATELESS_BASES = ("object", "ABC", "Generic", "Protocol")
@@ -75,7 +75,7 @@ def _read_by_new_methods(case: Case) -> Iterator[Token]:
 
 def _own_settings(case: Case, needed: frozenset[Token]) -> Iterator[str]:
     """Keys that the source has long read, such as a section of the configuration, and the sibling never."""
-    before, theirs = case.edit.diff.old.module.top.identifiers, case.pairing.siblings.target.new
+    before, theirs = case.edit.diff.old.module.top, case.pairing.siblings.target.new
     for node in (node for statement in case.edit.news for node in statement.nodes):
         match node:
             case (
@@ -83,7 +83,7 @@ def _own_settings(case: Case, needed: frozenset[Token]) -> Iterator[str]:
                 | ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key)), *_])
                 | ast.Compare(left=ast.Constant(value=str(key)), ops=[ast.In() | ast.NotIn()])
             ):
-                if Text.of(key) in needed and key in before and not theirs.mentions(key):
+                if Text.of(key) in needed and key in before.identifiers and not theirs.mentions(key):
                     yield key
 
 
@@ -93,23 +93,19 @@ def _refused_arguments(case: Case) -> Iterator[str]:
     keywords = case.edit.gained_words
     if case.check == "guard":
         keywords &= case.edit.statement.words
-    nodes = (node for s in case.edit.news for node in s.nodes) if any(word.is_keyword for word in keywords) else ()
-    for call in (node for node in nodes if isinstance(node, ast.Call) and node.keywords):
+    for call in (call for statement in case.edit.news for call in statement.calls):
         passed = {word.name for keyword in call.keywords if (word := Keyword.of(keyword.arg or "")) in keywords}
         is_own = dotted(call.func).startswith("self.") or dotted(call.func) in case.target.module.top.bound
         callee = siblings.project.callee(call, case.target, theirs) if passed and is_own else None
         ours = callee and siblings.source.new.project.callee(call, case.edit.holder)
         before = ours and siblings.source.earlier(ours)
         if callee and before and callee is not ours and all(p.stars != "**" for p in callee.parameters):
-            if names := passed.intersection(p.name for p in before.parameters).difference(
-                p.name for p in callee.parameters
-            ):
+            if names := (passed & {p.name for p in before.parameters}) - {p.name for p in callee.parameters}:
                 yield f"It passes {listed(names)}, which the sibling's `{callee.name}` does not take."
 
 
 def _reads_first(case: Case, name: Token) -> bool:
-    first = next(s for s in case.edit.news if name in s.words or name in s.writes)
-    return first.kind == "update" or first.tokens.count(name) > (name in first.writes)
+    return next(s for s in case.edit.news if name in s.words or name in s.writes).reads(name)
 
 
 def _lacks(case: Case, word: Token) -> bool:
@@ -149,16 +145,19 @@ def _comes_from_shared_base(word: Token, ours: Scope, theirs: Scope, project: Pr
 
 def _concurrency(case: Case) -> set[str]:
     """What an event loop has and threads do not, or the reverse."""
-    edit, theirs = case.edit, (case.pairing.target_class or case.target.module.top).identifiers
     if not case.pairing.dialect.across_flavours:
         return set()
+    edit, theirs = case.edit, (case.pairing.target_class or case.target.module.top).identifiers
     around = (inner for kept in case.wrapped for inner in kept.walk())
     words = edit.gained_words.union(edit.lost_words, *(statement.words for statement in around))
     found = {word.name for word in words if word.is_name} & _EVENT_LOOP
     if not (edit.diff.new.is_async and not case.target.is_async):  # one file can hold both twins
         found -= theirs
     if case.target.is_async and not edit.diff.new.is_async:
-        waits = {name for statement in edit.news for name in blocking_calls(statement)} - {*SYNC_TWINS.values()}
+        timed = (call for s in edit.news for call in s.calls if call.args or call.keywords)
+        if "wait_for" in case.target.identifiers and any(dotted(call.func).endswith(".wait") for call in timed):
+            found.add("wait_for")  # how asyncio gives a wait its timeout
+        waits = filter(blocks_event_loop, {dotted(n) for s in edit.news for n in s.nodes} - {*SYNC_TWINS.values()})
         found |= edit.gained_words & {name.partition(".")[0] for name in waits}
     pairs = (pair for statement in (*edit.olds, *edit.news) for pair in pairwise(statement.tokens))
     threads = {module + name for module, name in pairs if module == "threading" and module in words}

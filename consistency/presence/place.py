@@ -36,15 +36,16 @@ class Place:
     @cached_property
     def known(self) -> frozenset[Test]:
         """What is true there: by the branches around it, and by the exits and guards before it."""
-        found: set[Test] = set()
-        for link in self.step.chain():
-            for level in (link.statement, *_holders(link)):
-                found |= _passed(link.beside(level))
-        return frozenset(found).union(*map(branch_tests, self.blocks))
+        return frozenset().union(*map(_passed, self.levels), *map(branch_tests, self.blocks))
+
+    @cached_property
+    def levels(self) -> list[Step]:
+        """Itself, the calls that lead to it, and the headers around them."""
+        return [*self.step.chain(), *self.blocks]
 
     @cached_property
     def is_dead(self) -> bool:
-        levels = (level for link in self.step.chain() for level in (link.statement, *_holders(link)))
+        levels = (level.statement for level in self.levels)
         return any(level.parent and level.position > _first_exit(level.parent) for level in levels)
 
     @property
@@ -74,7 +75,7 @@ class Place:
 
 def _contexts(block: Step) -> set[tuple[str, ...]]:
     items = block.statement.parts if block.statement.kind == "with" else []
-    return {tuple(block.tokenise(block.spelled(item))) for item in items}
+    return {tuple(block.says(item)) for item in items}
 
 
 def branch_tests(step: Step) -> frozenset[Test]:
@@ -85,6 +86,18 @@ def branch_tests(step: Step) -> frozenset[Test]:
     if statement.kind == "else" and (clauses := statement.clauses())[0].kind == "if":
         return conjuncts(negated(step.beside(clauses[-2]).test))
     return frozenset()
+
+
+def exit_at_end(branch: Statement) -> str:
+    """The `return` or `continue` that its end amounts to, if nothing follows it."""
+    for level in (branch, *branch.ancestors()):
+        if level.kind in ("for", "while", "def"):
+            return "return" if level.kind == "def" else "continue"
+        clauses = level.clauses()
+        has_sequel = level.kind == "try" and any(clause.kind == "else" for clause in clauses)
+        if has_sequel or clauses[-1].after(1):
+            break
+    return ""
 
 
 def misplacement(ours: Place, theirs: Place, alignment: Alignment) -> Flaw | None:
@@ -105,59 +118,46 @@ def misplacement(ours: Place, theirs: Place, alignment: Alignment) -> Flaw | Non
         is_apart = header.kind in ("except", "def") or any(alignment.forward.get(h) for h in our_headers)
         return Flaw(f"it is under `{header.brief}`", is_apart, block)
     for block in ours.blocks:
+        if block.is_unfolded and not theirs.is_under(block):
+            return Flaw(f"it is outside `{block.statement.brief}`", is_apart=True)
         partner = alignment.forward.get(block.statement)
         if partner and partner not in their_headers and not theirs.is_under(block) and partner.kind != "try":
-            if not _covers(theirs, partner, ours.step.statement):
-                return Flaw(
-                    f"it is outside `{partner.brief}`", is_apart=bool(theirs.blocks) or partner.kind == "except"
-                )
+            is_under_a_repeat = theirs.is_under(theirs.step.reach.step(partner))
+            if not (is_under_a_repeat or _covers(theirs, partner, ours.step.statement)):
+                return Flaw(f"it is outside `{partner.brief}`", bool(theirs.blocks) or partner.kind == "except")
     return misorder(ours.step.entry, theirs.step.entry, alignment)
 
 
 def _covers(theirs: Place, branch: Statement, ours: Statement) -> bool:
     """A guard or plain assignment that runs earlier for every branch, and that nothing disturbs on the way."""
     copy = theirs.step.entry
-    if not (is_guard(ours) or (ours.kind == "assign" and not ours.calls)) or branch.kind in (
-        "for",
-        "while",
-    ):
-        return False
-    if not theirs.always_runs or copy.line > branch.line or copy.parent is None:
+    is_harmless = is_guard(ours) or (ours.kind == "assign" and not ours.calls)
+    if not (is_harmless and theirs.always_runs) or branch.kind in ("for", "while") or copy.line > branch.line:
         return False
     skipped = {inner for clause in branch.clauses() if clause is not branch for inner in clause.walk()}
     between = (s for s in theirs.step.reach.function.statements if copy.last_line < s.line <= branch.last_line)
-    return not any(_disturbs(s, copy) for s in between if not s.block and s not in skipped)
-
-
-def _disturbs(statement: Statement, earlier: Statement) -> bool:
-    effects = effects_of(statement)
-    return bool((effects.writes | effects.changes) & effects_of(earlier).reads)
+    effects = (effects_of(s) for s in between if not s.block and s not in skipped)
+    return not any((effect.writes | effect.changes) & effects_of(copy).reads for effect in effects)
 
 
 def misorder(ours: Statement, theirs: Statement, alignment: Alignment) -> Flaw | None:
     """Only where the siblings agree on the order of the rest, so that there is a right place."""
     ours, theirs = (s.clauses()[0] if s.kind == "else" else s for s in (ours, theirs))  # where it is decided
-    if ours.kind == "decorator":
-        fellows = alignment.left.decorators
-    else:
-        block = ours.parent.children if ours.parent else []
-        fellows = block[max(ours.position - NEIGHBOURS, 0) : ours.position + NEIGHBOURS]
+    fellows = [*ours.before(NEIGHBOURS), *ours.after(NEIGHBOURS)] if ours.fellows else alignment.left.decorators
     if (ours.kind == "decorator") != (theirs.kind == "decorator"):
         return None
     shared = [(s, alignment.forward[s]) for s in fellows if s is not ours and alignment.is_exact(s)]
     shared = [(s, twin) for s, twin in shared if _counts(alignment.left)[s.key] < 2]  # a repeat marks no place
     shared = [(s, twin) for s, twin in shared if twin not in theirs.ancestors() and theirs not in twin.ancestors()]
-    crossed = [
-        (s, twin) for s, twin in shared if _is_before(s, ours) != _is_before(twin, theirs) and twin is not theirs
-    ]
-    if not any(order_matters(s, ours) for s, _ in crossed):
+    crossed = {s for s, twin in shared if _is_before(s, ours) != _is_before(twin, theirs) and twin is not theirs}
+    if not any(order_matters(s, ours) for s in crossed):
         return None
     bounds = [(s, twin) for s, twin in shared if order_matters(s, ours) and (s.kind == "except" or not is_generic(s))]
     last_before = max((twin.line for s, twin in bounds if _is_before(s, ours)), default=0)
     if any(twin.line < last_before for s, twin in bounds if _is_before(ours, s)):
         return None
     for s, twin in bounds:
-        if (s, twin) in crossed:
+        if s in crossed:
             purpose = ", which it should protect" if is_guard(ours) and _is_before(ours, s) else ""
             return Flaw(f"it comes {'after' if _is_before(ours, s) else 'before'} `{twin.brief}`{purpose}")
     return None
@@ -169,8 +169,7 @@ def _is_before(one: Statement, other: Statement) -> bool:
 
 def _holds_neighbour(header: Statement, ours: Statement, alignment: Alignment) -> bool:
     """The sibling keeps this whole passage under a block of its own."""
-    block = ours.parent.children if ours.parent else []
-    sides = block[ours.position + 1 : ours.position + NEIGHBOURS], block[: ours.position][:-NEIGHBOURS:-1]
+    sides = ours.after(NEIGHBOURS), reversed(ours.before(NEIGHBOURS))
     nearest = (next((alignment.forward[s] for s in side if s in alignment.forward), None) for side in sides)
     twins = [twin for twin in nearest if twin]
     return any(header in twin.ancestors() for twin in twins[: 1 if is_guard(ours) else 2])
@@ -180,7 +179,7 @@ def _holders(step: Step) -> Iterator[Statement]:
     """A decorator's wrapper counts as the function."""
     is_wrapper = step.caller is not None and step.caller.statement.kind == "decorator"
     for holder in step.statement.ancestors():
-        if holder is step.scope.statement or (is_wrapper and holder.kind == "def"):
+        if holder is step.scope.statement or holder.kind == "module" or (is_wrapper and holder.kind == "def"):
             return
         yield holder
 
@@ -188,9 +187,8 @@ def _holders(step: Step) -> Iterator[Statement]:
 def _passed(step: Step) -> set[Test]:
     """What the earlier clauses of its statement, and the early exits before it, rule out."""
     statement, found = step.statement, set[Test]()
-    block = statement.parent.children[: statement.position] if statement.parent else []
     chain = statement.clauses() if statement.block else []
-    for earlier in block[-NEIGHBOURS:]:
+    for earlier in statement.before(NEIGHBOURS):
         leaves = earlier.kind in ("if", "elif") and (earlier in chain or earlier.children[-1].kind in EXITS)
         if leaves or earlier.kind == "assert":
             test = step.beside(earlier).test

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from consistency.match.names import name_parts
+from consistency.match.parts import plain
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
@@ -13,6 +14,7 @@ from consistency.outline.token_types import FALSE, TRUE, OwnAttribute, Structure
 from consistency.outline.tokens import CALL, Tokens, dotted, tokens_of
 from consistency.presence.conditions import Test, test_of
 from consistency.presence.spelling import CAUGHT, spelled_out, substituted
+from consistency.presence.unfolding import unfolded
 
 DEPTH = 4  # of helpers that call helpers
 
@@ -20,7 +22,7 @@ _KEPT_AS_THEY_ARE = ("raise", "def", "class", "name", "global", "nonlocal", "cas
 
 
 class Step:
-    """A statement as it runs: in the function itself, or in a helper that the step `caller` runs."""
+    """A statement as it runs: in the function itself, in a helper that the step `caller` runs, or unfolded from it."""
 
     def __init__(
         self, reach: "Reach", statement: Statement, scope: Scope, caller: "Step | None", given: Mapping[str, ast.AST]
@@ -29,8 +31,10 @@ class Step:
         self.statement = statement
         self.scope = scope
         self.caller = caller
-        self.given = given  # the helper's arguments, in the function's terms
+        self.given = given  # the helper's arguments, as `caller` writes them
         self.entry: Statement = caller.entry if caller else statement  # the function's own statement
+        self.in_helper = scope is not reach.function
+        self.is_unfolded = caller is not None and caller.scope is scope
 
     def beside(self, statement: Statement) -> "Step":
         """Another statement of the same run of its function."""
@@ -51,8 +55,17 @@ class Step:
         return list(map(self.reach.neutral, tokens_of(node)))
 
     def spelled(self, node: ast.AST) -> ast.AST:
-        spelled = spelled_out(node, self.statement, self.scope)
-        return substituted(spelled, self.given.get) if self.given else spelled
+        caller, given = self.caller, self.given
+        if caller and self.is_unfolded:
+            return caller.spelled(node)
+        node = spelled_out(node, self.statement, self.scope)
+        return (
+            substituted(node, lambda name: caller.spelled(given[name]) if name in given else None) if caller else node
+        )
+
+    def says(self, node: ast.AST) -> Tokens:
+        """A part of it, in normal form."""
+        return self.tokenise(self.spelled(node))
 
     @cached_property
     def test(self) -> Test:
@@ -61,7 +74,7 @@ class Step:
 
     def _returned_test(self, call: ast.Call) -> Test | None:
         """Of a predicate of the function's own that only returns a comparison."""
-        is_near = self.reach.is_near(call, self.scope) and not self.caller
+        is_near = self.reach.is_near(call, self.scope) and not self.in_helper
         helper = self.reach.project.callee(call, self.scope, self.reach.cls) if is_near else None
         match helper and [statement.node for statement in helper.statements]:
             case [ast.Return(value=ast.Compare() | ast.BoolOp() | ast.UnaryOp())] if helper:
@@ -82,14 +95,20 @@ class Step:
         if isinstance(update := statement.node, ast.AugAssign):
             kind, parts = Structure.of("assign"), [update.target, ast.BinOp(update.target, update.op, update.value)]
         if _only_yields(statement):  # how asynchronous code writes `yield from`
-            return Structure.of("call"), *self.tokenise(self.spelled(ast.YieldFrom(vars(statement.node)["iter"])))
-        parts = parts[1:] if statement.kind == "for" else parts
-        return kind, *(token for part in parts for token in self.tokenise(self.spelled(part)))
+            return Structure.of("call"), *self.says(ast.YieldFrom(vars(statement.node)["iter"]))
+        parts = {"for": parts[1:], "assert": parts[:1]}.get(statement.kind, parts)  # no variable, and no message
+        return kind, *(token for part in parts for token in self.says(part))
+
+    @cached_property
+    def unfolded(self) -> "list[Step]":
+        return [self.reach.step(statement, self.scope, self, self.given) for statement in unfolded(self.statement)]
 
     @cached_property
     def inner(self) -> "list[Step]":
-        """The statements of the helpers that it runs, without those of further helpers."""
-        running = [step.scope for step in self.chain()]
+        """What it unfolds to, or else the statements of the helpers that it runs, without those of further helpers."""
+        if self.unfolded:
+            return self.unfolded
+        running = {step.scope for step in self.chain()}
         steps: list[Step] = []
         for helper, call in self.reach.helpers_of(self) if len(running) <= DEPTH else ():
             if helper not in running:
@@ -111,7 +130,7 @@ class Step:
         named = named[bool(helper.owner and named and named[0].name in ("self", "cls") and not passes_self) :]
         values: dict[str, ast.expr] = {p.name: value for p, value in zip(named, call.args, strict=False)}
         values |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
-        given = {name: self.spelled(value) for name, value in values.items() if not isinstance(value, ast.Starred)}
+        given = {name: value for name, value in values.items() if not isinstance(value, ast.Starred)}
         is_open = len(given) < len(call.args) + len(call.keywords)  # `*args` may fill the rest
         defaults: dict[str, ast.AST] = {p.name: p.default for p in named if p.default and not is_open}
         return defaults | given
@@ -160,7 +179,9 @@ class Reach:
             inner, layer = [step for caller in layer for step in caller.inner], []
             for step in inner:
                 callers = entered.setdefault(step.scope, set())
-                if step.caller in callers or len(callers) < DEPTH:
+                if step.is_unfolded:
+                    layer.append(step)
+                elif step.caller in callers or len(callers) < DEPTH:
                     callers.add(step.caller)
                     layer.append(step)
             found += layer
@@ -178,9 +199,8 @@ class Reach:
             if written.is_own_attribute and cls and f"@{written.name}.setter" in cls.module.source.text:
                 if setter := self.project.method(cls, f"{written.name}#setter"):
                     yield setter, ast.Call(ast.Name(OwnAttribute.of(written.name), ast.Load()), [], [])
-        for node in statement.nodes if CALL in statement.tokens and statement.kind != "def" else ():
-            call = direct_call(node) or node
-            if isinstance(call, ast.Call) and (self.is_near(call, scope) or _is_for_effect(call, node, statement)):
+        for call in _calls_made(statement):
+            if self.is_near(call, scope) or _is_for_effect(call, statement):
                 if helper := self.project.callee(call, scope, cls):
                     yield helper, call
 
@@ -205,9 +225,14 @@ class Reach:
         return is_local or Variable("self") in map(dotted, call.args)
 
 
-def _is_for_effect(call: ast.Call, node: ast.AST, statement: Statement) -> bool:
-    whole = statement.parts[0] if statement.kind == "call" else None
-    return whole is not None and (whole is node or getattr(whole, "value", None) is call)
+def _calls_made(statement: Statement) -> list[ast.Call]:
+    nodes = statement.nodes if CALL in statement.tokens and statement.kind != "def" else ()
+    calls = (direct_call(node) if type(node) is ast.Await else node for node in nodes)
+    return [call for call in calls if type(call) is ast.Call]
+
+
+def _is_for_effect(call: ast.Call, statement: Statement) -> bool:
+    return statement.kind == "call" and call.func is getattr(plain(statement.parts[0]), "func", None)
 
 
 def _only_yields(loop: Statement) -> bool:

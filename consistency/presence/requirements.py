@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from consistency.outline.effects import only_looks
@@ -10,8 +10,8 @@ from consistency.outline.guards import guard_helper, is_guard, is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted
-from consistency.presence.flag_states import conditions
 from consistency.presence.place import Place
 from consistency.presence.reach import Reach, Step
 from consistency.presence.stops import errors_of, stops_of
@@ -44,11 +44,8 @@ class Inspector(NamedTuple):
 
     def write(self, function: Scope) -> Proof | None:
         """A write to the flag, in the function or in the object's own helpers."""
-        for step in self.steps(function):
-            if any(flag in step.scope.text for flag in self.flags):
-                if any(self._is_write(node, step.scope) for node in step.statement.nodes):
-                    return _proof(step, [step.statement])
-        return None
+        mentioning = (step for step in self.steps(function) if any(flag in step.statement.text for flag in self.flags))
+        return next((_proof(step, [step.statement]) for step in mentioning if self._sets_flag(step)), None)
 
     def steps(self, function: Scope) -> Iterator[Step]:
         """Its own statements, then those of the helpers that work on the same object."""
@@ -69,32 +66,23 @@ class Inspector(NamedTuple):
     def _guards(self, step: Step) -> bool:
         statement = step.statement
         if is_guard(statement):
-            following = statement.parent.children[statement.position + 1 :][:1] if statement.parent else []
+            following = statement.after(1)
             stops = stops_of(step) or any(s.kind == "raise" for s in following)  # `if ready: return`, then `raise`
             return bool(stops) and self._tests_flag(step)
         if statement.kind == "decorator":  # `@needs("ready")`
             is_named = any(isinstance(n, ast.Constant) and n.value in self.flags for n in statement.nodes)
             return is_named and any(is_guard(inner.statement) for inner in step.inner)
-        if statement.kind != "call" or not self._reads(statement.nodes, step.scope, set(), 0):
+        if statement.kind != "call" or step.inner:  # a helper's guards are steps of their own
             return False
-        if step.inner:  # `require_state(self.state, READY)`
-            return any(map(is_guard, step.inner[0].statement.clauses()))
-        return bool(_CHECKING.search(dotted(statement.parts[0]).rpartition(".")[2]))
+        return bool(_CHECKING.search(dotted(statement.parts[0]).rpartition(".")[2])) and self._reads_flag(step)
 
     def _comes_first(self, step: Step) -> bool:
         place = Place(step)
         if not place.always_runs or place.swallows(errors_of(step.statement)):
             return False
-        for link in step.chain():
-            own = link.statement.clauses()
-            for level in (
-                link.statement,
-                *(block.statement for block in Place(link).blocks if block.scope is link.scope),
-            ):
-                before = level.parent.children[: level.position] if level.parent and level.kind != "decorator" else []
-                if not all(self._only_gets_ready(s, link.scope) for s in before if s not in own):
-                    return False
-        return True
+        own = {clause for link in step.chain() for clause in link.statement.clauses()}
+        earlier = ((s, level.scope) for level in place.levels for s in level.statement.before() if s not in own)
+        return all(self._only_gets_ready(statement, function) for statement, function in earlier)
 
     def _only_gets_ready(self, statement: Statement, function: Scope) -> bool:
         """Defaults, locals, logging or other guards."""
@@ -104,8 +92,7 @@ class Inspector(NamedTuple):
             stores = (n for n in inner.nodes if isinstance(n, ast.Attribute | ast.Subscript))
             if any(isinstance(node.ctx, ast.Store | ast.Del) for node in stores):
                 return False
-            calls = (node for node in inner.nodes if isinstance(node, ast.Call))
-            if not all(only_looks(call) or dotted(call.func).startswith("time.") for call in calls):
+            if not all(only_looks(call) or dotted(call.func).startswith("time.") for call in inner.calls):
                 if not (inner.kind == "with" or guard_helper(inner, function, self.project, self.cls)):
                     return False
         return True
@@ -115,44 +102,36 @@ class Inspector(NamedTuple):
         statement = guard.statement
         earlier = (s for s in guard.scope.statements if s.kind == "assign" and s.line < statement.line)
         used = (s for s in earlier if any(name.is_variable for name in s.writes & statement.words))
-        return [s for s in used if self._reads(s.nodes, guard.scope, set(), 1)]
+        return [s for s in used if self._reads_flag(guard.beside(s))]
 
     def _tests_flag(self, guard: Step) -> bool:
-        holders: set[str] = {name for holder in self._holders(guard) for name in holder.writes}
-        nodes = (node for test in conditions(guard.statement) for node in ast.walk(test))
-        return self._reads(nodes, guard.scope, holders, 2)
+        """By its own test, or by that of a clause before it."""
+        clauses = (guard.beside(c) for c in guard.statement.clauses() if c.position <= guard.statement.position)
+        return any(self._reads_flag(clause) or self._holders(clause) for clause in clauses)
 
-    def _reads(self, nodes: Iterable[ast.AST], function: Scope, holders: set[str], depth: int) -> bool:
-        """Directly, or through a property or predicate of the object."""
-        for node in nodes:
-            match node:
-                case ast.Attribute(value=ast.Name(id=owner), ctx=ast.Load()) if _may_be_self(owner, function):
-                    if node.attr in self.flags:
-                        return True
-                    helper = self.project.method(self.cls, node.attr) if self.cls and depth else None
-                    if helper and self._returns_flag(helper, depth - 1):
-                        return True
-                case ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(value=name), *_]) if (
-                    name in self.flags
-                ):
-                    return True
-                case ast.Name(ctx=ast.Load()) if node.id in holders or (node.id in self.flags and not self.cls):
-                    return True
-        return False
+    def _reads_flag(self, step: Step, depth: int = 2) -> bool:
+        """Directly, or through a short property or predicate of the object."""
+        if self._names_flag(step.meaning):
+            return True
+        names = (word.name for word in step.meaning if word.is_own_attribute and depth)
+        getters = filter(None, (self.project.method(self.cls, name) for name in names) if self.cls else ())
+        inside = (Reach(getter, self.project, self.cls).own for getter in getters if len(getter.statements) < 6)
+        deciding = (inner for steps in inside for inner in steps if inner.statement.kind in ("return", "if"))
+        return any(self._reads_flag(inner, depth - 1) for inner in deciding)
 
-    def _returns_flag(self, helper: Scope, depth: int) -> bool:
-        deciding = [s for s in helper.statements if s.kind in ("return", "if")]
-        return len(helper.statements) < 6 and any(self._reads(s.nodes, helper, set(), depth) for s in deciding)
+    def _sets_flag(self, step: Step) -> bool:
+        statement = step.statement
+        shared = {name for s in step.scope.statements if s.kind == "global" for name in s.words}
+        stores = (n for n in statement.nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
+        named = (call for call in statement.calls if dotted(call.func) == "setattr")
+        return bool(shared.intersection(self.flags, statement.assigned)) or any(
+            self._names_flag(step.says(node)) for node in (*stores, *named)
+        )
 
-    def _is_write(self, node: ast.AST, function: Scope) -> bool:
-        match node:
-            case ast.Attribute(value=ast.Name(id=owner), ctx=ast.Store()):
-                return node.attr in self.flags and _may_be_self(owner, function)
-            case ast.Call(func=ast.Name(id="setattr"), args=[_, ast.Constant(value=name), _]):
-                return name in self.flags
-            case ast.Name(ctx=ast.Store()) if node.id in self.flags:
-                return any(s.kind == "global" and node.id in s.words for s in function.all_statements)
-        return False
+    def _names_flag(self, tokens: Sequence[Token]) -> bool:
+        """Outside a class, the flag may be a variable, or belong to an object of any name."""
+        is_indirect = not self.cls or any(name in tokens for name in ("cls", "getattr", "setattr"))
+        return any(token.name in self.flags and (token.is_own_attribute or is_indirect) for token in tokens)
 
 
 def _proof(step: Step, statements: list[Statement]) -> Proof:
@@ -161,8 +140,3 @@ def _proof(step: Step, statements: list[Statement]) -> Proof:
         is_decorator = caller.statement.kind == "decorator"
         proof = Proof(caller.scope, [caller.statement], None if is_decorator else proof)
     return proof
-
-
-def _may_be_self(name: str, function: Scope) -> bool:
-    """A plain function or a decorator's wrapper gets the object under any name."""
-    return name in ("self", "cls") or function.owner is None or "self" not in function.bound

@@ -3,11 +3,11 @@
 from functools import lru_cache
 
 from consistency.match.case import Case
-from consistency.match.diff import Action, ScopeDiff
+from consistency.match.diff import Action, Edit, ScopeDiff
 from consistency.match.member_diff import MemberDiff
-from consistency.outline.statements import Statement
+from consistency.outline.statements import EXITS, Statement
 from consistency.presence.conditions import conjuncts, negated
-from consistency.presence.place import Place, branch_tests
+from consistency.presence.place import Place, branch_tests, exit_at_end
 from consistency.presence.reach import Reach, Step
 
 _BRANCHES = ("if", "elif", "else")
@@ -31,6 +31,8 @@ def only_rearranges_branches(case: Case) -> bool:
     edit, alignment = case.edit, case.edit.diff.alignment
     if edit.in_signature or edit.crossed or edit.in_new_scope:
         return False
+    if _trades_else_for_exit(edit):
+        return True
     if edit.action is Action.NEST:
         concerned = edit.olds
     elif all(statement.kind in _BRANCHES for statement in (*edit.olds, *edit.news)):
@@ -45,6 +47,18 @@ def only_rearranges_branches(case: Case) -> bool:
     return all(_work_before(before) == _work_before(after) for before, after in pairs[:1] + pairs[-1:])
 
 
+def _trades_else_for_exit(edit: Edit) -> bool:
+    """The edit is either of the two, and nothing follows the `else`."""
+    statement, alignment = edit.statement, edit.diff.alignment
+    branch = statement.clauses()[0] if statement.kind == "else" else statement.parent
+    twin = (alignment.forward if edit.olds else alignment.backward).get(branch) if branch else None
+    if not (branch and twin) or len(edit.olds + edit.news) > 1 or statement.kind not in ("else", *EXITS):
+        return False
+    leaving, ending = (twin, branch) if statement.kind == "else" else (branch, twin)
+    last, has_else = leaving.children[-1], [clause.kind for clause in ending.clauses()] == ["if", "else"]
+    return has_else and not last.words and last.kind == exit_at_end(ending)
+
+
 def _surroundings(step: Step) -> tuple[object, ...]:
     blocks = Place(step).blocks
     passed = (
@@ -57,7 +71,7 @@ def _surroundings(step: Step) -> tuple[object, ...]:
 def _work_before(step: Step) -> list[str]:
     """On its own path: a branch that was split in two around other work is not the same."""
     levels = (step.statement, *(block.statement for block in Place(step).blocks))
-    earlier = (s for level in levels if level.parent for s in level.parent.children[: level.clauses()[0].position])
+    earlier = (s for level in levels for s in level.clauses()[0].before())
     return sorted(statement.key for statement in earlier)
 
 

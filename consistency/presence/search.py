@@ -3,15 +3,16 @@
 from functools import lru_cache
 
 from consistency.match.align import is_generic
+from consistency.match.diff import follows_exits
 from consistency.match.pairing import Pairing
 from consistency.match.vocabulary import differing_tokens
 from consistency.outline.guards import flag_written, guard_helper, is_guard, is_log
 from consistency.outline.statements import EXITS, Parameter, Statement
 from consistency.outline.token_types import OwnAttribute, Text, Token
 from consistency.presence.copies import Copies
-from consistency.presence.facts import Fact, State
+from consistency.presence.facts import Fact, State, differs, falls_short
 from consistency.presence.guards import Guards
-from consistency.presence.place import Flaw, branch_tests, misorder
+from consistency.presence.place import Flaw, branch_tests, exit_at_end, misorder
 from consistency.presence.reach import Step
 
 __all__ = ["Fact", "Search", "State", "search_in"]
@@ -45,7 +46,8 @@ class Search:
         fact = self._header(step) if ours.block and ours.kind != "def" else self._copy(step)
         if fact.state is not State.ABSENT:
             return fact
-        return self._inline(step) or self._at_construction(step) or self._other_version(step) or fact
+        in_other_words = self._inline(step) or self._left_out(step) or self._at_construction(step)
+        return in_other_words or self._other_version(step) or fact
 
     def _copy(self, step: Step) -> Fact:
         flawed = []
@@ -55,9 +57,7 @@ class Search:
             flawed.append((copy, flaw))
         if flawed and not (is_generic(step.statement) or is_log(step.statement)):
             copy, flaw = min(flawed, key=lambda entry: entry[1].is_apart)
-            is_apart = flaw.is_apart or bool(copy.caller and flaw.under)
-            sentence = f"The sibling has `{copy.statement.brief}`, but {flaw.clause}."
-            return Fact(State.ABSENT if is_apart else State.WEAKER, sentence, copy)
+            return falls_short(copy, flaw.clause, flaw.is_apart or bool(copy.caller and flaw.under))
         return Fact(State.ABSENT, theirs=self._copies.partner(step))
 
     def _empty_helper(self, step: Step, copy: Step) -> Flaw | None:
@@ -67,9 +67,7 @@ class Search:
 
     def _header(self, step: Step) -> Fact:
         header, copies, partner = step.statement, self._copies, self._copies.partner(step)
-        if header.kind == "else" and all(
-            c.kind in ("if", "elif") and c.children[-1].kind in EXITS for c in header.clauses()[:-1]
-        ):
+        if header.kind == "else" and follows_exits(header):
             return Fact(State.EQUIVALENT, "The branches before it all leave, so it adds nothing.")
         inside = (step.beside(s) for s in list(header.walk())[1:] if self.alignment.is_exact(s) and not is_log(s))
         twins = [twin for inner in inside if copies.is_unique(inner) and (twin := copies.partner(inner))]
@@ -78,31 +76,27 @@ class Search:
         if twins and not outside and header.kind != "except":
             flaw = copies.flaw_in_itself(step, same) if same else None
             if flaw := flaw or misorder(step.entry, (same or twins[0]).entry, self.alignment):
-                return Fact(
-                    State.WEAKER,
-                    f"The sibling has `{(same or twins[0]).statement.brief}`, but {flaw.clause}.",
-                    same or twins[0],
-                )
+                return falls_short(same or twins[0], flaw.clause)
             return copies.found(step, same) if same else Fact(State.EQUIVALENT, theirs=twins[0])
         fact = self._copy(step)
         if fact.state is State.ABSENT and (tests := branch_tests(step)):
             alike = (copy for copy in copies.branches.get(tests, ()) if copies.is_free(copy, step))
             fact = next((copies.found(step, copy) for copy in alike if not copies.flaw(step, copy)), fact)
         if outside and fact.holds and fact.theirs:
-            sentence = (
-                f"The sibling has `{fact.theirs.statement.brief}`, but not around `{outside[0].statement.brief}`."
-            )
-            return Fact(State.WEAKER if len(outside) < len(twins) else State.ABSENT, sentence, fact.theirs)
+            return falls_short(fact.theirs, f"not around `{outside[0].statement.brief}`", len(outside) == len(twins))
         return fact
 
     def _only_guards(self, step: Step) -> bool:
         return bool(guard_helper(step.statement, step.scope, self.ours.project, self.ours.cls))
 
     def _inline(self, step: Step) -> Fact | None:
-        """We call a helper, and the sibling does that helper's work some other way."""
-        if step.statement.kind not in ("call", "decorator"):
+        """We call a helper, or fold statements into one, and the sibling does that work some other way."""
+        if step.unfolded:
+            work = [inner for inner in step.unfolded if not inner.statement.block]
+        elif step.statement.kind not in ("call", "decorator"):
             return None
-        work = [inner for inner in step.inner if not (is_generic(inner.statement) or is_log(inner.statement))]
+        else:
+            work = [inner for inner in step.inner if not (is_generic(inner.statement) or is_log(inner.statement))]
         if self._only_guards(step):
             outermost = (s for s in work if not (s.statement.parent and is_guard(s.statement.parent)))
             work = [inner for inner in outermost if is_guard(inner.statement) or self._only_guards(inner)]
@@ -111,7 +105,17 @@ class Search:
             facts.append(fact := self.find(inner))
             if not fact.holds:
                 return fact if fact.state is not State.ABSENT and is_guard(inner.statement) else None
-        return Fact(State.EQUIVALENT, "The sibling does what that helper does.", facts[0].theirs) if facts else None
+        return Fact(State.EQUIVALENT, "The sibling does that step by step.", facts[0].theirs) if facts else None
+
+    def _left_out(self, step: Step) -> Fact | None:
+        """We leave a branch with a bare `return` or `continue`, and nothing follows that branch in the sibling."""
+        ours = step.statement
+        if ours.kind in EXITS and not ours.words and ours.parent and (tests := branch_tests(step.beside(ours.parent))):
+            for branch in self._copies.branches.get(tests, ()):
+                has_other_branch = not branch.caller and len(branch.statement.clauses()) > 1
+                if has_other_branch and exit_at_end(branch.statement) == ours.kind:
+                    return Fact(State.EQUIVALENT, "Nothing follows that branch in the sibling.", branch)
+        return None
 
     def _at_construction(self, step: Step) -> Fact | None:
         """One gives an attribute its first value in the constructor, the other in the class or in a base."""
@@ -139,7 +143,7 @@ class Search:
         in_values = pairs and all(_is_value(token) for pair in pairs for token in pair)
         are_labels = all(token.is_text for token, _ in pairs) and not (ours.assigned or flag_written(ours))
         if ours.kind == theirs.kind == "raise" or (in_values and not are_labels):
-            return Fact(State.DIFFERENT, f"The sibling has `{theirs.brief}` for `{ours.brief}`.", partner)
+            return differs(partner, theirs, ours)
         return None
 
     def _parameter(self, ours: Parameter) -> Fact:
@@ -149,7 +153,7 @@ class Search:
             defaults = (ours.tokens[2:], self.alignment.tokens(ours)[2:])
             if ours.stars or theirs.tokens[2:] in defaults or step.meaning[2:] == partner.meaning[2:]:
                 return Fact(State.SAME, "The sibling has the same parameter.", partner)
-            return Fact(State.DIFFERENT, f"The sibling has `{theirs.brief}` for `{ours.brief}`.", partner)
+            return differs(partner, theirs, ours)
         name = self.pairing.translate(ours.name)
         rest = next((parameter.name for parameter in function.parameters if parameter.stars == "**"), None)
         if rest and not ours.stars:

@@ -3,9 +3,12 @@
 import ast
 import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import count
+from string import Formatter
 
+from consistency.match.sequences import grouped
 from consistency.outline.effects import is_pure
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.module import Scope
@@ -14,6 +17,7 @@ from consistency.outline.token_types import Structure
 from consistency.outline.tokens import dotted
 
 DEPTH = 3  # of names that stand for expressions with further names
+NEARBY = 4  # statements over which a name is trusted to keep its value
 CAUGHT = ast.Name(Structure.of("caught"), ast.Load())  # stands for a handler's variable
 
 
@@ -44,11 +48,37 @@ def _usual_form(node: ast.AST) -> ast.AST:
             return ast.Call(method, [key], [])
         case ast.Call(func=ast.Name(id="super") as name, args=[_, ast.Name(id="self")]):
             return ast.Call(name, [], [])
+        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(template)), attr="format")):
+            values = {str(n): value for n, value in enumerate(node.args)} | {k.arg: k.value for k in node.keywords}
+            return _interpolated(template, values) or node
+        case ast.BinOp(left=ast.Constant(value=str(template)), op=ast.Mod()) if not re.search("[{}]|%[^s]", template):
+            values = {str(n): value for n, value in enumerate(getattr(node.right, "elts", [node.right]))}
+            return _interpolated(template.replace("%s", "{}"), values) or node
+        case ast.Call(func=ast.Name(id="range") as name, args=[ast.Constant(value=0), stop]):
+            return ast.Call(name, [stop], [])
+        case ast.BoolOp(op=ast.Or(), values=[ast.BoolOp(op=ast.And(), values=[test, ast.Constant() as one]), other]):
+            return _usual_form(ast.IfExp(test, one, other)) if one.value else node
         case ast.IfExp(test=ast.UnaryOp(op=ast.Not(), operand=test)):
             return ast.IfExp(test, node.orelse, node.body)
         case ast.IfExp(test=ast.Compare(left=left, ops=[ast.IsNot()], comparators=right)):
             return ast.IfExp(ast.Compare(left, [ast.Is()], right), node.orelse, node.body)
     return node
+
+
+def _interpolated(template: str, values: Mapping[str | None, ast.expr]) -> ast.JoinedStr | None:
+    """As an f-string; None if the template is faulty, or a field is more than a name or a number."""
+    parts: list[ast.expr] = []
+    numbers = map(str, count())
+    try:
+        for text, field, layout, conversion in Formatter().parse(template):
+            parts.append(ast.Constant(text))
+            if field is not None:
+                spec = ast.JoinedStr([ast.Constant(layout)]) if layout else None
+                value = values[field or next(numbers)]
+                parts.append(ast.FormattedValue(value, ord(conversion) if conversion else -1, spec))
+    except (ValueError, KeyError):
+        return None
+    return ast.JoinedStr(parts)
 
 
 def spelled_out(node: ast.AST, statement: Statement, scope: Scope, depth: int = DEPTH) -> ast.AST:
@@ -94,9 +124,9 @@ def _definition(name: str, reader: Statement, scope: Scope) -> Statement | None:
         return None
     if is_literal or _is_alias(writer, scope):
         return writer
-    if reader.parent is not writer.parent or reader.position - writer.position > DEPTH + 1:
+    if reader.parent is not writer.parent or reader.position - writer.position > NEARBY:
         return None
-    between = writer.parent.children[writer.position + 1 : reader.position]
+    between = writer.after(reader.position - writer.position - 1)
     is_undisturbed = all(_leaves_alone(statement, writer) for statement in between)
     is_fresh_object = isinstance(writer.parts[-1], ast.List | ast.Dict | ast.Set)  # a second `[]` is another list
     return writer if is_undisturbed and is_pure(writer) and not is_fresh_object else None
@@ -120,11 +150,7 @@ def _leaves_alone(statement: Statement, writer: Statement) -> bool:
 
 @lru_cache(maxsize=64)
 def _writers(scope: Scope) -> dict[str, list[Statement]]:
-    found: dict[str, list[Statement]] = {}
-    for statement in (*scope.parameters, *scope.all_statements):
-        for name in statement.assigned:
-            found.setdefault(name, []).append(statement)
-    return found
+    return grouped((name, s) for s in (*scope.parameters, *scope.all_statements) for name in s.assigned)
 
 
 @lru_cache(maxsize=16)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from consistency.match.names import plain_name
-from consistency.outline.guards import is_guard, is_log
-from consistency.outline.statements import EXITS, INERT, Statement
+from consistency.outline.guards import is_guard, work_in
+from consistency.outline.statements import EXITS, Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted
 from consistency.presence.conditions import Junction, Test, cases, negated, terms
@@ -32,10 +32,9 @@ def subjects_of(stops: list[Stop]) -> frozenset[Token]:
 
 def only_leaves(statement: Statement) -> bool:
     """A guard, or a branch among others that does what one would."""
-    if statement.kind not in ("if", "elif"):
+    if statement.clauses()[0].kind != "if":
         return is_guard(statement)
-    first = next((child for child in statement.children if child.kind not in INERT and not is_log(child)), None)
-    return bool(first and first.kind in EXITS) or is_guard(statement)
+    return any(first.kind in EXITS for first in work_in(statement)[:1]) or is_guard(statement)
 
 
 def stops_of(guard: Step) -> list[Stop]:
@@ -69,12 +68,9 @@ def _way_out(step: Step) -> tuple[str, ...]:
     statement = step.statement
     if isinstance(statement.node, ast.Raise):
         error = dotted(statement.node.exc).removesuffix("()").rpartition(".")[2]
-        return (
-            "raise",
-            plain_name(error),
-            *(token for token in statement.tokens if token.is_value and not token.is_text),
-        )
+        values = (token for token in statement.tokens if token.is_value and not token.is_text)
+        return "raise", plain_name(error), *values
     holders = [holder for holder in statement.ancestors() if holder.kind == "def"]
     # A function for each item, where the twin has a loop.
-    ends_an_item = statement.kind == "return" and len(statement.tokens) == 1 and len(holders) > 1 and not step.caller
+    ends_an_item = statement.kind == "return" and len(statement.tokens) == 1 and len(holders) > 1 and not step.in_helper
     return SKIPS if ends_an_item else (statement.kind, *step.meaning[1:])

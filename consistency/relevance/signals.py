@@ -5,10 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from consistency.findings import Verdict
-from consistency.match.diff import Action, Edit
 from consistency.match.names import name_parts
-from consistency.outline.guards import can_raise, is_log
-from consistency.outline.statements import Statement
 from consistency.relevance.gap import Gap, Sizes, size_of, sizes
 
 FOR, AGAINST = True, False
@@ -107,12 +104,6 @@ def own_things(gap: Gap) -> float:
     return bool(unknown or is_labelled or any(not theirs.mentions(package) for package in packages))
 
 
-@signal(AGAINST, "it changes no behaviour: it only logs, moves or renames code")
-def only_tidies(gap: Gap) -> float:
-    tidy = sum(size_of(edit) for edit in gap.edits if _only_tidies(edit, gap))
-    return tidy / sum(map(size_of, gap.edits))
-
-
 @signal(AGAINST, "it only takes code away")
 def only_removes(gap: Gap) -> float:
     return not any(judgement.edit.gained_words for judgement in gap.whole)
@@ -138,28 +129,3 @@ def few_share_it(gap: Gap) -> float:
 
 def _share(counts: Sizes, verdict: Verdict) -> float:
     return counts[verdict] / max(counts.total(), 1)
-
-
-def _only_tidies(edit: Edit, gap: Gap) -> bool:
-    statements = [s for s in (*edit.olds, *edit.news) if not s.block] or [*edit.olds, *edit.news]
-    if all(map(_only_logs, statements)):
-        return True
-    if edit.action is Action.REMOVE and not edit.in_signature:
-        distinct = [statement for statement in edit.olds if len(statement.words) > 1]
-        return bool(distinct) and all(gap.siblings.source.appears_elsewhere(s, edit.diff) for s in distinct)
-    if edit.action is Action.ADD and edit.statement.kind == "parameter":
-        return not any(edit.statement.writes & s.words for s in edit.diff.new.statements) and not edit.diff.new.is_stub
-    swapped = edit.gained_words | edit.lost_words
-    is_rename = edit.action is Action.CHANGE and edit.gained.total() == edit.lost.total() == len(swapped) / 2
-    return (
-        is_rename
-        and all(word.is_name for word in swapped)
-        and not can_raise(edit.statement)
-        and edit.gained_words.isdisjoint(edit.diff.old.words)
-    )
-
-
-def _only_logs(statement: Statement) -> bool:
-    return is_log(statement) or (
-        statement.kind == "call" and any("log" in name_parts(w.name) for w in statement.words if w.is_name)
-    )

@@ -14,7 +14,6 @@ WEIGHTS = {
     "change_is_foreign": -0.10,
     "file_is_foreign": -1.65,
     "own_things": -0.14,
-    "only_tidies": -0.07,
     "only_removes": -0.19,
     "own_version": -1.14,
     "refused": -0.51,

@@ -7,12 +7,7 @@ from typing import NamedTuple
 from consistency.checks.context import Context
 from consistency.checks.parity.askers import audiences
 from consistency.checks.parity.ids import change_id, feature_id, former_feature_ids
-from consistency.checks.parity.wording import (
-    deleted_member,
-    finding_for,
-    reorders_parameters,
-    waivable_at,
-)
+from consistency.checks.parity.wording import deleted_member, finding_for, reorders_parameters, waivable_at
 from consistency.findings import Finding, Severity, Verdict
 from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
@@ -20,6 +15,7 @@ from consistency.match.diff import Action
 from consistency.match.features import features
 from consistency.match.member_diff import MemberDiff
 from consistency.match.pairing import Siblings
+from consistency.match.sequences import grouped
 from consistency.presence.changes import judge_change
 from consistency.relevance.confidence import rate_together
 from consistency.relevance.gap import Answers, Gap
@@ -75,9 +71,7 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
 
 def _findings(group: Group, asked: list[Asked], context: Context) -> Iterator[Finding]:
     feature_ids, former_ids = _feature_ids(asked)
-    reported: dict[Siblings, list[Judgement]] = defaultdict(list)
-    for item in asked:
-        reported[item.siblings] += item.judgements
+    reported = grouped((item.siblings, judgement) for item in asked for judgement in item.judgements)
     context.unmatched.update(j.edit for item in asked for j in item.judgements if j.is_unmatched)
     for item in asked:
         places = list(_by_place(item.judgements))
@@ -146,11 +140,8 @@ def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:
     for item in sorted(asked, key=lambda item: -item.siblings.resemblance):
         kept = []
         for judgement in item.judgements:
-            subjects = (
-                _subjects(judgement)
-                if judgement.verdict is not Verdict.FOREIGN and not _inline_waiver(judgement)
-                else []
-            )
+            is_told = judgement.verdict is not Verdict.FOREIGN and not _inline_waiver(judgement)
+            subjects = _subjects(judgement) if is_told else []
             if all(told.get(subject, item.siblings) is item.siblings for subject in subjects):
                 told |= dict.fromkeys(subjects, item.siblings)
                 kept.append(judgement)
@@ -179,10 +170,8 @@ def _is_wanted(judgement: Judgement, group: Group, siblings: Siblings) -> bool:
 
 def _by_place(judgements: list[Judgement]) -> Iterator[tuple[list[Judgement], tuple[str, ...]]]:
     """One finding for each function, check and verdict. Edits that an inline waiver covers get one of their own."""
-    places: dict[object, dict[str, list[Judgement]]] = defaultdict(lambda: defaultdict(list))
-    for j in judgements:
-        places[j.edit.diff, j.target, j.check, j.verdict][_inline_waiver(j)].append(j)
-    for parts in places.values():
+    for place in grouped(((j.edit.diff, j.target, j.check, j.verdict), j) for j in judgements).values():
+        parts = grouped((_inline_waiver(judgement), judgement) for judgement in place)
         yield from ((alike, (waiver,) if waiver and len(parts) > 1 else ()) for waiver, alike in parts.items())
 
 

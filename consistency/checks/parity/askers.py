@@ -1,10 +1,9 @@
 """Who asks whom. Where many members made the very same edits, asking everyone of everyone would be quadratic."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from consistency.match.member_diff import MemberDiff
-from consistency.match.sequences import overlap
+from consistency.match.sequences import grouped, overlap
 from consistency.waivers import inline_waivers
 
 FEW = 3  # members with the same edits that still ask everyone
@@ -12,9 +11,7 @@ FEW = 3  # members with the same edits that still ask everyone
 
 def audiences(sources: Sequence[MemberDiff], members: Sequence[MemberDiff]) -> dict[MemberDiff, list[MemberDiff]]:
     """Among members with the same edits, each asks the next. Any other is asked by the one that it resembles most."""
-    alike = defaultdict(list)
-    for source in sources:
-        alike[_edits_of(source) if len(sources) > FEW else source].append(source)
+    alike = grouped((_edits_of(source) if len(sources) > FEW else source, source) for source in sources)
     found: dict[MemberDiff, list[MemberDiff]] = {}
     for same in alike.values():
         if len(same) <= FEW:

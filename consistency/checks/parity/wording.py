@@ -153,8 +153,7 @@ def _head_lines(edit: Edit) -> tuple[int, int]:
         return edit.news[0].line, max(statement.end_line for statement in edit.news)
     # A removal shows at the statement that now stands in its place.
     removed, forward = edit.olds[0], edit.diff.alignment.forward
-    block = removed.parent.children if removed.parent and not edit.in_signature else []
-    around = [*block[removed.position + 1 :], *reversed(block[: removed.position]), *removed.ancestors()]
+    around = [*removed.after(), *reversed(removed.before()), *removed.ancestors()]
     kept = next(forward[statement] for statement in around if statement in forward)
     line = edit.diff.new.line if kept is edit.diff.new.statement else kept.line
     return line, line

@@ -1,7 +1,7 @@
 """The `require` check: a group's contract holds in every member that has the function."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import nullcontext, suppress
 
 from consistency.checks.context import Context
 from consistency.checks.faults import Fault, Skipping, introduced, listed
@@ -105,11 +105,9 @@ def mistakes(project: Project, rules: Rules, groups: list[Group]) -> list[tuple[
         instances = [group for group in groups if group.rule.name == rule.name]
         unmatched = {(entry, glob): None for entry in rule.require for glob in entry.functions if instances}
         with suppress(UnreadableError, RecursionError):  # a member that cannot be read may hold the function
-            for obligation in (
-                obligation for group in instances for obligation in obligations(group, project, _raising)
-            ):
-                for glob in obligation.globs:
-                    unmatched.pop((obligation.entry, glob), None)
+            owed = (one for group in instances for one in obligations(group, project, lambda _: nullcontext()))
+            for named in ((one.entry, glob) for one in owed for glob in one.globs):
+                unmatched.pop(named, None)
             for entry, glob in unmatched:
                 paths = {member.new_path for group in instances for member in group.members if member.is_python}
                 names = {function.name for path in paths if path for function in project.module(path).functions}
@@ -134,10 +132,8 @@ def _gaps(owed: list[Obligation], skipping: Skipping) -> dict[Fault, Obligation]
     for obligation in owed:
         with skipping(obligation.function.module.path):
             if obligation.is_broken:
-                gaps[obligation.function, obligation.entry.kind, obligation.entry.flag] = (
-                    _fault(obligation, owed),
-                    obligation,
-                )
+                place = obligation.function, obligation.entry.kind, obligation.entry.flag
+                gaps[place] = _fault(obligation, owed), obligation
     return dict(gaps.values())
 
 
@@ -173,12 +169,5 @@ def _finding(fault: Fault, group: Group, given: Donation) -> Finding:
     return finding._replace(advice=f"{finding.advice} {given.remark}".strip())
 
 
-@contextmanager
-def _raising(path: str) -> Iterator[None]:
-    yield
-
-
-@contextmanager
-def _ignoring_unreadable(path: str) -> Iterator[None]:
-    with suppress(UnreadableError, RecursionError):
-        yield
+def _ignoring_unreadable(path: str) -> suppress:
+    return suppress(UnreadableError, RecursionError)
