@@ -92,7 +92,7 @@ def _renames(comparison: Comparison, task: Task) -> dict[str, str]:
     members = (
         member for rules in task.rules for group in groups_in_change(rules, comparison) for member in group.members
     )
-    pairs = (comparison.follow(path) for member in members for path in (member.path, *member.companions))
+    pairs = (comparison.follow(path) for member in members for path in member.files)
     return {old: new for old, new in pairs if old and new and old != new}
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from consistency.checks.context import Context
 from consistency.findings import Finding
+from consistency.rules.patterns import is_python
 
 
 class Lack(NamedTuple):
@@ -35,9 +36,9 @@ def lacks_in(context: Context, findings: Iterable[Finding] = ()) -> Iterator[Lac
 def edits_by_file(context: Context) -> dict[str, frozenset[str]]:
     """By a member's path, the words that were edited in it or its companions."""
     members = [member for group in context.groups for member in group.members if member.is_python]
-    files = {path for member in members for path in (member.path, *member.companions) if path.endswith((".py", ".pyi"))}
+    files = {path for member in members for path in filter(is_python, member.files)}
     own = {path: _edited_words(context, path) for path in files & context.comparison.touched}
-    return {m.path: frozenset[str]().union(*(own.get(path, ()) for path in (m.path, *m.companions))) for m in members}
+    return {m.path: frozenset(word for path in m.files for word in own.get(path, ())) for m in members}
 
 
 def _edited_words(context: Context, path: str) -> frozenset[str]:

@@ -12,6 +12,7 @@ from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
 from consistency.patch import FileEdit
 from consistency.rules.groups import Group, Member
+from consistency.rules.patterns import is_python
 
 
 class Rewound:
@@ -24,9 +25,8 @@ class Rewound:
         self.after: dict[str, bytes] = {}
         self._kept: dict[str, bytes] = {}  # today's text of what was set back in a file that holds a sibling too
         others = [other for other in group.members if other is not member]
-        for path in (member.path, *member.companions):
-            is_own = path.endswith((".py", ".pyi")) and not any(path in other.companions for other in others)
-            if is_own and (versions := commit.versions(path)):
+        for path in filter(is_python, member.files):
+            if not any(path in other.companions for other in others) and (versions := commit.versions(path)):
                 module, names = today.module(path), commit.renames(path)
                 old, new = (with_class_names(version, names, module) for version in versions)
                 # A name that the commit did away with, and that is back, marks a revert.

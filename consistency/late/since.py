@@ -106,14 +106,15 @@ class Since:
         return {("+" if j.edit.news else "-", j.edit.statement.line) for j in found if j.verdict is verdict}
 
     def _at_the_time(self, finding: Finding) -> list[Verdict]:
-        """The verdicts of `check` where the commit edited the sibling's function too."""
+        """The verdicts of `check` where the commit edited the sibling's function too, but for older conflicts."""
         found = []
         for case in self.cases(finding):
             sibling = case.pairing.siblings.target.new
             then = self._commit.diff_of(sibling.path, sibling.selector)
             judgement = then and then.old.module is not then.new.module and self._put(case, then)
             if judgement and judgement.case and judgement.case.pairing.their_edits:
-                found.append(judgement.verdict)
+                is_older = judgement.version not in judgement.case.pairing.their_new_statements
+                found += [judgement.verdict] * (judgement.verdict is not Verdict.CONFLICT or not is_older)
         return found
 
     def _put(self, case: Case, target: MemberDiff) -> Judgement | None:

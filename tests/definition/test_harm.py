@@ -3,7 +3,7 @@
 import asyncio
 from textwrap import indent
 
-from definition.definitions import async_store, stage, store, table, unchanged
+from definition.definitions import async_store, found, stage, store, table, unchanged
 
 GONE = "-\n-def has(self, key):\n-    return self.link.read(key) is not None"
 RENAMED = "|\n-def has(self, key):\n+def holds(self, key):\n|    return self.link.read(key) is not None"
@@ -139,5 +139,13 @@ def test_a_drafted_iterator_runs(repo):
 
 
 def test_a_test_for_none_is_not_drafted_where_the_attribute_is_a_truth_value(repo):
-    ours = store("+\n+def is_idle(self):\n+    return self.busy is None", init="|self.busy = None")
-    assert "never sets it to" in refusal(repo, ours, store(init="|self.busy = False"))
+    ours = store(top="+def is_idle(store):\n+    return store.busy is None", init="|self.busy = None")
+    stage(repo, {"a.py": ours, "b.py": store(init="|self.busy = False")})
+    [finding] = found(repo)
+    assert "never sets it to" in repo.run("fix", "--only", finding["id"], "--format", "json").out
+
+
+@table("method, use", {"with": ("__enter__", "with self: self.get(1)"), "for": ("__iter__", "return sorted(self)")})
+def test_no_twin_is_drafted_that_needs_a_special_method_of_the_source(repo, method, use):
+    ours = store(f"|\n|def {method}(self):\n|    return self.link\n+\n+def go(self):\n+    {use}")
+    assert f"it needs `{method}`" in refusal(repo, ours, store())

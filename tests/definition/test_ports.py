@@ -184,7 +184,7 @@ def test_a_rename_reaches_the_uses_in_other_files(repo):
                 "a.py": store("+def snapshot(self):\n+    return self.db.snap()", init="|self.db = Red()"),
                 "b.py": store(init="|self.db = Blue()"),
             },
-            "the sibling has no `self.db` of that class",
+            "`self.db` may be another kind of thing in the sibling",
         ),
         "an attribute that only the source's class has": (
             {

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from consistency.match.case import Case
 from consistency.match.changes import Change
 from consistency.match.diff import ScopeDiff
-from consistency.match.names import plain_name
 from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
@@ -25,7 +24,7 @@ from consistency.port.nodes import New
 from consistency.port.proof.result import Ported
 from consistency.port.reads import everything_in
 from consistency.port.text import DeclineError, Splice
-from consistency.port.values import MAX_STEPS, origins, use_of
+from consistency.port.values import MAX_STEPS, use_of
 
 _STREAMS = ("Iterator", "Iterable", "Generator")
 
@@ -78,7 +77,6 @@ def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: 
     siblings, ours, stub = files.siblings(siblings), files.scope(ours), files.scope(home).members[key]
     diff = ScopeDiff.adding(ours, [s for s in ours.statement.children if s in ours.statements])
     pairing, draft = siblings.pairing(diff, stub), Draft(stub.module)
-    _require_same_objects(pairing)
     _require_same_habits(pairing)
     needs = Needs(draft, pairing, ours, [])
     if is_async and not ours.is_async and home.is_class:
@@ -195,25 +193,6 @@ def _learn_awaitables(needs: Needs) -> None:
     for word in map(needs.pairing.translate, needs.holder.words):
         if word.is_own_attribute and gives_awaitable(word, MAX_STEPS):
             needs.draft.ledger.copied_async[cls, word] = use_of(project.method(cls, word.name) or cls)
-
-
-def _require_same_objects(pairing: Pairing) -> None:
-    """Two back ends may both have a `self.client`, and nothing else in common."""
-    ours, cls, project = pairing.diff.new, pairing.target_class, pairing.siblings.project
-    if not (ours.owner and cls):
-        return
-
-    def makers(holder: Scope, name: str) -> set[str]:
-        methods = (m for base in project.lineage(holder) for m in base.members.values() if name in m.text)
-        made = (origin for method in methods for origin in origins(method).get(name, ()) if origin.endswith("()"))
-        return {plain_name(origin[:-2].rpartition(".")[2]) for origin in made}
-
-    for node in ast.walk(ours.node):
-        if isinstance(node, ast.Attribute) and (name := dotted(node.value)) in ours.words and name.startswith("self."):
-            kinds = makers(ours.owner, name), makers(cls, pairing.renames.get(name, name))
-            is_shown = pairing.dialect.across_flavours and node.attr in cls.identifiers
-            if any(kinds) and kinds[0].isdisjoint(kinds[1]) and not is_shown:
-                raise DeclineError(f"it calls `{dotted(node)}`, and the sibling has no `{name}` of that class")
 
 
 def _require_same_habits(pairing: Pairing) -> None:
