@@ -1,7 +1,8 @@
 """Part of condition 4: no way out of the function parts two statements that work on one thing."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product, takewhile
 
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import EXITS, Statement
@@ -50,25 +51,28 @@ def _own_exits(port: Ported) -> Iterator[str]:
 
 def _new_exits(port: Ported) -> Iterator[str]:
     """The sibling's last word on a thing that it has worked on before may be what tidies that away."""
-    exits = [s for s in port.added.values() if s.kind in EXITS or s.kind == "assert"]
-    for last in (s for s in port.own if exits and not _always_runs(s)):
-        ways_out = [way_out for way_out in exits if way_out.line < last.line]
-        for first in _begun(last, port) if ways_out else ():
-            for way_out in (s for s in ways_out if _comes_between(first, s, last)):
-                yield f"`{way_out.brief}` would come after `{first.brief}`, and skip the sibling's own `{last.brief}`"
-
-
-def _begun(last: Statement, port: Ported) -> Iterator[Statement]:
-    """The work that it may end. It ends none if it gives a value, or fills a variable that is then put to use."""
     now = port.sides.after
-    gives_a_value = any(use.effect is Effect.ASKS for use in uses_in(last))
-    for subject, part in () if gives_a_value else sorted(worked_on(last, now)):
-        run = list(now.in_run(subject))
-        if not (now.is_local(subject) and any(s.line > last.line and s.kind != "call" for s, _ in run)):
-            for first in (s for s, found in run if found.use.part == part and last.parent in [*s.ancestors()]):
-                is_made = first.kind == "assign" and subject in first.assigned and port.is_own(first)
-                if is_made or (subject, part) in worked_on(first, now):
-                    yield first
+    exits = [s for s in port.added.values() if s.kind in EXITS or s.kind == "assert"]
+    last_line = max((way_out.line for way_out in exits), default=0)
+    begun: dict[Piece, list[Statement]] = defaultdict(list)
+    for first in takewhile(lambda s: s.line < last_line, port.after.statements):
+        made = first.assigned if first.kind == "assign" and port.is_own(first) else ()
+        for piece in worked_on(first, now) | {(name, ()) for name in made}:
+            begun[piece].append(first)
+    for last in (s for s in port.own if begun and not _always_runs(s)):
+        ways_out = [way_out for way_out in exits if way_out.line < last.line]
+        for piece in sorted(worked_on(last, now) & begun.keys()) if ways_out else ():
+            for first, way_out in product(begun[piece], ways_out):
+                if _comes_between(first, way_out, last) and _may_end(last, first, piece[0], now):
+                    yield f"`{way_out.brief}` would skip the sibling's own `{last.brief}`, after `{first.brief}`"
+
+
+def _may_end(last: Statement, first: Statement, subject: Token, side: Side) -> bool:
+    """Not if it runs only at times, gives a value, or fills a variable that is then put to use."""
+    if last.parent not in [*first.ancestors()] or any(use.effect is Effect.ASKS for use in uses_in(last)):
+        return False
+    later = (found.statement for found in side.everywhere(subject) if found.statement.line > last.line)
+    return not side.is_local(subject) or all(statement.kind == "call" for statement in later)
 
 
 def _lacking_exits(port: Ported) -> Iterator[str]:

@@ -75,8 +75,7 @@ class Describer(NamedTuple):
             return frozenset()
         if definition := self.side.definition(subject):
             return self._inside(definition).definition(is_direct=self.steps == STEPS)
-        setters = self.side.setters(subject, at)
-        if not setters or (subject in self.side.function.module.top.imports and not self.side.is_local(subject)):
+        if not (setters := self.side.setters(subject, at)):
             return _one("outside")
         kinds = _union(self._inside(found.scope)._set_by(found.statement, subject) for found in setters)
         return _marked(kinds, frozenset(self._entries(subject))) if self.lens.items else kinds

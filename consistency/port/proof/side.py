@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,7 +51,9 @@ class Side(NamedTuple):
 
     def is_data(self, subject: Token) -> bool:
         """A variable or an attribute, as opposed to a definition, an import or a built-in."""
-        return not self.definition(subject) and bool(subject.is_own_attribute or self.setters(subject))
+        top = self.function.module.top
+        is_global = subject in top.bound and subject not in top.imports
+        return (subject.is_own_attribute or is_global or self.is_local(subject)) and not self.definition(subject)
 
     def definition(self, subject: Token | None) -> Scope | None:
         """A method of its class, or a function or class of its file."""
@@ -85,8 +87,8 @@ class Side(NamedTuple):
     def setters(self, subject: Token, at: Statement | None = None) -> list[Occurrence]:
         """For a local variable, only those that may be the last to run before `at`."""
         if not self.is_local(subject):
-            return _shared_setters(subject, self._holder(subject), self.project)
-        found = [occurrence for occurrence in self.everywhere(subject) if occurrence.use.effect is Effect.SETS]
+            return _shared_setters(subject, self._holder(subject), self.project) if self.is_data(subject) else []
+        found = _setters_in(self.function, subject)
         if at is None:
             return found
         around, last = {at, *at.ancestors()}, []
@@ -106,11 +108,10 @@ class Side(NamedTuple):
             for helper, parameter, value in self.arguments(statement):
                 inner = occurrences_in(helper, parameter) if subject_of(value) == subject else ()
                 yield from ((statement, found) for found in inner if found.use.effect is not Effect.SETS)
-        if not self.is_local(subject) and len(self.everywhere(subject)) > len(own):
-            for statement in self.function.statements:
-                helpers = (helper for helper in self.helpers_run_by(statement) if subject.name in helper.identifiers)
-                inside = (helper for helper in helpers if not _is_local(subject, helper))
-                yield from ((statement, found) for helper in inside for found in occurrences_in(helper, subject))
+        if not self.is_local(subject) and (scopes := _seeing(subject, self._holder(subject), self.project)):
+            for statement, helper in _helper_runs(self.function, self.cls, self.project):
+                if helper in scopes:
+                    yield from ((statement, found) for found in occurrences_in(helper, subject))
 
     def arguments(self, statement: Statement) -> Iterator[tuple[Scope, Token, ast.expr]]:
         """What it passes to helpers, each after the helper and its parameter."""
@@ -147,27 +148,41 @@ def _is_local(subject: Token, function: Scope) -> bool:
     return is_bound and subject not in declared_names(function, "global") and subject not in function.imports
 
 
-@lru_cache(maxsize=64)
-def _shared_occurrences(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
-    if holder is None:
-        return []
-    scopes = list(naming(holder.module.top, subject.name))
-    if holder.is_class:
+def _setters_in(scope: Scope, subject: Token) -> list[Occurrence]:
+    spelling = Variable(subject.name) if scope.is_class else subject
+    statements = (s for s in _by_word(scope).get(subject.name, ()) if s.kind not in ("call", "return", "raise"))
+    return [Occurrence(scope, statement, Use(spelling)) for statement in statements if spelling in statement.assigned]
+
+
+@lru_cache(maxsize=1024)
+def _seeing(subject: Token, holder: Scope | None, project: Project) -> KeysView[Scope]:
+    """The scopes that name it: in a class with its bases and its heirs in the file, or else in the file."""
+    scopes = list(naming(holder.module.top, subject.name)) if holder else []
+    if holder and holder.is_class:
         scopes = [s for s in scopes if (cls := s if s.is_class else s.owner) and holder in project.lineage(cls)]
         scopes += (scope for base in project.lineage(holder)[1:] for scope in naming(base, subject.name))
-    else:
-        scopes = [s for s in scopes if not (_is_local(subject, s) or (s.is_class and subject in s.bound))]
-    return [occurrence for scope in scopes for occurrence in occurrences_in(scope, subject)]
+    return dict.fromkeys(s for s in scopes if not (_is_local(subject, s) or (s.is_class and subject in s.bound))).keys()
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)
+def _shared_occurrences(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
+    return [found for scope in _seeing(subject, holder, project) for found in occurrences_in(scope, subject)]
+
+
+@lru_cache(maxsize=1024)
 def _shared_setters(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
     """One for each wording."""
-    found = (found for found in _shared_occurrences(subject, holder, project) if found.use.effect is Effect.SETS)
-    return list({occurrence.statement.key: occurrence for occurrence in found}.values())
+    found = (setter for scope in _seeing(subject, holder, project) for setter in _setters_in(scope, subject))
+    return list({setter.statement.key: setter for setter in found}.values())
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8)
+def _helper_runs(function: Scope, cls: Scope | None, project: Project) -> list[tuple[Statement, Scope]]:
+    side = Side(function, cls, project)
+    return [(statement, helper) for statement in function.statements for helper in side.helpers_run_by(statement)]
+
+
+@lru_cache(maxsize=4096)
 def _by_word(scope: Scope) -> dict[str, list[Statement]]:
     index = defaultdict(list)
     for statement in (*scope.decorators, *scope.parameters, *scope.statements):

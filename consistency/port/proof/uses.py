@@ -80,7 +80,7 @@ class Use(NamedTuple):
         return all(a == b or ANY_ITEM in (a, b) for a, b in zip(self.part, other.part, strict=False))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def uses_in(statement: Statement) -> list[Use]:
     """Of its header."""
     parents, inner = _parents(statement), inner_variables(statement.nodes)
@@ -109,7 +109,8 @@ def subject_of(node: ast.AST | None) -> Token | None:
 
 def _parents(statement: Statement) -> dict[ast.AST, ast.AST]:
     """`await` is left out, and a thread hop is the call that it makes."""
-    parents = {child: parent for parent in (statement.node, *statement.nodes) for child in ast.iter_child_nodes(parent)}
+    holders = (node for node in (statement.node, *statement.nodes) if not isinstance(node, ast.Name | ast.Constant))
+    parents = {child: parent for parent in holders for child in ast.iter_child_nodes(parent)}
     for node in (node for node in statement.nodes if isinstance(node, ast.Await) and node in parents):
         call = direct_call(node)
         parents |= dict.fromkeys(ast.iter_child_nodes(call), call) if call else {}
