@@ -6,6 +6,7 @@ import re
 import symtable
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import lru_cache
 from itertools import groupby
 
 from consistency.outline.guards import is_enum
@@ -87,12 +88,13 @@ def _unset(port: Ported) -> Iterator[str]:
         ours, was, now = (declared_names(scope, keyword) for scope in (port.source, port.before, port.after))
         for name in sorted((ours - port.before.bound | was) & port.after.bound - now - (port.source.bound - ours)):
             yield f"`{name}` would be a local variable, as the sibling does not declare it `{keyword}`"
-    for pair in port.added.items():
+    for pair in (pair for pair in port.added.items() if any(name.is_variable for name in pair[0].assigned)):
         shared = [_shared_with_outside(definition_around(statement)) for statement in pair]
         for name in sorted(set(map(port.translate, pair[0].assigned & shared[0])) - shared[1]):
             yield f"`{name}` would be a local variable of `{definition_around(pair[1]).brief}`"
 
 
+@lru_cache(maxsize=8)
 def _shared_with_outside(definition: Statement) -> set[Token]:
     return {name for s in definition.walk() if s.kind in ("global", "nonlocal") for name in s.words}
 

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache, partial
 
 from consistency.match.case import Case
 from consistency.match.diff import Action
@@ -10,7 +11,7 @@ from consistency.outline.guards import can_raise, is_guard, is_log
 from consistency.outline.hops import direct_call
 from consistency.outline.statements import CLAUSES, EXITS, INERT, TRANSPARENT, Statement
 from consistency.outline.token_types import Attribute, Token
-from consistency.outline.tokens import dotted, tokens_of
+from consistency.outline.tokens import CALL, dotted, tokens_of
 from consistency.port.flow import LOOPS, Order, always_leaves, calls_in, has_effect, order
 from consistency.port.placement import earlier, later
 from consistency.port.proof.result import Ported, Result
@@ -29,7 +30,7 @@ def same_place(result: Result) -> Iterator[str]:
                     yield f"the sibling has `{case.theirs.brief}` under the opposite condition"
                 yield from _in_another_arm(*port.edited_steps(case))
         sites = {case.edit.statement: case.edit.site for case in port.cases if case.action is Action.ADD}
-        anchors = _anchors(port)
+        anchors = cache(partial(_anchors, port))
         for ours, theirs in {**port.added, **port.moved}.items():
             if ours.kind in (*INERT, "parameter", "decorator") or (ours in port.added and ours.parent in port.added):
                 continue
@@ -41,7 +42,7 @@ def same_place(result: Result) -> Iterator[str]:
                     yield f"`{arm.brief}` would run after `{theirs.brief}`, and in the source runs instead of it"
             yield from _in_other_blocks(site, theirs, port)
             if ours.parent not in port.added:
-                yield from _out_of_order(ours, site, theirs, anchors, port)
+                yield from _out_of_order(ours, site, theirs, anchors(), port)
 
 
 def _depends_on_its_place(case: Case) -> bool:
@@ -142,9 +143,11 @@ def _are_same(ours: Statement, theirs: Statement, port: Ported) -> bool:
     return (ours.kind not in EXITS and theirs.kind not in EXITS) or port.tokens(ours) == theirs.tokens
 
 
-def _callees(statement: Statement) -> Iterator[tuple[Token, ...]]:
+def _callees(statement: Statement) -> list[tuple[Token, ...]]:
+    if CALL not in statement.tokens or statement.kind == "raise":
+        return []
     hops = filter(None, map(direct_call, statement.nodes))
-    return (tuple(tokens_of(call.func)) for call in (*calls_in(statement), *hops) if statement.kind != "raise")
+    return [tuple(tokens_of(call.func)) for call in (*calls_in(statement), *hops)]
 
 
 def _acts(ours: Statement, port: Ported) -> bool:

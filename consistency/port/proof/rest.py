@@ -67,7 +67,7 @@ def _copies_beside(statement: Statement) -> int:
         return other.text if is_log(other) else [inner.key for inner in other.walk()]
 
     block = statement.parent.children if statement.parent and statement.kind not in (*CLAUSES, *INERT) else []
-    return sum(other.key == statement.key and content(other) == content(statement) for other in block)
+    return sum(content(other) == content(statement) for other in block if other.key == statement.key)
 
 
 def _lost_comments(port: Ported) -> Iterator[str]:
