@@ -10,7 +10,7 @@ from consistency.findings import Finding, GroupSummary, MemberSummary, Report, S
 from consistency.git.comparison import Comparison
 from consistency.git.trees import EditedTree
 from consistency.rules.groups import Group, groups_in_change, is_modified
-from consistency.rules.model import Rules
+from consistency.rules.model import Rules, RulesError
 
 if TYPE_CHECKING:
     from consistency.checks.context import Context
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from consistency.port.ports import Plan, PortKey
 
 _ONLY_EXACT = "the functions differ, and `--exact` writes no adapted port"
+_IN_THE_RULES = "the rules name a function that would be gone"
 _UNSETTLED = "the result would still differ from the source"
 
 
@@ -82,8 +83,12 @@ def settled_ports(result: Review, wanted: Collection[PortKey], exact: bool = Fal
         ported = [finding for finding in plan.findings if finding.fixable]
         failures = {(f.change, f.path): _ONLY_EXACT for f in ported if exact and f.port != "exact"}
         if not failures and (doubtful := [finding for finding in ported if finding.id not in plan.final]):
-            again = review_after(context, plan.edits)
-            failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(doubtful, findings, again)}
+            try:
+                again = review_after(context, plan.edits)
+                failures = {(f.change, f.path): _UNSETTLED for f in _unsettled(doubtful, findings, again)}
+            except RulesError:  # a function that they require is gone
+                removals = [f for f in doubtful if f.check in ("definition", "signature")]
+                failures = {(f.change, f.path): _IN_THE_RULES for f in removals or doubtful}
         if not failures:
             return plan
         refused |= failures

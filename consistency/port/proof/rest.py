@@ -41,6 +41,7 @@ def nothing_else_moved(result: Result) -> Iterator[str]:
         if port.after.is_function and not port.is_exact:
             yield from _reordered(port)
             yield from _in_other_blocks(port)
+            yield from _left_blocks(port)
             for statement in port.after.statements:
                 was, ours = port.earlier.get(statement), port.in_source.get(statement)
                 if statement not in port.flow.before and (not was or was in port.flow_before.before):
@@ -116,6 +117,15 @@ def _in_other_blocks(port: Ported) -> Iterator[str]:
             is_implied = head and head.kind == "if" and all(map(always_leaves, head.clauses()))
             if not (_is_idle(statement) or is_implied):
                 yield f"the sibling has code of its own under `{block.brief}`"
+
+
+def _left_blocks(port: Ported) -> Iterator[str]:
+    """A statement that both have stays under the sibling's own conditions, loops and contexts."""
+    for statement in (s for s in port.moved.values() if s in port.earlier):
+        around = blocks_around(statement)
+        for block in filter(None, map(port.kept.get, blocks_around(port.earlier[statement]))):
+            if port.is_own(block) and block not in around:
+                yield f"`{statement.brief}` would leave the sibling's own `{block.brief}`"
 
 
 def _is_idle(statement: Statement) -> bool:
