@@ -57,7 +57,7 @@ class Values:
             return origin and origin[1].kind(origin[0], steps - 1)
         maker = self.callee(name[:-2], steps)
         if isinstance(maker, Scope) and maker.is_function:
-            returned = _annotated(getattr(maker.node, "returns", None)) if steps else ""
+            returned = _annotated(getattr(maker.node, "returns", None)) or _made_by(maker) if steps else ""
             return Values(self._project, maker, maker.owner).kind(returned, steps - 1) if returned else None
         is_class = not isinstance(maker, str) or maker.rpartition(".")[2][:1].isupper() or builtin_class(maker)
         return maker if is_class else None
@@ -192,6 +192,12 @@ def bindings(scope: Scope, name_of: Callable[[ast.AST | None], str]) -> Iterator
         for name in statement.assigned if statement.kind != "update" else ():
             if known.get(name) != "NoneType()":
                 yield name, known.get(name, "")
+
+
+def _made_by(function: Scope) -> str:
+    """The one thing that it returns."""
+    results = {origin_of(s.parts[0]) for s in function.statements if s.kind == "return" and s.parts} - {"NoneType()"}
+    return results.pop() if len(results) == 1 and not (function.decorators or function.is_generator) else ""
 
 
 def _annotated(annotation: ast.AST | None) -> str:

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import calls_of, naming
+from consistency.port.proof.side import Side, calls_of, naming
+from consistency.port.proof.uses import STORED
 from consistency.port.values import Values, origin_of
 
 _OWN_CLASS = ("cls", "type", "__class__")
@@ -18,9 +20,9 @@ _OWN_CLASS = ("cls", "type", "__class__")
 def calls_still_fit(result: Result) -> Iterator[str]:
     for port in result.scopes:
         for ours, statement, theirs, twin, earlier in port.written:
-            misfits = _misfits(twin, theirs.values)
-            misfits -= _misfits(earlier, port.sides.before.values) if earlier and misfits else set()
-            if misfits and not _misfits(statement, ours.values):
+            misfits = _misfits(twin, theirs)
+            misfits -= _misfits(earlier, port.sides.before) if earlier and misfits else set()
+            if misfits and not _misfits(statement, ours):
                 yield f"the call of `{min(misfits)}` would not fit its parameters in the sibling"
         if any(case.edit.in_signature for case in port.cases):
             yield from _own_calls(port)
@@ -32,16 +34,22 @@ def calls_still_fit(result: Result) -> Iterator[str]:
         yield from _lost_members(cls, result.after)
 
 
-def _misfits(statement: Statement, values: Values) -> set[str]:
-    found = set()
+def _misfits(statement: Statement, side: Side) -> set[str]:
+    found, values = set(), side.values
     for call in calls_of(statement):
         callee = values.callee(name := dotted(call.func))
+        if isinstance(callee, Scope) and (fields := _fields(callee)) and set(base_names(callee)) <= {"NamedTuple"}:
+            if "__init__" not in callee.members and (
+                len(call.args) > len(fields) or {k.arg for k in call.keywords} - {None, *fields}
+            ):
+                found.add(name)
         if isinstance(callee, Scope) and callee.is_class and not base_names(callee):
             callee = callee.members.get("__init__")
         if isinstance(callee, Scope) and _is_plain(callee) and _bind(callee, call) is None:
             found.add(name)
         for table in (dotted(keyword.value) for keyword in call.keywords if not keyword.arg):
             keys = {word.name for setter in values.setters(table) for word in setter.words if word.is_text}
+            keys |= {found.use.path[0][2:-2] for found in side.everywhere(Variable(table)) if found.use.taker == STORED}
             if keys & {keyword.arg for keyword in call.keywords}:
                 found.add(name)
     return found
@@ -62,13 +70,14 @@ def _bind(callee: Scope, call: ast.Call) -> list[str] | None:
     named = [parameter for parameter in parameters if not parameter.stars]
     positional: list[str] = [parameter.name for parameter in named if not parameter.is_keyword_only]
     keywords = {keyword.arg for keyword in call.keywords}
-    given = positional[: len(call.args)]
+    is_open = any(isinstance(argument, ast.Starred) for argument in call.args)
+    given = positional if is_open else positional[: len(call.args)]
     if "**" not in stars and keywords - {None, *(parameter.name for parameter in named)}:
         return None
     if any(dotted(decorator.node).removesuffix("()").endswith("cache") for decorator in callee.decorators):
         if any(origin_of(argument) in ("list()", "dict()", "set()") for argument in call.args):
             return None
-    if None in keywords or any(isinstance(argument, ast.Starred) for argument in call.args):
+    if None in keywords or is_open:
         return given
     complete = all(parameter.default or parameter.name in {*given, *keywords} for parameter in named)
     fits = complete and keywords.isdisjoint(given) and ("*" in stars or len(call.args) <= len(positional))
@@ -86,7 +95,7 @@ def _own_calls(port: Ported) -> Iterator[str]:
         for statement in user.statements:
             for call in (call for call in calls_of(statement) if _may_mean(dotted(call.func), names, user, port)):
                 before, after = _bind(was, call), _bind(now, call)
-                shifted = before and after and before != after and renamed.isdisjoint(after)
+                shifted = before and after and before != after[: len(before)] and renamed.isdisjoint(after)
                 if renamed and any(not k.arg for k in call.keywords) and renamed - set(after or ()):
                     shifted = shifted or statement.key not in _keys_in_source(user, port)
                 if (after is None and before is not None) or (shifted and statement.key in untouched):
@@ -103,7 +112,11 @@ def _calls_in_other_files(port: Ported) -> Iterator[str]:
     if now[: len(was)] != was or not all(is_optional for _, is_optional in now[len(was) :]):
         for user, _, call in remote_calls(port.after, port.project):
             before, after = _bind(port.before, call), _bind(port.after, call)
-            if before not in (None, after) and _renamed(port).isdisjoint(after or ()):
+            if (
+                before is not None
+                and (after is None or before != after[: len(before)])
+                and _renamed(port).isdisjoint(after or ())
+            ):
                 yield f"the call of `{port.after.name}` in `{user.module.path}` would not fit its parameters"
 
 

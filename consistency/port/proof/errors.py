@@ -1,13 +1,15 @@
 """Part of condition 5: handlers still meet the errors that they are written for."""
 
+import builtins
 from collections.abc import Iterable, Iterator
 
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
+from consistency.port.proof.kinds import Describer
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import Side
+from consistency.port.proof.side import Side, calls_of
 
 
 def handlers_still_fit(result: Result) -> Iterator[str]:
@@ -28,12 +30,21 @@ def _lost_errors(port: Ported) -> Iterator[str]:
 
 
 def _uncaught_errors(port: Ported) -> Iterator[str]:
-    """A new handler is for an error that the source's own code raises, and the sibling's raises others."""
+    """A new handler is for an error that the source's code raises. Any expression may raise a built-in one."""
     _, ours, _, now = port.sides
     for handler, twin in (pair for pair in port.added.items() if pair[0].kind == "except"):
+        if any(hasattr(builtins, name) for name in _caught_by(handler)) and _endings(handler, ours) != _endings(
+            twin, now
+        ):
+            yield f"the sibling's helpers end otherwise, so nothing shows that they raise what `{twin.brief}` catches"
         if _caught_by(handler) & _errors(handler.clauses()[0].walk(), ours):
             if _caught_by(twin).isdisjoint(_errors(twin.clauses()[0].walk(), now)):
                 yield f"nothing shows that the sibling's code raises what `{twin.brief}` catches"
+
+
+def _endings(handler: Statement, side: Side) -> list[object]:
+    helpers = (side.helper(call) for statement in handler.clauses()[0].walk() for call in calls_of(statement))
+    return [Describer(side.inside(helper)).wording() for helper in helpers if helper]
 
 
 def _errors(statements: Iterable[Statement], side: Side) -> set[str]:

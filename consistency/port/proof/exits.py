@@ -7,17 +7,19 @@ from itertools import combinations, product, takewhile
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import EXITS, Statement
 from consistency.outline.token_types import Token
-from consistency.port.flow import LOOPS, Order, definition_around, loop_around, order
+from consistency.port.flow import LOOPS, Order, loop_around, order, own_statements
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import Side, calls_of
+from consistency.port.proof.side import Side, calls_of, shared_writes
 from consistency.port.proof.uses import Effect, Path, uses_in
 
 Piece = tuple[Token, Path]  # of a subject
 
 
 def nothing_is_skipped(result: Result) -> Iterator[str]:
-    for port in (port for port in result.scopes if port.after.is_function and not port.is_exact):
+    for port in (port for port in result.scopes if port.after.is_function):
         yield from _own_exits(port)
+        if port.is_exact:
+            continue
         yield from _new_exits(port) if port.after.name != "__init__" else ()
         yield from _lacking_exits(port)
 
@@ -28,16 +30,15 @@ def worked_on(statement: Statement, side: Side) -> set[Piece]:
     found = [use for use in uses if use.effect is not Effect.READS and side.is_data(use.subject)]
     found = [use for use in found if use.effect is not Effect.SETS or not side.is_local(use.subject)]
     for helper in filter(None, map(side.helper, calls_of(statement))) if statement.kind == "call" else ():
-        inner = (use for s in helper.statements for use in uses_in(s) if use.effect.writes)
-        found += (use for use in inner if side.is_data(use.subject) and not side.inside(helper).is_local(use.subject))
+        found += shared_writes(side.inside(helper))
     return {(use.subject, use.part) for use in found}
 
 
 def _own_exits(port: Ported) -> Iterator[str]:
     """Two new statements on one thing may be a pair. Where the source can fail between them, the sibling may too."""
     _, ours, _, now = port.sides
-    own = (s for s in port.own if definition_around(s) is port.after.statement) if len(port.added) > 1 else ()
-    exits = [s for s in own if s.kind in EXITS or _may_raise(s, now)]
+    older = (s for s in own_statements(port.after) if s in port.earlier) if len(port.added) > 1 else ()
+    exits = [s for s in older if (s.kind in EXITS and port.is_own(s)) or _may_raise(s, now)]
     pieces = {statement: found for statement in port.added.values() if exits and (found := worked_on(statement, now))}
     for first, second in combinations(sorted(pieces, key=lambda s: s.line), 2):
         if (common := pieces[first] & pieces[second]) and not _always_runs(second):
@@ -46,7 +47,7 @@ def _own_exits(port: Ported) -> Iterator[str]:
             may_fail |= port.after.name == "__init__"  # then there is no object to be left open
             for way_out in (s for s in exits if _comes_between(first, s, second)):
                 if not (may_fail and _may_raise(way_out, now)):
-                    yield f"the sibling's own `{way_out.brief}` would part two new statements on `{min(common)[0]}`"
+                    yield f"the sibling's `{way_out.brief}` would part two new statements on `{min(common)[0]}`"
 
 
 def _new_exits(port: Ported) -> Iterator[str]:
@@ -82,7 +83,8 @@ def _lacking_exits(port: Ported) -> Iterator[str]:
             before = (s for s in ours.parent.children[: ours.position] if s.clauses()[0].kind in (*LOOPS, "try"))
             for block in (s for s in before if any(c in port.twins for clause in s.clauses() for c in clause.children)):
                 for way_out in (s for s in block.walk() if s.kind == "return"):
-                    if way_out not in port.twins or port.twins[way_out].kind != "return":
+                    twin = port.twins.get(way_out)
+                    if not (twin and twin.kind == "return" and twin.line < theirs.line):
                         yield f"`{theirs.brief}` would also run where the source has left by `{way_out.brief}`"
 
 

@@ -18,6 +18,8 @@ from consistency.port.values import builtin_class, origin_of
 
 STEPS = 4  # from a name to its value, which may be made of other names
 
+TEMPLATE_STEPS = (".format", "Mod", "**")  # what these need of the value is in its literals
+
 _NEUTRAL_DECORATORS = ("staticmethod", "classmethod", "abstractmethod", "override", "final")
 _NUMBERS = ("int", "float", "len")
 _CONTAINERS = ("tuple", "list", "set", "dict")
@@ -47,6 +49,8 @@ class Lens(NamedTuple):
     call: bool = False  # it calls the value
     result: bool = True  # and does something with the result
     method: bool = False  # it calls a method of the value
+    wording: bool = False  # it is new, so a result in other words may be another result
+    contents: bool = False  # an item that is made otherwise may be another kind of item
     holder: bool = False  # it alters the object, so it matters who else holds that
 
     @classmethod
@@ -54,9 +58,9 @@ class Lens(NamedTuple):
         step = use.way[-1]
         is_item = step.startswith("[") and not (use.taker == STORED and len(use.path) == 1)
         return cls(
-            literal=step.startswith(("== ", "< ")) and use.operand != "None",
+            literal=step in TEMPLATE_STEPS or (step.startswith(("== ", "< ")) and use.operand != "None"),
             key=step[1:-1] if is_item and step[1] == "'" else "",
-            items=is_item or step.startswith(("for", "in", "sum")),
+            items=is_item or step.startswith(("for", "in", "sum", "**", ".get", ".pop", ".items", ".values")),
             call=use.path[:1] == (CALLED,),
             result=use.way != (CALLED, DROPPED),
             method=CALLED in use.path[1:2],
@@ -93,9 +97,17 @@ class Describer(NamedTuple):
         always_raises = scope.statement.children[-1].kind == "raise"
         required = not lens.call and sum(not (parameter.default or parameter.stars) for parameter in scope.parameters)
         kinds = _one("function", is_async, always_raises, required, *decorators)
+        if is_direct and lens.call and lens.wording:
+            return kinds | _one("wording", self.wording())
         if is_direct and lens.call and lens.result:
             return kinds | _marked(self._replace(lens=lens._replace(call=False)).results(), "result")
         return kinds
+
+    def wording(self) -> frozenset[Hashable]:
+        """The statements by which the function ends."""
+        function, translate = self.side.function, self.side.translate
+        ends = (s for s in own_statements(function) if s.kind in ("return", "raise") or result_of(s))
+        return frozenset(tuple(map(translate, statement.tokens)) for statement in ends)
 
     def results(self) -> Kinds:
         function = self.side.function
@@ -130,21 +142,28 @@ class Describer(NamedTuple):
 
     def _entries(self, subject: Token) -> Iterator[Hashable]:
         """What is put into it: under the key that is read, or else under any."""
+        wanted, is_any = (f"[{self.lens.key}]",), self.lens.contents and not self.lens.key
         for scope, statement, use in self.side.everywhere(subject):
             inside = Describer(self.side.inside(scope), Lens(), min(self.steps - 1, 2))
             match statement.node if use.effect is Effect.ALTERS else None:
-                case ast.Assign([ast.Subscript(slice=key)], value) if use.path == (f"[{self.lens.key}]",):
+                case ast.Assign([ast.Subscript(slice=key)], value) if use.path == wanted or (
+                    is_any and len(use.path) == 1
+                ):
                     yield from [self.lens.key] * bool(self.lens.key)
                     for role, part in enumerate((key, value)):
                         kinds = inside._value(part, statement)
-                        yield from ((role, kind) for kind in kinds if kind.name in (*_CONTAINERS, *_TEXTS))
+                        yield from (
+                            (role, kind)
+                            for kind in kinds
+                            if kind.name in (*_CONTAINERS, *_TEXTS) or (role and self.lens.contents)
+                        )
                 case ast.Expr(ast.Call(args=[value])) if use.path[:1] in ((".append",), (".add",), (".put",)):
                     yield from (kind for kind in inside._value(value, statement) if kind.name in _CONTAINERS)
 
     def _value(self, node: ast.AST | None, at: Statement | None) -> Kinds:
         node = direct_call(node) or (node.value if isinstance(node, ast.Await) else node)
         if subject := subject_of(node):
-            return _marked(self.name(subject, at), self.lens.holder and not self.side.is_local(subject))
+            return _marked(self.name(subject, at), self._is_shared(subject))
         match node:
             case None:
                 return frozenset()
@@ -160,6 +179,12 @@ class Describer(NamedTuple):
                 return _one("tuple", *(self._value(item, at) if self.lens.items else None for item in items))
         return self._made(node)
 
+    def _is_shared(self, subject: Token) -> bool:
+        """The object is altered, under this name or under the other one that it gets."""
+        if self.side.is_local(subject):
+            return any(found.use.effect is Effect.ALTERS for found in self.side.everywhere(subject))
+        return self.lens.holder
+
     def _made(self, node: ast.AST) -> Kinds:
         """What comes from code out of sight is known by the last name in the expression."""
         origin = "str" if is_text(node) else origin_of(node).removesuffix("()")
@@ -170,6 +195,8 @@ class Describer(NamedTuple):
                 return _one("number" if origin in ("", *_NUMBERS) else origin, *[literal_in(node)] * self.lens.literal)
             case ast.Dict(keys=keys) if self.lens.key:
                 return _one("dict", self.lens.key in map(literal_in, filter(None, keys)))
+            case ast.Dict(keys=keys) if self.lens.literal:
+                return _one("dict", *map(literal_in, filter(None, keys)))
             case ast.GeneratorExp() | ast.Call(func=ast.Name(id="iter" | "map" | "filter" | "zip")):
                 return frozenset([ITERATOR])
             case ast.Compare() | ast.UnaryOp(op=ast.Not()):

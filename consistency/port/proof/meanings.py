@@ -3,20 +3,20 @@
 import ast
 from collections.abc import Iterator
 
-from consistency.match.align import ALIKE
-from consistency.match.sequences import overlap
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
+from consistency.outline.project import base_names
+from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
-from consistency.outline.tokens import tokens_of
 from consistency.port.flow import Order, order
 from consistency.port.proof.kinds import NONE, Describer, Lens
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side, occurrences_in
-from consistency.port.proof.uses import ANY_ITEM, CALLED, STORED, TESTED, Effect, Use
+from consistency.port.proof.uses import ANY_ITEM, CALLED, STORED, TESTED, TEXT, Effect, Path, Use
 from consistency.presence.conditions import terms
 from consistency.presence.place import Place
 
+_SCALE = ("Mult", "Div", "FloorDiv")
 _SPECIAL_METHODS = {
     TESTED: ("__len__", "__bool__"),
     "in": ("__contains__", "__iter__", "__getitem__"),
@@ -31,11 +31,9 @@ def mean_the_same(result: Result) -> Iterator[str]:
             if use.effect is Effect.SETS:
                 yield from _taken_attribute(use.subject, port)
             elif use.path or not is_log(written.twin):
-                yield from _other_helper(use.subject, port)
                 yield from _other_member(written, use)
                 yield from _other_kind(written, use, port)
         for written in port.written:
-            yield from _other_parameters(written)
             yield from _named_in_text(written, port)
 
 
@@ -43,20 +41,41 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
     ours, statement, theirs, twin, _ = written
     translated, lens = use.translated(ours.translate), Lens.of(use)
     name = translated.subject
+    is_continued = twin.kind == "update" and use.operand == TEXT
+    lens = lens._replace(
+        literal=lens.literal or is_continued or _is_scaled(name, use.subject, port),
+        wording=lens.result and theirs.definition(name) not in port.copies,
+    )
     others = Describer(theirs, lens).name(name, twin) - Describer(ours, lens).name(use.subject, statement)
     may_be_none = use.needs_a_value and (NONE in others or _is_doubted(name, written, port))
     if others - {NONE} or (may_be_none and not _is_tested(name, written, port)):
-        if not _has_a_precedent(translated, port):
+        if not _has_a_precedent(translated, twin, port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
 
 
-def _has_a_precedent(use: Use, port: Ported) -> bool:
-    """Any value can be passed on, so for a variable that takes a statement which both have."""
-    was = port.sides.before
+def _is_scaled(name: Token, our_name: Token, port: Ported) -> bool:
+    """The sibling alone multiplies or divides a setting by a number, as if that were in another unit."""
+    _, ours, was, _ = port.sides
+
+    def scalings(side: Side, subject: Token) -> set[Path]:
+        return {o.use.way for o in side.everywhere(subject) if o.use.taker in _SCALE and o.use.operand}
+
+    is_number = not was.is_local(name) and any(kind.name == "number" for kind in Describer(was).name(name))
+    return is_number and bool(scalings(was, name) - scalings(ours, our_name))
+
+
+def _has_a_precedent(use: Use, twin: Statement, port: Ported) -> bool:
+    """For a variable, on the values that it has there. Any value can be passed on, so then both must do it."""
+    _, _, was, now = port.sides
     alike = (o for o in was.everywhere(use.subject) if o.use.way == use.way and o.use.effect is not Effect.SETS)
-    needs_a_twin = use.way == ("",) and was.is_local(use.subject)
-    return any(not needs_a_twin or found.statement in port.pairing.from_old.backward for found in alike)
+    if not was.is_local(use.subject):
+        return any(alike)
+    statements = [o.statement for o in alike if use.way != ("",) or o.statement in port.pairing.from_old.backward]
+    seen = {port.kept.get(setter.statement) for s in statements for setter in was.setters(use.subject, s)}
+    return bool(statements) and all(
+        o.statement in seen for o in now.setters(use.subject, twin) if port.is_own(o.statement)
+    )
 
 
 def _is_doubted(name: Token, written: Written, port: Ported) -> bool:
@@ -83,11 +102,19 @@ def _other_member(written: Written, use: Use) -> Iterator[str]:
     sides = (written.ours, use), (written.theirs, translated)
     if [_lacks(*side) for side in sides] == [False, True]:
         yield f"the sibling's `{translated.subject}` has no `{_members_for(translated)[0]}`"
-    if use.path and isinstance(use.path[0], Token):
+    if use.taker == STORED and len(use.path) == 1:
+        classes = (side.values.kind(use.subject) for side, use in sides)
+        if [isinstance(cls, Scope) and _is_frozen(cls) for cls in classes] == [False, True]:
+            yield f"the sibling's `{translated.subject}` is frozen"
+    elif use.path and isinstance(use.path[0], Token):
         members = [(side, side.values.callee(use.subject + use.path[0])) for side, use in sides]
         kinds = (Describer(side.inside(m)).definition() for side, m in members if isinstance(m, Scope))
         if len({any(kind.name == "function" for kind in found) for found in kinds}) > 1:
             yield f"the sibling's `{_members_for(translated)[0]}` is not used as the source's is"
+
+
+def _is_frozen(cls: Scope) -> bool:
+    return any("frozen=True" in decorator.text for decorator in cls.decorators) or "NamedTuple" in base_names(cls)
 
 
 def _members_for(use: Use) -> tuple[str, ...]:
@@ -107,25 +134,6 @@ def _lacks(side: Side, use: Use) -> bool:
     return bool(members) and all(side.values.lacks(use.subject, member) for member in members)
 
 
-def _other_parameters(written: Written) -> Iterator[str]:
-    """A helper takes each new argument for the same thing, and does nothing of its own to it."""
-    ours, statement, theirs, twin, earlier = written
-    known = [tokens_of(node) for node in earlier.nodes if isinstance(node, ast.expr)] if earlier else []
-    given = {tuple(map(ours.translate, tokens_of(value))): (f, name) for f, name, value in ours.arguments(statement)}
-    for helper, name, value in theirs.arguments(twin):
-        original, our_name = given.get(tuple(tokens_of(value)), (None, name))
-        if original is None or tokens_of(value) in known or original.module.source.text == helper.module.source.text:
-            continue
-        if our_name != name and all(our_name in f.bound and name in f.bound for f in (original, helper)):
-            yield f"the sibling's `{helper.name}` takes its arguments in another order"
-        ways = {found.use.translated(ours.translate).way for found in occurrences_in(original, our_name)}
-        conversions = tokens_of(value.func)[-1:] if isinstance(value, ast.Call) else []
-        for _, other, use in occurrences_in(helper, name):
-            is_repeated = any(w in other.words and w not in original.words for w in conversions)
-            if is_repeated or (use.needs_a_value and use.way not in ways):
-                yield f"the sibling's `{helper.name}` does more with `{name}`, in `{other.brief}`"
-
-
 def _taken_attribute(subject: Token, port: Ported) -> Iterator[str]:
     """An attribute that is new to the source must be new to the sibling, or be given the same values there."""
     old, ours, was, _ = port.sides
@@ -133,17 +141,6 @@ def _taken_attribute(subject: Token, port: Ported) -> Iterator[str]:
         lens = Lens(literal=True)
         if Describer(was, lens).name(name).isdisjoint(Describer(ours, lens).name(subject)):
             yield f"the sibling uses `{name}` for something else"
-
-
-def _other_helper(subject: Token, port: Ported) -> Iterator[str]:
-    """A function or class that is new to the source, where the sibling has an older one of that name."""
-    old, source, was, _ = port.sides
-    if (ours := source.definition(subject)) and subject.name not in old.function.module.top.identifiers:
-        theirs = was.definition(port.translate(subject))
-        if theirs and theirs.module is port.before.module and port.pairing.siblings.target.earlier(theirs):
-            words = ({w.name for inner in s.walk() for w in inner.words if w != "self"} for s in (ours, theirs))
-            if overlap(*words) < ALIKE:
-                yield f"`{subject}` means something else in the sibling's file"
 
 
 def _named_in_text(written: Written, port: Ported) -> Iterator[str]:

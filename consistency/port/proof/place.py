@@ -15,6 +15,7 @@ from consistency.outline.tokens import CALL, dotted, tokens_of
 from consistency.port.flow import LOOPS, Order, always_leaves, calls_in, has_effect, order
 from consistency.port.placement import earlier, later
 from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.uses import uses_in
 from consistency.presence.conditions import Test, conjuncts, negated
 from consistency.presence.place import Place, branch_tests
 from consistency.presence.reach import Step
@@ -29,6 +30,7 @@ def same_place(result: Result) -> Iterator[str]:
                 if contradict(*(Place(step).known for step in port.edited_steps(case))):
                     yield f"the sibling has `{case.theirs.brief}` under the opposite condition"
                 yield from _in_another_arm(*port.edited_steps(case))
+        yield from _under_own_decorators(port)
         sites = {case.edit.statement: case.edit.site for case in port.cases if case.action is Action.ADD}
         anchors = cache(partial(_anchors, port))
         for ours, theirs in {**port.added, **port.moved}.items():
@@ -41,8 +43,22 @@ def same_place(result: Result) -> Iterator[str]:
                 if arm not in theirs.clauses() and not always_leaves(theirs):
                     yield f"`{arm.brief}` would run after `{theirs.brief}`, and in the source runs instead of it"
             yield from _in_other_blocks(site, theirs, port)
+            if ours in port.added:
+                yield from _swallowed(ours, theirs, port)
+                yield from _after_other_arms(theirs, port)
             if ours.parent not in port.added:
                 yield from _out_of_order(ours, site, theirs, anchors(), port)
+
+
+def _under_own_decorators(port: Ported) -> Iterator[str]:
+    """These two decide how often the function runs, and that it must yield."""
+    for decorator in port.after.decorators:
+        role = dotted(decorator.node).removesuffix("()").rpartition(".")[2].removeprefix("async")
+        if not any(role in other.text for other in port.source.decorators):
+            for statement in port.added.values():
+                is_skipped = "cache" in role and (statement.kind in ("call", "update") or stores_in(statement))
+                if (is_skipped and not is_log(statement)) or (role, statement.kind) == ("contextmanager", "return"):
+                    yield f"`{statement.brief}` would be under the sibling's own `@{decorator.brief}`"
 
 
 def _depends_on_its_place(case: Case) -> bool:
@@ -82,6 +98,38 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         for block in (block for twin in neighbours if twin for block in blocks_around(twin)):
             if block.kind == "with" and port.is_own(block) and block not in their_blocks:
                 yield f"`{theirs.brief}` would be outside the sibling's `{block.brief}`"
+
+
+def _swallowed(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    for error, twin in ((s, port.twins[s]) for s in ours.walk() if s.kind in ("raise", "assert") and s in port.twins):
+        if (catcher := _catcher(twin)) and not _catcher(error):
+            yield f"the sibling's own `{catcher.brief}` would swallow `{twin.brief}`"
+
+
+def _catcher(error: Statement) -> Statement | None:
+    names = {"AssertionError"} if error.kind == "assert" else {word.name for word in error.words}
+    for block in blocks_around(error):
+        handlers = [clause for clause in block.clauses() if clause.kind == "except"] if block.kind == "try" else []
+        for catcher in [block] if block.kind == "with" and "suppress" in block.text else handlers:
+            if not catcher.words or {word.name for word in catcher.words} & {*names, "Exception", "BaseException"}:
+                return None if catcher is not block and can_raise(catcher) else catcher
+    return None
+
+
+def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
+    """A new arm gets what those above it leave. An arm of the sibling's own may take one value of its subject away."""
+    is_case = theirs.kind == "case"
+    arms = theirs.parent.children if theirs.parent and is_case else theirs.clauses() if _is_branch(theirs) else []
+    for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
+        if twin := port.in_source.get(arm):
+            tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))
+            differs = theirs.kind == "else" and tests[0] != tests[1]
+        elif is_case:
+            differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
+        else:
+            differs = any(a.subject == b.subject and a.taker == "<" for a in uses_in(arm) for b in uses_in(theirs))
+        if differs:
+            yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
 
 
 def _in_another_arm(ours: Step, theirs: Step) -> Iterator[str]:

@@ -129,6 +129,12 @@ def calls_of(statement: Statement) -> Iterator[ast.Call]:
     return (call for node in statement.nodes if isinstance(call := direct_call(node) or node, ast.Call))
 
 
+def shared_writes(side: Side) -> list[Use]:
+    """What the function's own statements do to attributes and to the variables of its file."""
+    uses = (use for statement in side.function.statements for use in uses_in(statement) if use.effect.writes)
+    return [use for use in dict.fromkeys(uses) if side.is_data(use.subject) and not side.is_local(use.subject)]
+
+
 def naming(holder: Scope, *words: str) -> Iterator[Scope]:
     """It, and the scopes in it, whose text has one of the words."""
     if not holder.identifiers.isdisjoint(words):

@@ -15,7 +15,7 @@ from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, order, variables_read
 from consistency.port.proof.kinds import ITERATOR, Describer
 from consistency.port.proof.result import Ported, Result, Written
-from consistency.port.proof.side import Occurrence, Side
+from consistency.port.proof.side import Occurrence, Side, shared_writes
 from consistency.port.proof.uses import CALLED, Effect, Use, uses_in
 from consistency.presence.flag_states import guard_passes
 
@@ -32,7 +32,7 @@ class _Event(NamedTuple):
 def in_time(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         differing: dict[tuple[Side, Token], bool] = {}
-        for written, use in (*port.touches, *_dropped(port)):
+        for written, use in (*port.touches, *_through_helpers(port), *_dropped(port)):
             theirs = written.theirs
             if theirs.function in (port.after, port.before) and written.twin.kind not in ("parameter", "decorator"):
                 if (key := (theirs, use.subject)) not in differing:
@@ -40,13 +40,23 @@ def in_time(result: Result) -> Iterator[str]:
                 yield from _interference(written, use, port) if differing[key] else ()
 
 
+def _through_helpers(port: Ported) -> Iterator[tuple[Written, Use]]:
+    """A new call writes what its helper does."""
+    for written, call in port.touches:
+        if call.path[:1] == (CALLED,) and (helper := written.ours.definition(call.subject)) and helper.is_function:
+            yield from ((written, use) for use in shared_writes(written.ours.inside(helper)))
+
+
 def _dropped(port: Ported) -> Iterator[tuple[Written, Use]]:
-    """What is no longer written, where it used to be."""
+    """What is no longer written, where it used to be. A guard narrows what it tests, which counts as writing."""
     old, _, was, _ = port.sides
-    for statement in (s for case in port.cases if case.action is Action.REMOVE for s in case.edit.olds):
-        if twin := port.pairing.from_old.forward.get(statement):
-            uses = (use for use in uses_in(statement) if use.effect is Effect.ALTERS)
-            yield from ((Written(old, statement, was, twin, twin), use) for use in uses)
+    for case in (case for case in port.cases if case.action in (Action.REMOVE, Action.CHANGE)):
+        kept = [use.action for statement in case.edit.news for use in uses_in(statement)]
+        for statement in (s for s in case.edit.olds if s in port.pairing.from_old.forward):
+            twin = port.pairing.from_old.forward[statement]
+            for use in (use for use in uses_in(statement) if use.action not in kept):
+                if use.effect is Effect.ALTERS or (is_guard(statement) and use.effect is Effect.READS):
+                    yield Written(old, statement, was, twin, twin), use._replace(effect=Effect.ALTERS)
 
 
 def _may_differ(written: Written, subject: Token, port: Ported) -> bool:
@@ -88,12 +98,12 @@ def _value_of(statement: Statement) -> ast.AST | None:
 
 def _interference(written: Written, our_use: Use, port: Ported) -> Iterator[str]:
     use, twin = our_use.translated(written.ours.translate), written.twin
+    goes = written.theirs.function is port.before
     ours = _events(written.ours, our_use.subject, written.statement, use)
     theirs = _events(written.theirs, use.subject, twin, use)
     for event in _unshared(ours, theirs, port):
-        if event.when is Order.BEFORE and CALLED in event.use.path and _prepares(event, use):
+        if not goes and event.when is Order.BEFORE and CALLED in event.use.path and _prepares(event, use):
             yield f"the sibling has nothing like `{event.entry.brief}`, which the source runs before `{twin.brief}`"
-    goes = written.theirs.function is port.before
     comes_too_late = [any(event.when is Order.AFTER for event in events) for events in (ours, theirs)] == [True, False]
     for event in _unshared(theirs, ours, port):
         is_removed = goes and event.entry not in port.kept

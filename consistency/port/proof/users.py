@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from functools import cache
 
-from consistency.match.names import plain_name
+from consistency.match.names import are_twins, plain_name
+from consistency.outline.guards import flag_written
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import OwnAttribute, Token
 from consistency.port.flow import result_of
-from consistency.port.proof.kinds import Describer, Kinds, Lens
+from consistency.port.proof.kinds import TEMPLATE_STEPS, Describer, Kinds, Lens
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, occurrences_in
-from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, use_of_call, uses_in
+from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, literal_in, use_of_call, uses_in
 
 
 def users_still_fit(result: Result) -> Iterator[str]:
@@ -24,13 +25,18 @@ def users_still_fit(result: Result) -> Iterator[str]:
                 yield from _unfit_uses(subject, port)
         if port.after.is_function:
             yield from _mixed_results(port)
-            yield from _stale_summaries(port) if port.after.name != "__init__" else ()
+        if port.after.is_function and port.after.name != "__init__":
+            yield from _flag_callers(port)
+            yield from _stale_summaries(port)
 
 
 def _redefined(port: Ported) -> list[Token]:
     """What the edits write, and the function itself, as far as the sibling had them."""
     edited = (s for case in port.cases for s in (*case.edit.olds, *case.edit.news))
     subjects = [use.subject for statement in edited for use in uses_in(statement) if use.effect.writes]
+    given = {subject for subject in subjects if port.sides.source.is_local(subject)}
+    kept = (found.statement for subject in sorted(given) for found in occurrences_in(port.source, subject))
+    subjects += (name for statement in kept for name in statement.assigned if name.is_own_attribute)
     if port.after.is_class:
         subjects = [OwnAttribute.of(subject.name) for subject in subjects]
     elif port.after.is_function:
@@ -56,7 +62,7 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
         at, last_step = found.statement if now.is_local(name) else None, found.use.way[-1]
         if found.scope in port.copies or (at and (at not in port.earlier or at in port.identical)):
             continue
-        before, after = kinds(Lens.of(found.use)._replace(holder=False), at)
+        before, after = kinds(Lens.of(found.use)._replace(holder=False, contents=True), at)
         is_noticed = any(last_step or kind.shows for kind in before ^ after)
         is_ready = before < after and last_step in (TESTED, "== None")
         if is_noticed and not is_ready and _way(found, now) not in ways_in_source():
@@ -85,9 +91,9 @@ def _readers(subject: Token, side: Side, looks_afar: bool) -> Iterator[Occurrenc
 
 
 def _way(found: Occurrence, side: Side) -> Path:
-    """A value that is only passed on may be taken apart later, so that use speaks for its own function alone."""
+    """How a value fares that is passed on, or filled in, does not show, so that speaks for its own function alone."""
     way = found.use.translated(side.translate).way
-    return way if way[-1] else (*way, plain_name(found.scope.name).removeprefix("a"))
+    return way if way[-1] not in ("", *TEMPLATE_STEPS) else (*way, plain_name(found.scope.name).removeprefix("a"))
 
 
 def _mixed_results(port: Ported) -> Iterator[str]:
@@ -102,11 +108,27 @@ def _mixed_results(port: Ported) -> Iterator[str]:
 def _stale_summaries(port: Ported) -> Iterator[str]:
     """The source renews a new attribute wherever it changes what that is made of, and the sibling would not."""
     old, ours, _, now = port.sides
-    for statement in (s for s in (*port.added, *port.changed) if s.kind == "assign"):
-        attributes = sorted(word for word in statement.words - statement.assigned if word.is_own_attribute)
-        for new in (name for name in statement.assigned if name.is_own_attribute and not old.everywhere(name)):
-            for name in attributes:
-                if all(new in found.scope.bound for found in ours.everywhere(name) if found.use.effect.writes):
-                    for found in now.everywhere(port.translate(name)):
-                        if found.use.effect.writes and port.translate(new) not in found.scope.bound:
-                            yield f"the sibling's own `{found.statement.brief}` would leave `{new}` out of date"
+    stores = (s for s in (*port.added, *port.changed) if s.kind == "assign" and not literal_in(s.parts[-1]))
+    written = {use.subject for s in stores if not flag_written(s) for use in uses_in(s) if use.effect.writes}
+    for new in sorted(name for name in written if name.is_own_attribute and not old.everywhere(name)):
+        for name in sorted(word for word in port.source.words - {new} if word.is_own_attribute):
+            writers = _writers(name, ours)
+            if writers.keys() <= _writers(new, ours).keys() and any(scope.name != "__init__" for scope in writers):
+                for scope, statement in _writers(port.translate(name), now).items():
+                    if scope not in _writers(port.translate(new), now):
+                        yield f"the sibling's own `{statement.brief}` would leave `{new}` out of date"
+
+
+def _writers(subject: Token, side: Side) -> dict[Scope, Statement]:
+    return {found.scope: found.statement for found in side.everywhere(subject) if found.use.effect.writes}
+
+
+def _flag_callers(port: Ported) -> Iterator[str]:
+    """A function of the sibling's own calls the one that now moves a flag, and goes on as if it had not."""
+    _, ours, _, now = port.sides
+    for flag in filter(None, map(flag_written, port.added.values())):
+        for scope, statement, _ in now.everywhere(now.subject):
+            is_shared = any(are_twins(scope.name, found.scope.name) for found in ours.everywhere(ours.subject))
+            if scope.module is port.after.module and not (is_shared or port.source.module.scope_named_like(scope)):
+                if statement is not scope.statements[-1] and flag not in scope.bound:
+                    yield f"the sibling's own `{scope.name}` would go on after `{statement.brief}` has moved `{flag}`"

@@ -17,6 +17,7 @@ Translate = Callable[[Token], Token]
 Path = tuple[str, ...]
 
 CALLED, ANY_ITEM, DROPPED, STORED, TESTED = "()", "[]", "drop", "=", "if"
+TEXT = "''"  # as an operand, any text
 _OPEN_A_VALUE = frozenset(("len", "sum", "reversed", "next", "int", "float", "dict", "range", "abs", "round"))
 _ITERATE = frozenset(("list", "tuple", "set", "sorted", "any", "all", "enumerate", "zip", "min", "max", "iter"))
 _TAKE_AN_ITEM = frozenset(("pop", "popleft", "popitem", "setdefault"))
@@ -152,7 +153,7 @@ def _taking(node: ast.AST, parent: ast.AST | None) -> tuple[str, str]:
             return "<" if is_ordered else "==", literal_in(right if left is node else left)
         case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
             other = right if left is node else left
-            return type(parent.op).__name__, "''" if is_text(other) else literal_in(other)
+            return type(parent.op).__name__, TEXT if is_text(other) else literal_in(other)
         case ast.Assign(targets=[ast.Tuple(elts=names)]):
             return f"{len(names)} items", ""
         case ast.For() | ast.AsyncFor() | ast.comprehension() if node is parent.iter:

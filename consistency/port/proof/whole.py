@@ -10,11 +10,14 @@ from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import OwnAttribute, Token
 from consistency.outline.tokens import dotted
-from consistency.port.flow import Order, calls_in, order, variables_read
+from consistency.port.flow import Order, calls_in, order, result_of, variables_read
 from consistency.port.placement import earlier, later
 from consistency.port.proof.exits import worked_on
 from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.side import Side
+from consistency.port.proof.uses import STORED, Effect, uses_in
 from consistency.port.values import Values
 
 
@@ -23,6 +26,7 @@ def change_is_whole(result: Result) -> Iterator[str]:
         yield from _taken_twice(port)
     for port in result.scopes:
         yield from _successors(port)
+        yield from _unported_suppliers(port)
         yield from _inlined(port)
         yield from _bases(port)
         if port.after.is_function:
@@ -56,6 +60,31 @@ def _successors(port: Ported) -> Iterator[str]:
         elif edit.action is Action.CHANGE and is_here and other.case and other.case.theirs and not edit.in_signature:
             if any(_rests_on(ours, edit, port) or _rests_on(edit, ours, port) for ours in edits):
                 yield f"it may go together with the change to `{edit.statement.brief}`, which is not ported"
+
+
+def _unported_suppliers(port: Ported) -> Iterator[str]:
+    """An edit reads what another one, which the sibling does not get, makes otherwise."""
+    if not (left := [j.edit for j in port.left if j.case and j.case.theirs and j.edit.action is Action.CHANGE]):
+        return
+    uses = (use for statement in (*port.added, *port.changed) for use in uses_in(statement))
+    read = {
+        use.subject for use in uses if use.effect is not Effect.SETS and not port.sides.source.is_local(use.subject)
+    }
+    for edit in left:
+        for name in sorted(read & _supplied(edit, port.sides.source.inside(edit.diff.new))):
+            yield f"it may expect `{name}` as `{edit.statement.brief}` makes it, which is not ported"
+
+
+def _supplied(edit: Edit, side: Side) -> set[Token]:
+    """What the statement writes, also by way of a variable that an attribute takes or the function returns."""
+    written = {use.subject for use in uses_in(edit.statement) if use.effect is Effect.SETS or use.taker == STORED}
+    takers = [found.statement for name in written if side.is_local(name) for found in side.everywhere(name)]
+    written.update(name for statement in takers for name in statement.assigned)
+    if any(map(result_of, (edit.statement, *takers))):
+        written.add(side.subject)
+    if side.function.is_class:
+        return {OwnAttribute.of(name.name) for name in written}
+    return {name for name in written if not side.is_local(name)}
 
 
 def _inlined(port: Ported) -> Iterator[str]:
