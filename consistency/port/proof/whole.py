@@ -130,16 +130,28 @@ def _base_names(cls: Scope | None) -> set[str]:
 
 def _lone_halves(port: Ported) -> Iterator[str]:
     """Two statements that come or go, and work on one thing, may be a pair. They are ported together or not at all."""
-    left = [other.edit for other in port.left if other.edit.diff is port.pairing.diff]
-    for ours, other in product((case.edit for case in port.cases), left):
-        side = port.sides.source if ours.news else port.sides.old_source
+    for ours, other in product((case.edit for case in port.cases), (judgement.edit for judgement in port.left)):
         if ours.action is other.action and ours.action in (Action.ADD, Action.REMOVE):
+            side = port.sides.source if ours.news else port.sides.old_source
+            are_halves = _are_halves if other.diff is ours.diff else _are_distant_halves
             for one, half in product(ours.news or ours.olds, other.news or other.olds):
-                is_level = one.parent is half.parent or any(
-                    s.kind == "finally" for s in (*one.ancestors(), *half.ancestors())
-                )
-                if is_level and worked_on(one, side) & worked_on(half, side):
+                if are_halves(one, half, side):
                     yield f"it may go together with `{half.brief}`, which is not ported"
+
+
+def _are_halves(one: Statement, other: Statement, side: Side) -> bool:
+    is_level = one.parent is other.parent or any(s.kind == "finally" for s in (*one.ancestors(), *other.ancestors()))
+    return is_level and bool(worked_on(one, side) & worked_on(other, side))
+
+
+def _are_distant_halves(one: Statement, other: Statement, side: Side) -> bool:
+    """In two functions, they alter it in two ways. A flag's transitions are no pair: each goes where it can."""
+    altering = ([use for use in uses_in(s) if use.effect is Effect.ALTERS or s.kind == "update"] for s in (one, other))
+    return any(
+        (a.subject, a.part) == (b.subject, b.part) and a.way != b.way and not side.is_local(a.subject)
+        for a, b in product(*altering)
+        if side.is_data(a.subject) and Effect.SETS not in (a.effect, b.effect)
+    )
 
 
 def _taken_twice(port: Ported) -> Iterator[str]:
