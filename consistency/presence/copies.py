@@ -37,7 +37,7 @@ class Copies:
         )
         self._places: dict[Step, Place] = {}
 
-    def of(self, step: Step) -> Iterator[Step]:
+    def of(self, step: Step, with_helpers: bool = True) -> Iterator[Step]:
         """Those that answer no other statement of ours. The helpers are read last, and only if needed."""
         partner, key = self.partner(step), self.alignment.key(step.statement)
         if partner and partner.statement.key == key:
@@ -48,7 +48,7 @@ class Copies:
         found = [*self._by_key.get(key, ()), *alike, *untranslated]
         own = [copy for copy in dict.fromkeys(found) if self.is_free(copy, step)]
         yield from self._nearest(own, step)
-        if not (is_generic(step.statement) or is_log(step.statement)):
+        if with_helpers and not (is_generic(step.statement) or is_log(step.statement)):
             found = self._alike(step, self._in_helpers)
             yield from (copy for copy in found[:MOST_COPIES] if self.is_free(copy, step))
 

@@ -24,6 +24,7 @@ from consistency.presence.facts import Fact, State, falls_short
 from consistency.presence.needs import obstacle
 from consistency.presence.rewording import at_both_ends, only_rearranges_branches, says_the_same
 from consistency.presence.search import search_in
+from consistency.presence.unfolding import unfolded
 
 SAME_MESSAGE = 0.3  # the overlap of their words at which two log messages are one
 
@@ -186,7 +187,8 @@ def _changed(case: Case) -> Judgement:
         return _same_but_for_flavour(case, theirs)
     if new.kind != "parameter" and says_the_same(case):
         return _answer(case, Verdict.PRESENT, "It says the same as before, in other words.")
-    if case.still_stands and not (search.ours.step(new).unfolded and search.find(new).holds):
+    takes_in_more = unfolded(new) and not unfolded(old)  # the old statement may be one of those that it now says
+    if case.still_stands and not (takes_in_more and search.find(new).holds):
         noun = new.kind if case.edit.in_signature else "statement"
         return _answer(case, Verdict.MISSING, f"The {noun} that was replaced still stands in the sibling.")
     fact = search.find(new)

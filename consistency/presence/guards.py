@@ -43,9 +43,7 @@ class Guards:
         """The same text is the same guard, even where the siblings come by its values differently."""
         key = self._copies.alignment.key
         tests = [key(inner) for inner in guard.statement.walk() if is_guard(inner)]
-        for copy in self._copies.of(guard):
-            if copy.caller and not guard.caller:
-                break
+        for copy in self._copies.of(guard, with_helpers=guard.in_helper):
             inside = [inner.key for inner in copy.statement.walk() if inner is copy.statement or is_guard(inner)]
             if inside == tests and {stop.way_out for stop in stops_of(copy)} == {stop.way_out for stop in wanted}:
                 if only_leaves(copy.statement) and not self._flaw(guard, copy):
