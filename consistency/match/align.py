@@ -159,8 +159,6 @@ class Alignment:
 
     def _pair_inside(self, holder: Statement, other: Statement) -> None:
         """What is left in two corresponding blocks."""
-        if not self.left.is_function and holder.kind in ("def", "class") and holder is not self.left.statement:
-            return
         inert = INERT if self.left.is_function else INERT | {"def", "class"}
         left, right = ([s for s in block.children if s.kind not in inert] for block in (holder, other))
         if all(statement in self.forward for statement in left):
@@ -183,8 +181,7 @@ class Alignment:
                 left, right = self._unpaired(clauses, partner.clauses())
                 if left and right:
                     self._pair_equal(left, right, self.key, self._right_key)
-                    left, right = self._unpaired(left, right)
-                    handlers = ([s for s in side if s.kind == "except"] for side in (left, right))
+                    handlers = ([s for s in side if s.kind == "except"] for side in self._unpaired(left, right))
                     self._pair_alike(*handlers)
                     left, right = self._unpaired(left, right)
                     if len(left) == len(right) == 1 and left[0].kind == right[0].kind == "except":
@@ -257,9 +254,8 @@ def _in_context(statement: Statement, key: Callable[[Statement], str]) -> tuple[
 
 def is_generic(statement: Statement) -> bool:
     """A statement such as `else:` or `raise ValueError` has no identity apart from its place."""
-    return statement.kind in _GENERIC or (
-        statement.kind == "return" and not any(word.is_name for word in statement.words)
-    )
+    is_bare_return = statement.kind == "return" and not any(word.is_name for word in statement.words)
+    return is_bare_return or statement.kind in _GENERIC
 
 
 def _family(statement: Statement) -> str:

@@ -58,9 +58,7 @@ def _not_awaited(step: Step, model: Step | None = None) -> Iterator[str]:
         if not is_awaited:
             name, callee = dotted(call.func), step.reach.project.callee(call, step.scope, step.reach.cls)
             is_twin = model is not None and not model.scope.is_async and name.startswith("self.")
-            is_known = (
-                name == "asyncio.sleep" or name in elsewhere or (is_twin and f"await {name}(" in _home(step.scope).text)
-            )
+            is_known = name in ("asyncio.sleep", *elsewhere) or (is_twin and f"await {name}(" in _home(step.scope).text)
             if (callee.is_async and not (callee.decorators or callee.is_generator)) if callee else is_known:
                 yield name
 
@@ -85,9 +83,6 @@ def _used_calls(statement: Statement) -> Iterator[tuple[ast.Call, bool]]:
     nodes = statement.nodes if statement.kind not in ("for", "def") else []
     handed_on = {inner for node in nodes if isinstance(node, _HANDING_ON) for inner in ast.iter_child_nodes(node)}
     awaited = {node.value: node for node in nodes if isinstance(node, ast.Await)}
-    for call in (node for node in nodes if isinstance(node, ast.Call)):
-        if call in awaited:
-            if not direct_call(awaited[call]):
-                yield call, True
-        elif call not in handed_on:
-            yield call, False
+    for call in statement.calls if nodes else ():
+        if not (direct_call(awaited[call]) if call in awaited else call in handed_on):
+            yield call, call in awaited

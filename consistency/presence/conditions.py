@@ -38,9 +38,7 @@ def test_of(node: ast.AST, tokenise: Tokenise, inlined: Callable[[ast.Call], Tes
             return _joined(isinstance(node.op, ast.And), [test_of(value, tokenise, inlined) for value in values])
         case ast.Compare():
             links = zip([node.left, *node.comparators], node.ops, node.comparators, strict=False)
-            return _joined(
-                True, [_comparison(left, type(operator), right, tokenise) for left, operator, right in links]
-            )
+            return _joined(True, [_comparison(left, type(sign), right, tokenise) for left, sign, right in links])
         case ast.Call(func=ast.Name(id="len" | "bool"), args=[inner]):
             return test_of(inner, tokenise)
         case ast.Call(func=ast.Name(id="isinstance") as name, args=[value, ast.Tuple(elts=[_, *_] as kinds)]):

@@ -46,7 +46,7 @@ class _Links:
         supplied = {name for j in self._applying if j.case for name in self._introduces(j)}
         withheld = {name for j in self._foreign for name in self._introduces(j) if not _could_set(j, name)} - supplied
         for judgement in self._missing:
-            if names := {name for name in self._reads(judgement) & withheld if not _sibling_has(judgement, name)}:
+            if names := self._reads(judgement) & withheld:
                 sentence = f"It uses `{_first(names)}`, which comes from code that the sibling lacks."
                 yield judgement.revised(Verdict.FOREIGN, sentence)
 
@@ -69,16 +69,13 @@ class _Links:
             if judgement.case is None:  # a flag's write in a function that the sibling lacks
                 flags = {flag for statement in edit.news if (flag := flag_written(statement))}
                 if not flags & shared and not any(judgement.target.has_attribute(flag.name) for flag in flags):
-                    yield judgement.revised(
-                        Verdict.FOREIGN, f"`{min(flags)}` is used only in code that the sibling lacks."
-                    )
+                    yield _unused(judgement, min(flags))
             elif edit.action is Action.ADD and names and not names & needed:
                 only_names = edit.statement.kind == "assign" and is_pure(edit.statement) and all(f for f, _ in names)
                 if only_names and names <= done_without:
                     yield judgement.revised(Verdict.PRESENT, f"The sibling writes out the value of `{_first(names)}`.")
                 elif names & read_abroad and not names & done_without:
-                    sentence = f"`{_first(names & read_abroad)}` is used only in code that the sibling lacks."
-                    yield judgement.revised(Verdict.FOREIGN, sentence)
+                    yield _unused(judgement, _first(names & read_abroad))
 
     def _replaced(self) -> Iterator[Judgement]:
         """Without what takes its place, a removal would only lose code."""
@@ -86,10 +83,13 @@ class _Links:
         rewritten = {edit.hunk for edit in added if not is_log(edit.statement)}
         for judgement in self._missing:
             edit = judgement.edit
-            if (
-                edit.action in (Action.REMOVE, Action.NEST) or edit.gained.keys() == {Structure.of("elif")}
-            ) and edit.hunk in rewritten:
+            makes_room = edit.action in (Action.REMOVE, Action.NEST) or edit.gained.keys() == {Structure.of("elif")}
+            if makes_room and edit.hunk in rewritten:
                 yield judgement.revised(Verdict.FOREIGN, "What takes its place does not apply to the sibling.")
+
+
+def _unused(judgement: Judgement, name: str) -> Judgement:
+    return judgement.revised(Verdict.FOREIGN, f"`{name}` is used only in code that the sibling lacks.")
 
 
 def _only_vets(judgement: Judgement, options: set[Name]) -> bool:
@@ -110,15 +110,6 @@ def _could_set(judgement: Judgement, name: Name) -> bool:
     return not case.target.is_function or (
         bool(missing) and all(w in case.edit.diff.new.bound and w.isidentifier() for w in missing)
     )
-
-
-def _sibling_has(judgement: Judgement, name: Name) -> bool:
-    if judgement.case is None:
-        return False
-    pairing = judgement.case.pairing
-    if name[0]:
-        return pairing.renames.get(name[1], name[1]) in judgement.target.bound
-    return pairing.siblings.class_mentions(pairing.target_class, name[1])
 
 
 def _first(names: set[Name] | frozenset[Name]) -> str:

@@ -106,9 +106,8 @@ def _is_rival(ours: Statement, theirs: Statement, pairing: Pairing) -> bool:
     only_names = ours.assigned and not theirs.assigned and is_pure(ours)
     if only_names or (is_guard(ours) != is_guard(theirs) and words != theirs.words):
         return False
-    return overlap(words, theirs.words) >= 0.5 or bool(
-        ours.assigned and pairing.names(ours.assigned) == {name.name for name in theirs.assigned}
-    )
+    sets_the_same = pairing.names(ours.assigned) == {name.name for name in theirs.assigned} != set()
+    return sets_the_same or overlap(words, theirs.words) >= 0.5
 
 
 def _only_defines(case: Case) -> bool:

@@ -23,9 +23,8 @@ def guard_passes(
     guard: Statement, flag: str, value: ast.expr, scope: Scope | None = None, project: Project | None = None
 ) -> bool | None:
     """After `self.FLAG = value`. With the guard's `scope` and its `project`, ordered enums are understood too."""
-    answers = {
-        _Evaluation(flag.removeprefix("self."), choice, scope, project).passes(guard) for choice in alternatives(value)
-    }
+    name = flag.removeprefix("self.")
+    answers = {_Evaluation(name, choice, scope, project).passes(guard) for choice in alternatives(value)}
     return answers.pop() if len(answers) == 1 else None
 
 

@@ -1,9 +1,9 @@
 """A sibling has a guard if it stops the same cases in the same way, before the same work."""
 
-from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
 
+from consistency.match.sequences import grouped
 from consistency.outline.guards import is_guard, work_in
 from consistency.outline.token_types import NONE
 from consistency.presence.conditions import conjuncts, negated, terms
@@ -75,13 +75,14 @@ class Guards:
     @cached_property
     def _stops(self) -> dict[Hashable, list[tuple[Stop, Step]]]:
         """By each of their tests, and by all that their guard tests."""
-        index: dict[Hashable, list[tuple[Stop, Step]]] = defaultdict(list)
-        for step in (*self._copies.theirs.own, *self._copies.theirs.in_helpers):
-            stops = stops_of(step) if only_leaves(step.statement) else []
-            for stop in stops:
-                for label in {*stop.case, subjects_of([stop]), subjects_of(stops)}:
-                    index[label].append((stop, step))
-        return index
+        steps = (*self._copies.theirs.own, *self._copies.theirs.in_helpers)
+        guards = {step: stops_of(step) for step in steps if only_leaves(step.statement)}
+        return grouped(
+            (label, (stop, step))
+            for step, stops in guards.items()
+            for stop in stops
+            for label in {*stop.case, subjects_of([stop]), subjects_of(stops)}
+        )
 
     def _skips_the_same(self, step: Step, wanted: list[Stop]) -> bool:
         """For a plain early exit: all the shared work after it stands under the opposite condition."""

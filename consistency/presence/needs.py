@@ -53,24 +53,12 @@ def lacking(case: Case) -> set[str]:
     if "__all__" in edit.statement.writes and not edit.lost_words:
         exported = case.pairing.names(word for word in needed if word.is_text)
         return set() if exported & case.target.bound else exported
-    return {
-        *(word for word in (*needed, *_read_by_new_methods(case)) if _lacks(case, word)),
-        *_own_settings(case, needed),
-    }
+    return {*(word for word in needed if _lacks(case, word)), *_own_settings(case, needed)}
 
 
 def listed(names: set[str] | frozenset[str]) -> str:
     shown = [f"`{name}`" for name in sorted(names) if name.strip() and "`" not in name and "\n" not in name]
     return ", ".join(shown[:3]) + (" and more" if len(shown) > 3 else "")
-
-
-def _read_by_new_methods(case: Case) -> Iterator[Token]:
-    """A helper that comes with the edit needs what it reads."""
-    old, new = case.edit.diff.old.owner, case.edit.diff.new.owner
-    for word in case.edit.gained_words:
-        if old and new and word.is_own_attribute and word.name in new.members and word.name not in old.members:
-            helper = new.members[word.name]
-            yield from helper.words - helper.bound - case.edit.diff.new.bound
 
 
 def _own_settings(case: Case, needed: frozenset[Token]) -> Iterator[str]:

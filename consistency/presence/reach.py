@@ -9,7 +9,7 @@ from consistency.match.parts import plain
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
-from consistency.outline.statements import Statement
+from consistency.outline.statements import FunctionNode, Statement
 from consistency.outline.token_types import FALSE, TRUE, OwnAttribute, Structure, Token, Variable
 from consistency.outline.tokens import CALL, Tokens, dotted, tokens_of
 from consistency.presence.conditions import Test, test_of
@@ -118,11 +118,7 @@ class Step:
 
     def _arguments(self, helper: Scope, call: ast.Call | None) -> dict[str, ast.AST]:
         if call is None:  # a decorator: its wrapper takes the function's own parameters
-            wrappers = (
-                s.node.args.args
-                for s in helper.statements
-                if isinstance(s.node, ast.FunctionDef | ast.AsyncFunctionDef)
-            )
+            wrappers = (s.node.args.args for s in helper.statements if isinstance(s.node, FunctionNode))
             pairs = (pair for names in wrappers for pair in zip(names, self.scope.parameters, strict=False))
             return {name.arg: ast.Name(str(parameter.name), ast.Load()) for name, parameter in pairs}
         named = [parameter for parameter in helper.parameters if not parameter.stars]
@@ -236,12 +232,9 @@ def _is_for_effect(call: ast.Call, statement: Statement) -> bool:
 
 
 def _only_yields(loop: Statement) -> bool:
-    match loop.node:
-        case (
-            ast.For(body=[ast.Expr(value=ast.Yield(value=value))])
-            | ast.AsyncFor(body=[ast.Expr(value=ast.Yield(value=value))])
-        ):
-            return loop.kind == "for" and dotted(value) == dotted(loop.parts[0]) != ""
+    match loop.block:
+        case [ast.Expr(value=ast.Yield(value=value))] if loop.kind == "for":
+            return dotted(value) == dotted(loop.parts[0]) != ""
     return False
 
 
@@ -251,6 +244,5 @@ def _states_own_flavour(statement: Statement, scope: Scope) -> bool:
         return False
     claims = {name_parts(name.name)[:2] for name in statement.writes} & {("is", "async"), ("is", "sync")}
     holder = scope if scope.is_class else scope.owner or scope.module.top
-    return bool(claims) and (statement.tokens[-1] == TRUE) == (
-        (("is", "async") in claims) == ("async def" in holder.text)
-    )
+    says_async = (statement.tokens[-1] == TRUE) == (("is", "async") in claims)
+    return bool(claims) and says_async == ("async def" in holder.text)

@@ -43,10 +43,8 @@ def certainty(gap: Gap) -> tuple[Confidence, str] | None:
 def _enforced_states(gap: Gap) -> set[Token]:
     """Flags that the change moves between states, and for which it makes a method of both raise an error."""
     applying = [j.edit for j in gap.whole if j.verdict is not Verdict.FOREIGN]
-    guards = (
-        s for edit in applying if edit.holder.name != "__init__" for s in edit.news if is_guard(s) and can_raise(s)
-    )
-    tested = {word for guard in guards for word in guard.words}
+    added = (statement for edit in applying if edit.holder.name != "__init__" for statement in edit.news)
+    tested = {word for guard in added if is_guard(guard) and can_raise(guard) for word in guard.words}
     return tested & {flag for j in gap.whole for statement in j.edit.news if (flag := flag_written(statement))}
 
 
@@ -54,9 +52,7 @@ def rate(gap: Gap) -> Rating:
     values = measure(gap)
     pulls = {name: weight * values[name] for name, weight in weights.WEIGHTS.items()}
     score = 1 / (1 + exp(-weights.BIAS - sum(pulls.values())))
-    level = (
-        Confidence.HIGH if score >= weights.HIGH else Confidence.MEDIUM if score >= weights.MEDIUM else Confidence.LOW
-    )
+    level = Confidence.LOW if score < weights.MEDIUM else Confidence.MEDIUM if score < weights.HIGH else Confidence.HIGH
     least = certainty(gap)
     if least and least[0].rank >= level.rank:
         floor = weights.HIGH if least[0] is Confidence.HIGH else weights.MEDIUM

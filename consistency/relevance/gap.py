@@ -19,10 +19,7 @@ def size_of(edit: Edit) -> int:
 
 
 def sizes(judgements: Iterable[Judgement]) -> Sizes:
-    found: Sizes = Counter()
-    for judgement in judgements:
-        found[judgement.verdict] += size_of(judgement.edit)
-    return found
+    return Counter(judgement.verdict for judgement in judgements for _ in range(size_of(judgement.edit)))
 
 
 class Answers:

@@ -1,7 +1,7 @@
 """The ids that waivers store. How they are made must never change."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 from consistency.findings import Verdict, stable_id
 from consistency.match.case import Judgement
@@ -40,8 +40,7 @@ def former_feature_ids(changes: list[str]) -> Iterator[tuple[str, tuple[str, ...
     """With its changes: a feature's id covers those that applied at the time, which may have been any of them."""
     sizes = sorted(range(2, len(changes) + 1), key=lambda size: min(size, len(changes) - size))
     subsets = (subset for size in sizes for subset in combinations(changes, size))
-    for _, subset in zip(range(MOST_FORMER), subsets, strict=False):
-        yield feature_id(list(subset)), subset
+    return ((feature_id(list(subset)), subset) for subset in islice(subsets, MOST_FORMER))
 
 
 def scope_name(scope: Scope) -> str:
