@@ -74,15 +74,17 @@ class Values:
             return None
         return self._project.resolve(name, self._scope) or full_name(name, self._scope.module)
 
-    def is_async(self, use: Use, name: str) -> bool | None:
+    def is_async(self, use: Use, name: str, steps: int = MAX_STEPS) -> bool | None:
         """For a call, `name` is what is called. None if the repository does not show it."""
         if use == "call":
             return self._is_coroutine(self.callee(name), MAX_STEPS)
         if not name.endswith("()") and (origin := self._origin(name)) and origin[0].endswith("()"):
-            return origin[1].is_async(use, origin[0])
+            return origin[1].is_async(use, origin[0], steps)
         maker = self.callee(name[:-2]) if name.endswith("()") else None
         if isinstance(maker, Scope) and maker.is_function and (own_use := use_of(maker)) != "call":
             return maker.is_async and own_use == use
+        if isinstance(maker, Scope) and maker.is_function and steps and (made := _made_by(maker)).endswith("()"):
+            return Values(self._project, maker, maker.owner).is_async(use, made, steps - 1)
         kind = self.kind(name)
         if isinstance(kind, Scope):
             is_async, is_plain = (bool(self._project.method(kind, method)) for method in _PROTOCOLS[use])

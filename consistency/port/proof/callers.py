@@ -1,6 +1,7 @@
 """5. The sibling's own calls, heirs and readers still fit the parameters and members that changed."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from consistency.outline.module import Module, Scope
@@ -89,6 +90,9 @@ def _own_calls(port: Ported) -> Iterator[str]:
     was, now = port.before, port.after
     names = {now.name, *([now.owner.name, *_OWN_CLASS] if now.owner and now.name == "__init__" else [])}
     renamed = _renamed(port)
+    changed_defaults = {
+        p.name for p in now.parameters if p in port.earlier and port.earlier[p].tokens[2:] != p.tokens[2:]
+    }
     for user in naming(now.module.top, *names):
         earlier = was.module.scope_named_like(user)
         untouched = {statement.key for statement in earlier.statements} if earlier else set()
@@ -98,6 +102,9 @@ def _own_calls(port: Ported) -> Iterator[str]:
                 shifted = before and after and before != after[: len(before)] and renamed.isdisjoint(after)
                 if renamed and any(not k.arg for k in call.keywords) and renamed - set(after or ()):
                     shifted = shifted or statement.key not in _keys_in_source(user, port)
+                if left_out := changed_defaults - {*(after or ()), *(k.arg for k in call.keywords)}:
+                    if statement.key not in _keys_in_source(user, port) and all(k.arg for k in call.keywords):
+                        yield f"the sibling's own `{statement.brief}` relies on the default of `{min(left_out)}`"
                 if (after is None and before is not None) or (shifted and statement.key in untouched):
                     yield f"the call of `{now.name}` in `{user.symbol or 'the file'}` would not fit its parameters"
 
@@ -136,7 +143,7 @@ def _heirs(port: Ported) -> Iterator[str]:
 
 def _keys_in_source(user: Scope, port: Ported) -> set[str]:
     twin = port.source.module.scope_named_like(user)
-    return {statement.key for statement in twin.statements} if twin else set()
+    return {" ".join(port.tokens(statement)) for statement in twin.statements} if twin else set()
 
 
 def _is_abstract(function: Scope) -> bool:
@@ -186,8 +193,15 @@ def _lost_members(cls: Scope, after: Module) -> Iterator[str]:
         for name in sorted(_members(cls) - _members(edited)):
             holders = ("self", "cls", cls.name)
             nodes = (n for scope in naming(after.top, name) for statement in scope.statements for n in statement.nodes)
-            if any(_member_read(node) in [(holder, name) for holder in holders] for node in nodes):
+            if any(
+                _member_read(node) in [(holder, name) for holder in holders] or _is_in_template(name, node)
+                for node in nodes
+            ):
                 yield f"`{name}` would be read but never set"
+
+
+def _is_in_template(name: str, node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and bool(re.search(rf"[{{.(]{name}[}}!:)]", str(node.value)))
 
 
 def _member_read(node: ast.AST) -> tuple[str, str] | None:

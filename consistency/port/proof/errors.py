@@ -3,20 +3,25 @@
 import builtins
 from collections.abc import Iterable, Iterator
 
+from consistency.outline.guards import is_log
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import Variable
-from consistency.outline.tokens import dotted
+from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.proof.kinds import Describer
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side, calls_of
+from consistency.port.proof.uses import uses_in
 
 
 def handlers_still_fit(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         if any(statement.kind == "raise" for case in port.cases for statement in case.edit.olds):
             yield from _lost_errors(port)
-        yield from _uncaught_errors(port)
+        for handler, twin in (pair for pair in port.added.items() if pair[0].kind == "except"):
+            yield from _shadowing(twin, port)
+            for doubt in _doubts(handler, twin, port):
+                yield f"the sibling's code {doubt}, so nothing shows that it raises what `{twin.brief}` catches"
 
 
 def _lost_errors(port: Ported) -> Iterator[str]:
@@ -29,21 +34,38 @@ def _lost_errors(port: Ported) -> Iterator[str]:
             yield f"the sibling's `{handler.brief}` expects `{port.after.name}` as it was"
 
 
-def _uncaught_errors(port: Ported) -> Iterator[str]:
-    """A new handler is for an error that the source's code raises. Any expression may raise a built-in one."""
+def _doubts(handler: Statement, twin: Statement, port: Ported) -> Iterator[str]:
+    """Why the sibling's code may not raise what a new handler is for. Any expression may raise a built-in error."""
     _, ours, _, now = port.sides
-    for handler, twin in (pair for pair in port.added.items() if pair[0].kind == "except"):
-        if any(hasattr(builtins, name) for name in _caught_by(handler)) and _endings(handler, ours) != _endings(
-            twin, now
-        ):
-            yield f"the sibling's helpers end otherwise, so nothing shows that they raise what `{twin.brief}` catches"
-        if _caught_by(handler) & _errors(handler.clauses()[0].walk(), ours):
-            if _caught_by(twin).isdisjoint(_errors(twin.clauses()[0].walk(), now)):
-                yield f"nothing shows that the sibling's code raises what `{twin.brief}` catches"
+    bodies = [[s for s in clause.clauses()[0].walk() if not is_log(s)] for clause in (handler, twin)]
+    if _caught_by(handler) & _errors(bodies[0], ours) and not _caught_by(twin) & _errors(bodies[1], now):
+        yield "raises other errors"
+    if not any(hasattr(builtins, name) for name in _caught_by(handler)):
+        if (called := _callees(bodies[0], ours)) and called.isdisjoint(_callees(bodies[1], now)):
+            yield "calls other things"
+        return
+    if _endings(bodies[0], ours) != _endings(bodies[1], now):
+        yield "has helpers that end otherwise"
+    for statement in (s for s in bodies[0] if s in port.twins and s not in port.added):
+        for use in (use for use in uses_in(statement) if use.needs_a_value and ours.is_data(use.subject)):
+            name = port.translate(use.subject)
+            if Describer(now).name(name, port.twins[statement]) - Describer(ours).name(use.subject, statement):
+                yield f"has another kind of `{name}`"
 
 
-def _endings(handler: Statement, side: Side) -> list[object]:
-    helpers = (side.helper(call) for statement in handler.clauses()[0].walk() for call in calls_of(statement))
+def _shadowing(twin: Statement, port: Ported) -> Iterator[str]:
+    caught = {base for name in _caught_by(twin) for base in _ancestors(name, port.sides.after)}
+    for clause in twin.clauses():
+        if clause.line < twin.line and port.is_own(clause) and caught & _caught_by(clause):
+            yield f"the sibling's own `{clause.brief}` would catch the errors of `{twin.brief}` first"
+
+
+def _callees(statements: list[Statement], side: Side) -> set[Token]:
+    return {side.translate(tokens_of(call.func)[-1]) for statement in statements for call in calls_of(statement)}
+
+
+def _endings(statements: list[Statement], side: Side) -> list[object]:
+    helpers = (side.helper(call) for statement in statements for call in calls_of(statement))
     return [Describer(side.inside(helper)).wording() for helper in helpers if helper]
 
 
@@ -52,13 +74,17 @@ def _errors(statements: Iterable[Statement], side: Side) -> set[str]:
     run = list(statements)
     run += [s for helper in {h for statement in run for h in side.helpers_run_by(statement)} for s in helper.statements]
     names = {dotted(s.parts[0]).removesuffix("()") for s in run if s.kind == "raise" and s.parts}
-    for cls in filter(None, [side.definition(Variable(name)) for name in names]):
-        names.update(name for base in side.project.lineage(cls) for name in base_names(base))
-    return {name.rpartition(".")[2] for name in names}
+    return {base for name in names for base in _ancestors(name, side)}
+
+
+def _ancestors(error: str, side: Side) -> set[str]:
+    cls = side.project.resolve(error, side.function)
+    bases = (name for base in side.project.lineage(cls) for name in base_names(base)) if cls and cls.is_class else ()
+    return {name.rpartition(".")[2] for name in (error, *bases)}
 
 
 def _caught_by(handler: Statement) -> set[str]:
-    return {word.name for word in handler.words}
+    return {word.name for word in handler.words - handler.writes}
 
 
 def _handlers_of_callers(side: Side) -> Iterator[Statement]:

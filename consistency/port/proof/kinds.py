@@ -13,7 +13,7 @@ from consistency.outline.token_types import Attribute, Token
 from consistency.outline.tokens import dotted, is_text
 from consistency.port.flow import own_statements, result_of
 from consistency.port.proof.side import Side
-from consistency.port.proof.uses import CALLED, DROPPED, STORED, Effect, Use, literal_in, subject_of
+from consistency.port.proof.uses import CALLED, DROPPED, STORED, TESTED, Effect, Use, literal_in, subject_of
 from consistency.port.values import builtin_class, origin_of
 
 STEPS = 4  # from a name to its value, which may be made of other names
@@ -33,7 +33,7 @@ class Kind(NamedTuple):
     @property
     def shows(self) -> bool:
         """As opposed to a value that comes from code out of sight."""
-        return self.name in (*_CONTAINERS, *_TEXTS, "None", "number", "iterator", "function")
+        return self.name in (*_CONTAINERS, *_TEXTS, "None", "number", "bool", "iterator", "function")
 
 
 Kinds = frozenset[Kind]
@@ -51,6 +51,7 @@ class Lens(NamedTuple):
     method: bool = False  # it calls a method of the value
     wording: bool = False  # it is new, so a result in other words may be another result
     contents: bool = False  # an item that is made otherwise may be another kind of item
+    errors: bool = False  # it asks whether a call failed, which an error would not let it
     holder: bool = False  # it alters the object, so it matters who else holds that
 
     @classmethod
@@ -63,6 +64,7 @@ class Lens(NamedTuple):
             items=is_item or step.startswith(("for", "in", "sum", "**", ".get", ".pop", ".items", ".values")),
             call=use.path[:1] == (CALLED,),
             result=use.way != (CALLED, DROPPED),
+            errors=use.way in ((CALLED, "== None"), (CALLED, TESTED)),
             method=CALLED in use.path[1:2],
             holder=use.effect is Effect.ALTERS,
         )
@@ -99,7 +101,7 @@ class Describer(NamedTuple):
         kinds = _one("function", is_async, always_raises, required, *decorators)
         if is_direct and lens.call and lens.wording:
             return kinds | _one("wording", self.wording())
-        if is_direct and lens.call and lens.result:
+        if is_direct and lens.result and (lens.call or lens.contents):
             return kinds | _marked(self._replace(lens=lens._replace(call=False)).results(), "result")
         return kinds
 
@@ -113,6 +115,8 @@ class Describer(NamedTuple):
         function = self.side.function
         exits = [s for s in own_statements(function) if s.kind == "return" or result_of(s)]
         found = _union(self._value(result_of(s) or ast.Constant(None), s) for s in exits)
+        if self.lens.errors:
+            found |= {Kind("error", (s.key,)) for s in own_statements(function) if s.kind == "raise"}
         if function.is_generator:
             return _one("iterator", function.is_async and self.lens.method, found - {NONE})
         return found
@@ -123,7 +127,7 @@ class Describer(NamedTuple):
     def _set_by(self, statement: Statement, subject: Token) -> Kinds:
         if isinstance(statement, Parameter):
             default = self._value(statement.default, None)
-            return _one("given") | (default if self.lens.call else default & {NONE})
+            return _one("given") | (default if self.lens.call else default & {NONE}) | self._passed_for(statement)
         match statement.node:
             case ast.AugAssign(op=operator) if self.side.is_local(subject):
                 return _marked(self.name(subject, statement), self.lens.literal and type(operator).__name__)
@@ -139,6 +143,18 @@ class Describer(NamedTuple):
                 values = (item.context_expr for item in entered if subject_of(item.optional_vars) == subject)
                 return _union(self._value(value, statement) for value in values)
         return _one(statement.kind)
+
+    def _passed_for(self, parameter: Parameter) -> Kinds:
+        """Of what its callers in the file pass, None and objects that outlive the call."""
+        side, found = self.side, set[Kind]()
+        for scope, statement, _ in side.everywhere(side.subject) if self.steps == STEPS - 1 else ():
+            caller = side.inside(scope)
+            for helper, name, value in caller.arguments(statement):
+                if helper is side.function and name == parameter.name:
+                    subject = subject_of(value)
+                    is_kept = self.lens.holder and subject and caller.is_data(subject) and not caller.is_local(subject)
+                    found |= _one("kept") if is_kept else self._made(value) & {NONE}
+        return frozenset(found)
 
     def _entries(self, subject: Token) -> Iterator[Hashable]:
         """What is put into it: under the key that is read, or else under any."""
@@ -219,6 +235,8 @@ class Describer(NamedTuple):
             home = imported and self.side.project.locate(imported.module, imported.level, module.path)
             if home or first in module.top.members:
                 return "class"
+        if (cls := module.top.members.get(first)) and cls.is_class and self.lens.literal:
+            return " ".join(map(_last_name, base_names(cls)))
         return plain_name(self.side.translate(Attribute.of(last)))
 
 

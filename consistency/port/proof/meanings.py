@@ -33,8 +33,7 @@ def mean_the_same(result: Result) -> Iterator[str]:
             elif use.path or not is_log(written.twin):
                 yield from _other_member(written, use)
                 yield from _other_kind(written, use, port)
-        for written in port.written:
-            yield from _named_in_text(written, port)
+                yield from _tested_too_late(written, port.translate(use.subject), port)
 
 
 def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
@@ -52,6 +51,18 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
         if not _has_a_precedent(translated, twin, port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
+
+
+def _tested_too_late(written: Written, name: Token, port: Ported) -> Iterator[str]:
+    """A new test is about the value that both have, and the sibling may have replaced that by then."""
+    side, test = written.theirs, written.twin
+    if (
+        test.kind in ("if", "assert")
+        and side.is_local(name)
+        and any(o.statement in port.in_source for o in side.setters(name))
+    ):
+        for setter in (found.statement for found in side.setters(name, test) if port.is_own(found.statement)):
+            yield f"the sibling's own `{setter.brief}` sets `{name}` before `{test.brief}`"
 
 
 def _is_scaled(name: Token, our_name: Token, port: Ported) -> bool:
@@ -141,19 +152,3 @@ def _taken_attribute(subject: Token, port: Ported) -> Iterator[str]:
         lens = Lens(literal=True)
         if Describer(was, lens).name(name).isdisjoint(Describer(ours, lens).name(subject)):
             yield f"the sibling uses `{name}` for something else"
-
-
-def _named_in_text(written: Written, port: Ported) -> Iterator[str]:
-    """Text is not translated, so it must not look up a name that the sibling spells otherwise."""
-    for node in written.twin.nodes if not written.earlier else ():
-        match node:
-            case ast.Call(func=ast.Name(id="locals" | "vars"), args=[]):
-                for name in sorted(n for n in port.source.bound if n.is_variable and port.translate(n) != n):
-                    yield f"it may look `{name}` up by its name, which is `{port.translate(name)}` in the sibling"
-            case ast.Call(ast.Name("getattr" | "hasattr"), [ast.Name("self"), ast.Constant(str(text)), *_]):
-                if _has_attribute(written.ours, text) and not _has_attribute(written.theirs, text):
-                    yield f"it looks `{text}` up by its name, and the sibling has no such attribute"
-
-
-def _has_attribute(side: Side, name: str) -> bool:
-    return bool(side.cls and any(cls.has_attribute(name) for cls in side.project.lineage(side.cls)))

@@ -120,6 +120,8 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
     """A new arm gets what those above it leave. An arm of the sibling's own may take one value of its subject away."""
     is_case = theirs.kind == "case"
     arms = theirs.parent.children if theirs.parent and is_case else theirs.clauses() if _is_branch(theirs) else []
+    if theirs.kind == "if" and theirs.children[-1].kind == "return":
+        arms = [other for other in earlier(theirs) if other.kind == "if" and other.children[-1].kind == "return"]
     for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
         if twin := port.in_source.get(arm):
             tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))
@@ -127,9 +129,14 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
         elif is_case:
             differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
         else:
-            differs = any(a.subject == b.subject and a.taker == "<" for a in uses_in(arm) for b in uses_in(theirs))
+            differs = bool(_ranges(arm) & _ranges(theirs))
         if differs:
             yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
+
+
+def _ranges(test: Statement) -> set[Token]:
+    """The subjects of which it takes a range of values, or of classes."""
+    return {use.subject for use in uses_in(test) if use.taker == "<" or (not use.path and "isinstance" in test.words)}
 
 
 def _in_another_arm(ours: Step, theirs: Step) -> Iterator[str]:

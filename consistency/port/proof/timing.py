@@ -13,10 +13,10 @@ from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, order, variables_read
-from consistency.port.proof.kinds import ITERATOR, Describer
+from consistency.port.proof.kinds import ITERATOR, Describer, Lens
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Occurrence, Side, shared_writes
-from consistency.port.proof.uses import CALLED, Effect, Use, uses_in
+from consistency.port.proof.uses import CALLED, Effect, Use, subject_of, uses_in
 from consistency.presence.flag_states import guard_passes
 
 _KEEP_THE_OBJECT = (ast.Name, ast.Attribute, ast.List, ast.Tuple, ast.Dict)
@@ -104,6 +104,9 @@ def _interference(written: Written, our_use: Use, port: Ported) -> Iterator[str]
     for event in _unshared(ours, theirs, port):
         if not goes and event.when is Order.BEFORE and CALLED in event.use.path and _prepares(event, use):
             yield f"the sibling has nothing like `{event.entry.brief}`, which the source runs before `{twin.brief}`"
+        elif goes and event.entry is not event.found.statement and event.entry in port.pairing.diff.alignment.forward:
+            yield f"`{twin.brief}` may have gone because of what `{event.entry.brief}` does in the source alone"
+    yield from _other_derivatives(written, use, theirs, port) if use.effect is Effect.ALTERS and not goes else ()
     comes_too_late = [any(event.when is Order.AFTER for event in events) for events in (ours, theirs)] == [True, False]
     for event in _unshared(theirs, ours, port):
         is_removed = goes and event.entry not in port.kept
@@ -116,6 +119,20 @@ def _interference(written: Written, our_use: Use, port: Ported) -> Iterator[str]
         if bears and not (is_removed or is_on_another_item):
             when = f"{event.when.value} `{twin.brief}`" + ", which would go" * goes
             yield f"the sibling's own `{event.entry.brief}` {event.use.effect.value} `{use.subject}` {when}"
+
+
+def _other_derivatives(written: Written, use: Use, events: list[_Event], port: Ported) -> Iterator[str]:
+    """What the sibling made of the object earlier may still depend on it, where the source has a copy."""
+    lens = Lens(holder=True)
+    for made in (event.entry for event in events if event.entry.kind == "assign" and event.entry in port.in_source):
+        ours = port.in_source[made]
+        for our_name, name in zip(sorted(ours.assigned), sorted(made.assigned), strict=False):
+            if made.line < written.twin.line and written.theirs.is_local(name) and name != use.subject:
+                kinds = Describer(written.theirs, lens).name(name, written.twin)
+                others = kinds - Describer(written.ours, lens).name(our_name, written.statement)
+                is_read = any(found.statement.line > written.twin.line for found in written.theirs.everywhere(name))
+                if is_read and others and (ITERATOR in others or subject_of(_value_of(made))):
+                    yield f"the sibling's `{made.brief}` would still depend on `{use.subject}` at `{written.twin.brief}`"
 
 
 def _unshared(events: list[_Event], others: list[_Event], port: Ported) -> Iterator[_Event]:

@@ -64,7 +64,9 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
             continue
         before, after = kinds(Lens.of(found.use)._replace(holder=False, contents=True), at)
         is_noticed = any(last_step or kind.shows for kind in before ^ after)
-        is_ready = before < after and last_step in (TESTED, "== None")
+        is_ready = (
+            before < after and all(kind.name != "error" for kind in after - before) and last_step in (TESTED, "== None")
+        )
         if is_noticed and not is_ready and _way(found, now) not in ways_in_source():
             yield f"the sibling's `{found.statement.brief}` expects `{name.name}` as it was"
 
