@@ -79,8 +79,8 @@ def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
     elif theirs and theirs in pairing.their_new_statements and _is_rival(edit.statement, theirs, pairing):
         sentence = fact.sentence or f"The sibling got `{theirs.brief}` there instead."
         yield _answer(case, Verdict.CONFLICT, sentence, theirs)._replace(is_near_miss=bool(fact.sentence))
-    elif edit.statement.kind == "except" and not any(map(case.shared, edit.statement.clauses()[0].walk())):
-        yield _unmatched(case, "The code that it covers has no counterpart in the sibling.")
+    elif not fact.sentence and (base := _own_ground(case)):
+        yield _unmatched(case, f"It builds on `{base.brief}`, which has no counterpart in the sibling.")
     elif _only_defines(case):
         yield _answer(case, Verdict.FOREIGN, "It defines something new for this file, which goes with its use.")
     else:
@@ -108,6 +108,18 @@ def _is_rival(ours: Statement, theirs: Statement, pairing: Pairing) -> bool:
         return False
     sets_the_same = pairing.names(ours.assigned) == {name.name for name in theirs.assigned} != set()
     return sets_the_same or overlap(words, theirs.words) >= 0.5
+
+
+def _own_ground(case: Case) -> Statement | None:
+    """The older code that an addition covers or replaces, if the sibling has nothing like it."""
+    edit, new = case.edit, case.edit.statement
+    if new.kind == "except":
+        covered = new.clauses()[0].children
+        return None if any(case.shared(s) for child in covered for s in child.walk()) else covered[0]
+    match [other.olds for other in edit.diff.hunks.get(edit.hunk, ()) if other is not edit]:
+        case [[old]] if old.kind == new.kind == "call" and old not in case.pairing.at_base.forward:
+            return old
+    return None
 
 
 def _only_defines(case: Case) -> bool:
