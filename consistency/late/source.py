@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from consistency.findings import Finding, Verdict
 from consistency.fixing import build_patch
 from consistency.git.trees import EditedTree
-from consistency.late.hazards import lost_definitions, outdated_calls, stale_imports
+from consistency.late.hazards import lost_definitions, stale_imports
 from consistency.late.past import PastCommit
 from consistency.late.rewinding import Rewound
 from consistency.late.since import Since
@@ -101,7 +101,6 @@ class Source:
             before, after = self._today.module(path), patched.module(path)
             yield from stale_imports(before, after, self._commit, patched)
             yield from lost_definitions(before, after, self._commit, self._past, self._today)
-            yield from outdated_calls(before, after, patched)
 
     def _for_today(self, finding: Finding) -> Finding:
         if finding.fixable and self.since.is_edited_again(finding):

@@ -41,6 +41,16 @@ class Case:
         if self.action is Action.NEST or self.edit.in_signature or not self.pairing.their_edits:
             return True
         key = self.pairing.from_old.key(old)
+        if self.action is Action.CHANGE:
+            ours, theirs = (
+                sum([s.key for s in (*edit.olds, *edit.news)] == keys for edit in edits)
+                for edits, keys in (
+                    (self.edit.diff.edits, [old.key, self.edit.statement.key]),
+                    (self.pairing.their_edits, [key, self.pairing.from_new.key(self.edit.statement)]),
+                )
+            )
+            if theirs >= ours:
+                return False  # it made this very edit, and what stands is another copy
         ambiguous = is_generic(old) or any(s.key == key for edit in self.pairing.their_edits for s in edit.olds)
         return not ambiguous or self.pairing.their_keys[key] > self.pairing.our_keys[key]
 

@@ -36,6 +36,8 @@ class Awaiting:
         name = self._name(use, node)
         if use == "call" and name in _AWAITED_TWINS:
             return True
+        if name.startswith(".") and name[1:] in _COMMON_METHODS:  # of a literal
+            return False
         if (known := self._defined_as(use, name)) is not None:
             return known
         seen = self._habits.uses

@@ -27,11 +27,6 @@ def declared_names(function: Scope, keyword: str) -> frozenset[Token]:
     return frozenset(word for statement in statements if statement.kind == keyword for word in statement.words)
 
 
-def is_generator(function: Scope) -> bool:
-    statements = own_statements(function) if "yield" in function.identifiers else ()
-    return any(isinstance(node, ast.Yield | ast.YieldFrom) for statement in statements for node in statement.nodes)
-
-
 def result_of(statement: Statement) -> ast.AST | None:
     """What it returns or yields."""
     value = statement.parts[0] if statement.kind in ("return", "call") and statement.parts else None

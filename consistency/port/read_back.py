@@ -40,12 +40,10 @@ def read_back(
         by_pairing[case.pairing].append(case)
     edits, scopes = {case.edit for case in cases}, []
     added = {statement for edit in edits if not edit.olds for statement in edit.news}
-    copies = [function for function in after.functions if not before.scope_named_like(function)]
     for pairing, alike in by_pairing.items():
         scope = _edited(alike, after)
         left = [j for j in lacking.get(pairing.siblings, ()) if j.edit not in edits and j.edit.statement not in added]
-        helpers = [copy for copy in copies if copy is not scope]
-        scopes.append(Ported(alike, left, project, scope, *_ties(alike, scope, draft), helpers))
+        scopes.append(Ported(alike, left, project, scope, *_ties(alike, scope, draft)))
     return Result(before, after, scopes)
 
 

@@ -54,7 +54,8 @@ def _print_left(console: Console, item: Item, names: dict[str, str]) -> None:
 
 def _outcome(report: Report, patch: Patch, written: bool) -> str:
     if not patch.ported and not patch.left:
-        return "Nothing to port." if any(f.is_open for f in report.findings) else f"Nothing to port. {verdict(report)}"
+        nothing = "Nothing was ported." if report.unmatched or report.skipped else "Nothing to port."
+        return nothing if any(finding.is_open for finding in report.findings) else f"{nothing} {verdict(report)}"
     parts = ["Nothing was ported."]
     if patch.ported:
         share = share_ported(len(patch.ported), len(patch.ported) + len(patch.left))

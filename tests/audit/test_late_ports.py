@@ -258,7 +258,7 @@ def test_a_definition_is_ported_unless_the_source_went_back(repo, before, after,
         (HAS, PLAIN, {"a.py": PLAIN + USER}, "may be used at `a.py:"),
         (HAS, HOLDS, {"a.py": HOLDS + USER}, "may be used at `a.py:"),
         (HAS + USER, HOLDS + USER, {}, "would also have to edit the source"),
-        (PLAIN, NOTING, {"log.py": "def note(rows, *, level): ..."}, "takes other arguments"),
+        (PLAIN, NOTING, {"log.py": "def note(rows, *, level): ..."}, "would not fit its parameters"),
     ],
 )
 def test_what_came_since_is_neither_lost_nor_broken(repo, before, after, since, reason):

@@ -148,4 +148,4 @@ def test_a_test_for_none_is_not_drafted_where_the_attribute_is_a_truth_value(rep
 @table("method, use", {"with": ("__enter__", "with self: self.get(1)"), "for": ("__iter__", "return sorted(self)")})
 def test_no_twin_is_drafted_that_needs_a_special_method_of_the_source(repo, method, use):
     ours = store(f"|\n|def {method}(self):\n|    return self.link\n+\n+def go(self):\n+    {use}")
-    assert f"it needs `{method}`" in refusal(repo, ours, store())
+    assert f"has no `{method}`" in refusal(repo, ours, store())

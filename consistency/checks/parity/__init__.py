@@ -136,14 +136,15 @@ def _relabelled(judgement: Judgement) -> Judgement:
 
 def _without_repeats(asked: list[Asked]) -> Iterator[Asked]:
     """When two members got a change, the third is asked by the one it resembles most."""
-    told: dict[object, Siblings] = {}
+    told: dict[object, object] = {}
     for item in sorted(asked, key=lambda item: -item.siblings.resemblance):
         kept = []
         for judgement in item.judgements:
             is_told = judgement.verdict is not Verdict.FOREIGN and not _inline_waiver(judgement)
             subjects = _subjects(judgement) if is_told else []
-            if all(told.get(subject, item.siblings) is item.siblings for subject in subjects):
-                told |= dict.fromkeys(subjects, item.siblings)
+            asker = item.siblings, judgement.edit.diff  # two functions of one member may have one counterpart
+            if all(told.get(subject, asker) == asker for subject in subjects):
+                told |= dict.fromkeys(subjects, asker)
                 kept.append(judgement)
         yield item._replace(judgements=kept)
 

@@ -18,7 +18,6 @@ from consistency.port.definitions.files import Files
 from consistency.port.definitions.receivers import require_known_receivers
 from consistency.port.definitions.uses import statements_of
 from consistency.port.draft import Draft
-from consistency.port.flow import is_generator
 from consistency.port.needs import Needs
 from consistency.port.nodes import New
 from consistency.port.proof.result import Ported
@@ -39,7 +38,7 @@ def add(siblings: Siblings, ours: Scope, home: Scope, name: str, files: Files) -
         raise DeclineError(f"`{ours.symbol}` has no body to start from")
     if name == "__await__" and not home.module.is_asynchronous:
         raise DeclineError("nothing in the sibling is awaited")
-    if name == "__aiter__" != ours.name and not is_generator(ours):  # it stays a plain method
+    if name == "__aiter__" != ours.name and not ours.is_generator:  # it stays a plain method
         if ast.unparse(ours.statement.children[-1].node) != "return self" or len(ours.statements) > 1:
             raise DeclineError("nothing shows that what it returns is an async iterator")
         return _drafted(siblings, ours, home, name, False, files)
@@ -65,7 +64,7 @@ def _is_async_there(ours: Scope, home: Scope, siblings: Siblings) -> bool:
 def _drafted(siblings: Siblings, ours: Scope, home: Scope, name: str, is_async: bool, files: Files) -> Files:
     role = "".join(f"@{name}.{role}\n" for role in ours.key.split("#")[1:])
     draft, gap = Draft(home.module), "\n" if home.is_class else "\n\n"
-    empty = f"{role}{'async ' * is_async}def {name}():\n{draft.unit}{'yield' if is_generator(ours) else 'pass'}"
+    empty = f"{role}{'async ' * is_async}def {name}():\n{draft.unit}{'yield' if ours.is_generator else 'pass'}"
     position = _position(ours, home, siblings)
     is_first = position == 0 or (not home.is_class and not home.statement.children[position - 1].block)
     following = home.statement.children[position:]
@@ -147,7 +146,7 @@ def _written(statement: Statement, needs: Needs) -> str:
 def _stream(node: ast.FunctionDef | ast.AsyncFunctionDef, needs: Needs) -> tuple[str, ast.expr] | None:
     """The annotation of a generator that changes its flavour, and what it yields."""
     returns, ours = node.returns, needs.holder
-    if isinstance(returns, ast.Subscript) and ours.is_async != needs.pairing.target.is_async and is_generator(ours):
+    if isinstance(returns, ast.Subscript) and ours.is_async != needs.pairing.target.is_async and ours.is_generator:
         if dotted(returns.value).endswith(_STREAMS):
             return dotted(returns.value), getattr(returns.slice, "elts", [returns.slice])[0]
     return None
@@ -186,7 +185,7 @@ def _learn_awaitables(needs: Needs) -> None:
     def gives_awaitable(name: str, hops: int) -> bool:
         method = project.method(cls, name.removeprefix("self.")) if name.startswith("self.") and hops else None
         if method is None or method.is_async:
-            return bool(method and not is_generator(method))
+            return bool(method and not method.is_generator)
         returned = (dotted(s.parts[0]) for s in method.statements if s.kind == "return" and s.parts)
         return any(gives_awaitable(call[:-2], hops - 1) for call in returned if call.endswith("()"))
 

@@ -10,35 +10,9 @@ from consistency.port.text import DeclineError
 
 
 def require_known_receivers(ours: Scope, twin: Scope, project: Project) -> None:
-    if ours.owner and twin.owner:
-        for method in _special_methods(twin):
-            spellings = method, method.replace("__a", "__")
-            if not project.method(twin.owner, method) and any(project.method(ours.owner, m) for m in spellings):
-                raise DeclineError(f"it needs `{method}`, which the sibling's class lacks")
     if not any(scope.is_async for scope in (ours.owner or ours.module.top).walk()):
         for call in _may_be_coroutines(twin, project):
             raise DeclineError(f"nothing shows whether `{ast.unparse(call.func)}` must be awaited")
-
-
-def _special_methods(twin: Scope) -> Iterator[str]:
-    """Those that its syntax calls on `self`."""
-    for node in ast.walk(twin.node):
-        match node:
-            case ast.With(items=items) | ast.AsyncWith(items=items):
-                if any(dotted(item.context_expr) == "self" for item in items):
-                    yield "__enter__" if isinstance(node, ast.With) else "__aenter__"
-            case ast.For(iter=ast.Name("self")) | ast.comprehension(iter=ast.Name("self"), is_async=0):
-                yield "__iter__"
-            case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[ast.Name("self")]):
-                yield "__contains__"
-            case ast.Subscript(value=ast.Name("self"), ctx=use):
-                yield {ast.Store: "__setitem__", ast.Del: "__delitem__"}.get(type(use), "__getitem__")
-            case ast.Call(func=ast.Name("self")):
-                yield "__call__"
-            case ast.Call(func=ast.Name("len" | "iter" | "next" as name), args=[ast.Name("self"), *_]):
-                yield f"__{name}__"
-            case ast.Call(func=ast.Name("list" | "set" | "tuple" | "sorted"), args=[ast.Name("self")]):
-                yield "__iter__"
 
 
 def _may_be_coroutines(twin: Scope, project: Project) -> Iterator[ast.Call]:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from consistency.match.names import name_parts
 from consistency.outline.guards import guard_helper
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
@@ -103,6 +104,9 @@ def _misused(
     elif getattr(parent, "func", None) is not node and values.is_async("call", name):
         if not any(isinstance(other, ast.Await) and other.value is parent for other in statement.nodes):
             yield "`{}` is async in the sibling, and would be handed to code that does not await it"
+    if isinstance(node, ast.Call) and not in_async and "async" in name_parts(name.rpartition(".")[2]):
+        if values.callee(name[:-2]) is None:
+            yield "`{}` is async by its name, and the sibling's function is not"
     if name in ("queue.Empty", "queue.Full") and in_async:
         yield "a queue of asyncio does not raise `{}`"
     if name in _ASYNC_WORDS and not in_async:

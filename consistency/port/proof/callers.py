@@ -20,10 +20,10 @@ _OWN_CLASS = ("cls", "type", "__class__")
 
 def calls_still_fit(result: Result) -> Iterator[str]:
     for port in result.scopes:
-        for ours, statement, theirs, twin, earlier in port.written:
+        for _, _, theirs, twin, earlier in port.written:
             misfits = _misfits(twin, theirs)
             misfits -= _misfits(earlier, port.sides.before) if earlier and misfits else set()
-            if misfits and not _misfits(statement, ours):
+            if misfits:
                 yield f"the call of `{min(misfits)}` would not fit its parameters in the sibling"
         if any(case.edit.in_signature for case in port.cases):
             yield from _own_calls(port)

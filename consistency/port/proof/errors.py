@@ -80,7 +80,9 @@ def _errors(statements: Iterable[Statement], side: Side) -> set[str]:
 def _ancestors(error: str, side: Side) -> set[str]:
     cls = side.project.resolve(error, side.function)
     bases = (name for base in side.project.lineage(cls) for name in base_names(base)) if cls and cls.is_class else ()
-    return {name.rpartition(".")[2] for name in (error, *bases)}
+    names = {name.rpartition(".")[2] for name in (error, *bases)}
+    built_in = (getattr(builtins, name, None) for name in names)
+    return names | {base.__name__ for kind in built_in if isinstance(kind, type) for base in kind.__mro__}
 
 
 def _caught_by(handler: Statement) -> set[str]:

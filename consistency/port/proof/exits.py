@@ -6,7 +6,8 @@ from itertools import combinations, product, takewhile
 
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import EXITS, Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Token, Variable
+from consistency.outline.tokens import CALL
 from consistency.port.flow import LOOPS, Order, loop_around, order, own_statements
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side, calls_of, shared_writes
@@ -24,7 +25,7 @@ def nothing_is_skipped(result: Result) -> Iterator[str]:
         yield from _lacking_exits(port)
 
 
-def worked_on(statement: Statement, side: Side) -> set[Piece]:
+def _worked_on(statement: Statement, side: Side) -> set[Piece]:
     """What it may leave in another state, itself or through a helper that it calls for the effect."""
     uses = uses_in(statement) if not (statement.block or is_log(statement)) else []
     found = [use for use in uses if use.effect is not Effect.READS and side.is_data(use.subject)]
@@ -39,15 +40,21 @@ def _own_exits(port: Ported) -> Iterator[str]:
     _, ours, _, now = port.sides
     older = (s for s in own_statements(port.after) if s in port.earlier) if len(port.added) > 1 else ()
     exits = [s for s in older if (s.kind in EXITS and port.is_own(s)) or _may_raise(s, now)]
-    pieces = {statement: found for statement in port.added.values() if exits and (found := worked_on(statement, now))}
+    pieces = {statement: found for statement in port.added.values() if exits and (found := acted_on(statement, now))}
     for first, second in combinations(sorted(pieces, key=lambda s: s.line), 2):
-        if (common := pieces[first] & pieces[second]) and not _always_runs(second):
+        if pieces[first] & pieces[second] and not _always_runs(second):
             lines = range(port.in_source[first].line + 1, port.in_source[second].line)
             may_fail = any(s.line in lines and _may_raise(s, ours) for s in port.source.statements)
             may_fail |= port.after.name == "__init__"  # then there is no object to be left open
             for way_out in (s for s in exits if _comes_between(first, s, second)):
                 if not (may_fail and _may_raise(way_out, now)):
-                    yield f"the sibling's `{way_out.brief}` would part two new statements on `{min(common)[0]}`"
+                    yield f"the sibling's `{way_out.brief}` would part `{first.brief}` from `{second.brief}`"
+
+
+def acted_on(statement: Statement, side: Side) -> set[Piece]:
+    """A call for the effect that shows no subject acts on something out of sight, which all such calls may share."""
+    is_for_effect = statement.kind == "call" and CALL in statement.tokens and not is_log(statement)
+    return _worked_on(statement, side) or ({(Variable(""), ())} if is_for_effect else set())
 
 
 def _new_exits(port: Ported) -> Iterator[str]:
@@ -58,11 +65,11 @@ def _new_exits(port: Ported) -> Iterator[str]:
     begun: dict[Piece, list[Statement]] = defaultdict(list)
     for first in takewhile(lambda s: s.line < last_line, port.after.statements):
         made = first.assigned if first.kind == "assign" and port.is_own(first) else ()
-        for piece in worked_on(first, now) | {(name, ()) for name in made}:
+        for piece in _worked_on(first, now) | {(name, ()) for name in made}:
             begun[piece].append(first)
     for last in (s for s in port.own if begun and not _always_runs(s)):
         ways_out = [way_out for way_out in exits if way_out.line < last.line]
-        for piece in sorted(worked_on(last, now) & begun.keys()) if ways_out else ():
+        for piece in sorted(_worked_on(last, now) & begun.keys()) if ways_out else ():
             for first, way_out in product(begun[piece], ways_out):
                 if _comes_between(first, way_out, last) and _may_end(last, first, piece[0], now):
                     yield f"`{way_out.brief}` would skip the sibling's own `{last.brief}`, after `{first.brief}`"

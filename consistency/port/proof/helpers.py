@@ -9,7 +9,7 @@ from consistency.outline.token_types import Token
 from consistency.outline.tokens import tokens_of
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side, calls_of, occurrences_in, shared_writes
-from consistency.port.proof.uses import CALLED, literal_in
+from consistency.port.proof.uses import CALLED, literal_in, subject_of
 
 
 def helpers_agree(result: Result) -> Iterator[str]:
@@ -59,10 +59,11 @@ def _other_parameters(written: Written) -> Iterator[str]:
         if our_name != name and all(our_name in f.bound and name in f.bound for f in (original, helper)):
             yield f"the sibling's `{helper.name}` takes its arguments in another order"
         ways = {found.use.translated(ours.translate).way for found in occurrences_in(original, our_name)}
+        is_reshaped = earlier is not None or not subject_of(value)
         conversions = tokens_of(value.func)[-1:] if isinstance(value, ast.Call) else []
         for _, other, use in occurrences_in(helper, name):
             is_repeated = any(w in other.words and w not in original.words for w in conversions)
-            if is_repeated or (use.needs_a_value and use.way not in ways):
+            if is_repeated or (is_reshaped and use.needs_a_value and use.way not in ways):
                 yield f"the sibling's `{helper.name}` does more with `{name}`, in `{other.brief}`"
 
 

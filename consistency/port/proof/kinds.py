@@ -45,6 +45,7 @@ class Lens(NamedTuple):
 
     literal: bool = False  # it compares the value with one
     key: str = ""  # the literal key that it reads
+    position: bool = False  # it reads an item by its number
     items: bool = False  # it looks into a container
     call: bool = False  # it calls the value
     result: bool = True  # and does something with the result
@@ -61,6 +62,7 @@ class Lens(NamedTuple):
         return cls(
             literal=step in TEMPLATE_STEPS or (step.startswith(("== ", "< ")) and use.operand != "None"),
             key=step[1:-1] if is_item and step[1] == "'" else "",
+            position=is_item and step[1:-1].lstrip("-").isdigit(),
             items=is_item or step.startswith(("for", "in", "sum", "**", ".get", ".pop", ".items", ".values")),
             call=use.path[:1] == (CALLED,),
             result=use.way != (CALLED, DROPPED),
@@ -191,6 +193,8 @@ class Describer(NamedTuple):
                 return self._value(value, at)
             case ast.Call() if (helper := self.side.helper(node)) and self.steps:
                 return self._inside(helper).results()
+            case ast.List(elts=[_, *_] as items) if self.lens.position:
+                return _one("list", len(items))
             case ast.Tuple(elts=items):
                 return _one("tuple", *(self._value(item, at) if self.lens.items else None for item in items))
         return self._made(node)

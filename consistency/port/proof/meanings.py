@@ -21,6 +21,10 @@ _SPECIAL_METHODS = {
     TESTED: ("__len__", "__bool__"),
     "in": ("__contains__", "__iter__", "__getitem__"),
     "len": ("__len__",),
+    "for": ("__iter__", "__aiter__", "__getitem__"),
+    "next": ("__next__",),
+    "with": ("__enter__", "__aenter__"),
+    CALLED: ("__call__",),
     ANY_ITEM: ("__getitem__", "__setitem__"),
 }
 
@@ -45,10 +49,13 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
         literal=lens.literal or is_continued or _is_scaled(name, use.subject, port),
         wording=lens.result and theirs.definition(name) not in port.copies,
     )
-    others = Describer(theirs, lens).name(name, twin) - Describer(ours, lens).name(use.subject, statement)
+    mine, kinds = Describer(ours, lens).name(use.subject, statement), Describer(theirs, lens).name(name, twin)
+    others = kinds - mine
+    if use.way[-1] == "== None" and NONE in mine - kinds and all(kind.shows for kind in kinds):
+        others = kinds  # the sibling says "nothing" in another way
     may_be_none = use.needs_a_value and (NONE in others or _is_doubted(name, written, port))
     if others - {NONE} or (may_be_none and not _is_tested(name, written, port)):
-        if not _has_a_precedent(translated, twin, port):
+        if not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
 
@@ -76,10 +83,11 @@ def _is_scaled(name: Token, our_name: Token, port: Ported) -> bool:
     return is_number and bool(scalings(was, name) - scalings(ours, our_name))
 
 
-def _has_a_precedent(use: Use, twin: Statement, port: Ported) -> bool:
+def _has_a_precedent(use: Use, twin: Statement, any_key: bool, port: Ported) -> bool:
     """For a variable, on the values that it has there. Any value can be passed on, so then both must do it."""
     _, _, was, now = port.sides
-    alike = (o for o in was.everywhere(use.subject) if o.use.way == use.way and o.use.effect is not Effect.SETS)
+    reads = (found for found in was.everywhere(use.subject) if found.use.effect is not Effect.SETS)
+    alike = (found for found in reads if found.use.way == use.way or (any_key and _keyless(found.use) == _keyless(use)))
     if not was.is_local(use.subject):
         return any(alike)
     statements = [o.statement for o in alike if use.way != ("",) or o.statement in port.pairing.from_old.backward]
@@ -87,6 +95,10 @@ def _has_a_precedent(use: Use, twin: Statement, port: Ported) -> bool:
     return bool(statements) and all(
         o.statement in seen for o in now.setters(use.subject, twin) if port.is_own(o.statement)
     )
+
+
+def _keyless(use: Use) -> Path:
+    return tuple(ANY_ITEM if step[:2] == "['" else "in" if step[:3] == "in " else step for step in use.way)
 
 
 def _is_doubted(name: Token, written: Written, port: Ported) -> bool:
@@ -131,10 +143,10 @@ def _is_frozen(cls: Scope) -> bool:
 def _members_for(use: Use) -> tuple[str, ...]:
     """It needs one of these."""
     if not use.path:
-        return _SPECIAL_METHODS.get(use.taker, ())
+        return _SPECIAL_METHODS.get(use.taker.partition(" ")[0], ())
     if isinstance(step := use.path[0], Token):
         return () if use.taker == STORED and len(use.path) == 1 else (step.name,)
-    return _SPECIAL_METHODS[ANY_ITEM] if step != CALLED else ()
+    return _SPECIAL_METHODS[CALLED if step == CALLED else ANY_ITEM]
 
 
 def _lacks(side: Side, use: Use) -> bool:

@@ -164,7 +164,7 @@ def _constant(node: ast.AST | None) -> int | str | None:
 
 
 def _taken_numbers(result: Result) -> Iterator[str]:
-    """Successive constants that count up from 0 or 1 are codes, and a new one among them needs its own."""
+    """Successive constants that count up from 0 or 1, or double, are codes, and a new one among them needs its own."""
     if new := result.after.top.bound - result.before.top.bound:
         statements = result.after.top.statement.children
         for is_numbered, group in groupby(
@@ -172,7 +172,8 @@ def _taken_numbers(result: Result) -> Iterator[str]:
         ):
             run = [(s, _constant(s.parts[-1])) for s in group if is_numbered]
             codes = [value for s, value in run if not s.assigned & new]
-            if len(codes) > 1 and codes in (list(range(len(codes))), list(range(1, len(codes) + 1))):
+            steps = range(len(codes))
+            if len(codes) > 1 and codes in ([*steps], [n + 1 for n in steps], [1 << n for n in steps]):
                 yield from (
                     f"`{value}` would stand for two things" for s, value in run if s.assigned & new and value in codes
                 )

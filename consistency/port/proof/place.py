@@ -94,9 +94,9 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
             is_harmless = block not in port.in_source and (theirs in port.earlier or (_is_branch(block) and all(held)))
         if not is_harmless:
             yield f"`{theirs.brief}` would be under the sibling's own `{block.brief}`"
-    if any(block.kind == "with" and block not in port.twins for block in our_blocks):
+    if any(block.kind in TRANSPARENT and block not in port.twins for block in our_blocks):
         for block in (block for twin in neighbours if twin for block in blocks_around(twin)):
-            if block.kind == "with" and port.is_own(block) and block not in their_blocks:
+            if block.kind in TRANSPARENT and port.is_own(block) and block not in their_blocks:
                 yield f"`{theirs.brief}` would be outside the sibling's `{block.brief}`"
 
 
@@ -129,7 +129,7 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
         elif is_case:
             differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
         else:
-            differs = bool(_ranges(arm) & _ranges(theirs))
+            differs = bool(_ranges(arm) & (_ranges(theirs) if theirs.kind == "if" else names_in(theirs)))
         if differs:
             yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
 

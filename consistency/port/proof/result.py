@@ -1,7 +1,7 @@
 """What the proof is given: the source, the sibling before and after, and what was ported."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -25,8 +25,7 @@ class Ported:
     """One function, class body or top level of the sibling.
 
     `kept` leads from the sibling's statements before the port to those after it, and `twins` from the source's, at
-    the head, to the same. `left` holds the edits that the sibling lacks and does not get, and `copies`
-    the helpers that came along.
+    the head, to the same. `left` holds the edits that the sibling lacks and does not get.
     """
 
     def __init__(
@@ -37,9 +36,7 @@ class Ported:
         after: Scope,
         kept: Statements,
         twins: Statements,
-        copies: Sequence[Scope] = (),
     ) -> None:
-        self.copies = copies
         self.cases, self.left, self.project, self.kept, self.twins = cases, left, project, kept, twins
         self.pairing: Pairing = cases[0].pairing
         self.translate = self.pairing.translate
@@ -154,6 +151,11 @@ class Ported:
         return self.after.module.scope_named_like(cls) if cls and cls.module is self.before.module else cls
 
     @cached_property
+    def copies(self) -> list[Scope]:
+        """The helpers that came along."""
+        return [f for f in _new_functions(self.before.module, self.after.module) if f is not self.after]
+
+    @cached_property
     def sides(self) -> "Sides":
         siblings, owner = self.pairing.siblings, self.source.owner
         return Sides(
@@ -217,6 +219,11 @@ class Result(NamedTuple):
         """Each function whose text is new, after what it was."""
         pairs = ((self.before.scope_named_like(function), function) for function in self.after.functions)
         return [(was, function) for was, function in pairs if not was or was.text != function.text]
+
+
+@lru_cache(maxsize=1)
+def _new_functions(before: Module, after: Module) -> list[Scope]:
+    return [function for function in after.functions if not before.scope_named_like(function)]
 
 
 def _outline(scope: Scope, tokens: Callable[[Statement], Tokens] = attrgetter("tokens")) -> list[tuple[int, Tokens]]:

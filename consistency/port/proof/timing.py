@@ -16,9 +16,10 @@ from consistency.port.flow import Order, order, variables_read
 from consistency.port.proof.kinds import ITERATOR, Describer, Lens
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Occurrence, Side, shared_writes
-from consistency.port.proof.uses import CALLED, Effect, Use, subject_of, uses_in
+from consistency.port.proof.uses import CALLED, DROPPED, Effect, Use, subject_of, uses_in
 from consistency.presence.flag_states import guard_passes
 
+_KEEP_THE_LENGTH = ((".sort",), (".reverse",))
 _KEEP_THE_OBJECT = (ast.Name, ast.Attribute, ast.List, ast.Tuple, ast.Dict)
 
 
@@ -115,7 +116,11 @@ def _interference(written: Written, our_use: Use, port: Ported) -> Iterator[str]
             bears = _is_affected(event, written, use, port)
         else:
             is_unset = use.effect is Effect.SETS and _is_ported(event, port)
-            bears = is_unset or _prepares(event, use) or (comes_too_late and _takes_a_copy(event, use))
+            bears = (
+                is_unset
+                or (_prepares(event, use) and not _is_outlived(event, theirs, use, port))
+                or (comes_too_late and _takes_a_copy(event, use))
+            )
         if bears and not (is_removed or is_on_another_item):
             when = f"{event.when.value} `{twin.brief}`" + ", which would go" * goes
             yield f"the sibling's own `{event.entry.brief}` {event.use.effect.value} `{use.subject}` {when}"
@@ -132,7 +137,7 @@ def _other_derivatives(written: Written, use: Use, events: list[_Event], port: P
                 others = kinds - Describer(written.ours, lens).name(our_name, written.statement)
                 is_read = any(found.statement.line > written.twin.line for found in written.theirs.everywhere(name))
                 if is_read and others and (ITERATOR in others or subject_of(_value_of(made))):
-                    yield f"the sibling's `{made.brief}` would still depend on `{use.subject}` at `{written.twin.brief}`"
+                    yield f"the sibling's `{made.brief}` would still depend on `{use.subject}`, which changes"
 
 
 def _unshared(events: list[_Event], others: list[_Event], port: Ported) -> Iterator[_Event]:
@@ -151,6 +156,14 @@ def _prepares(event: _Event, use: Use) -> bool:
     return use.effect is not Effect.SETS and (earlier.effect is Effect.ALTERS or is_repeated)
 
 
+def _is_outlived(event: _Event, events: list[_Event], use: Use, port: Ported) -> bool:
+    """Both go on to call the object after it, so it has left that fit for calls."""
+    if use.effect is Effect.READS or event.use.action == use.action or event.use.taker != DROPPED:
+        return False
+    shared = (other for other in events if other.when is Order.BEFORE and other.found.statement in port.identical)
+    return any(other.use.taker == DROPPED and order(event.entry, other.entry) is Order.BEFORE for other in shared)
+
+
 def _takes_a_copy(event: _Event, use: Use) -> bool:
     is_alias = use.effect is Effect.ALTERS and isinstance(_value_of(event.entry), _KEEP_THE_OBJECT)
     return use.effect.writes and event.entry.kind == "assign" and not event.use.effect.writes and not is_alias
@@ -162,6 +175,8 @@ def _is_affected(event: _Event, written: Written, use: Use, port: Ported) -> boo
     is_afresh = use.effect is Effect.SETS and twin.kind != "with" and not _is_updated(twin, use)
     if is_afresh and written.theirs.is_local(use.subject):
         return event.use.effect is Effect.SETS
+    if event.use.way == ("len",) and use.path[:1] in _KEEP_THE_LENGTH:
+        return False
     return use.effect.writes and not (_is_ported(event, port) and _accepts(event, written))
 
 

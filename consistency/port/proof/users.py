@@ -8,12 +8,13 @@ from consistency.outline.guards import flag_written
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import OwnAttribute, Token
+from consistency.outline.tokens import tokens_of
 from consistency.port.flow import result_of
 from consistency.port.proof.kinds import TEMPLATE_STEPS, Describer, Kinds, Lens
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import Occurrence, Side, occurrences_in
-from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, literal_in, use_of_call, uses_in
+from consistency.port.proof.side import Occurrence, Side, calls_of, occurrences_in
+from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, literal_in, subject_of, use_of_call, uses_in
 
 
 def users_still_fit(result: Result) -> Iterator[str]:
@@ -24,6 +25,7 @@ def users_still_fit(result: Result) -> Iterator[str]:
                 seen.add(key)
                 yield from _unfit_uses(subject, port)
         if port.after.is_function:
+            yield from _unadapted_calls(port)
             yield from _mixed_results(port)
         if port.after.is_function and port.after.name != "__init__":
             yield from _flag_callers(port)
@@ -63,12 +65,35 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
         if found.scope in port.copies or (at and (at not in port.earlier or at in port.identical)):
             continue
         before, after = kinds(Lens.of(found.use)._replace(holder=False, contents=True), at)
-        is_noticed = any(last_step or kind.shows for kind in before ^ after)
+        is_noticed = before != after and (bool(last_step) or any(kind.shows for kind in after - before))
         is_ready = (
             before < after and all(kind.name != "error" for kind in after - before) and last_step in (TESTED, "== None")
         )
         if is_noticed and not is_ready and _way(found, now) not in ways_in_source():
             yield f"the sibling's `{found.statement.brief}` expects `{name.name}` as it was"
+
+
+def _unadapted_calls(port: Ported) -> Iterator[str]:
+    """The source's calls of the function changed along with its body, so each of the sibling's must be like those."""
+    old, ours, was, now = port.sides
+    if all(case.edit.in_signature for case in port.cases):
+        return
+    calls, earlier_calls = (_arguments(side) for side in (ours, old))
+    if earlier_calls - calls and calls - earlier_calls:
+        for found in now.everywhere(now.subject):
+            if _passed(found, now) - calls and not _passed(found, now) - _arguments(was):
+                yield f"its calls change with `{port.after.name}`, and the sibling's `{found.statement.brief}` does not"
+
+
+def _arguments(side: Side) -> set[object]:
+    return {arguments for found in side.everywhere(side.subject) for arguments in _passed(found, side)}
+
+
+def _passed(found: Occurrence, side: Side) -> set[object]:
+    """The forms of the positional arguments, without the caller's variables."""
+    calls = (call for call in calls_of(found.statement) if call.args and subject_of(call.func) == side.subject)
+    caller = side.inside(found.scope)
+    return {tuple(side.translate(t) for t in tokens_of(*call.args) if not caller.is_local(t)) for call in calls}
 
 
 def _changes_its_results(port: Ported) -> bool:

@@ -14,7 +14,7 @@ from consistency.outline.token_types import OwnAttribute, Token
 from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, calls_in, order, result_of, variables_read
 from consistency.port.placement import earlier, later
-from consistency.port.proof.exits import worked_on
+from consistency.port.proof.exits import acted_on
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
 from consistency.port.proof.uses import STORED, Effect, uses_in
@@ -27,6 +27,7 @@ def change_is_whole(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from _successors(port)
         yield from _unported_suppliers(port)
+        yield from _unported_callees(port)
         yield from _inlined(port)
         yield from _bases(port)
         if port.after.is_function:
@@ -73,6 +74,16 @@ def _unported_suppliers(port: Ported) -> Iterator[str]:
     for edit in left:
         for name in sorted(read & _supplied(edit, port.sides.source.inside(edit.diff.new))):
             yield f"it may expect `{name}` as `{edit.statement.brief}` makes it, which is not ported"
+
+
+def _unported_callees(port: Ported) -> Iterator[str]:
+    """A call passes less than it did, and the function gets an edit, not ported, on what it is passed."""
+    ours = port.sides.source
+    edits = (case.edit for case in port.cases if case.action is Action.CHANGE and case.edit.lost)
+    passed = {(helper, name) for edit in edits for helper, name, _ in ours.arguments(edit.statement)}
+    for edit in (other.edit for other in port.left if passed and other.case):
+        if any((edit.diff.new, name) in passed for statement in edit.news for name in statement.assigned):
+            yield f"it may go together with `{edit.statement.brief}`, which is not ported"
 
 
 def _supplied(edit: Edit, side: Side) -> set[Token]:
@@ -141,7 +152,7 @@ def _lone_halves(port: Ported) -> Iterator[str]:
 
 def _are_halves(one: Statement, other: Statement, side: Side) -> bool:
     is_level = one.parent is other.parent or any(s.kind == "finally" for s in (*one.ancestors(), *other.ancestors()))
-    return is_level and bool(worked_on(one, side) & worked_on(other, side))
+    return is_level and bool(acted_on(one, side) & acted_on(other, side))
 
 
 def _are_distant_halves(one: Statement, other: Statement, side: Side) -> bool:
