@@ -129,7 +129,7 @@ class Step:
         given = {name: value for name, value in values.items() if not isinstance(value, ast.Starred)}
         is_open = len(given) < len(call.args) + len(call.keywords)  # `*args` may fill the rest
         defaults: dict[str, ast.AST] = {p.name: p.default for p in named if p.default and not is_open}
-        return defaults | given
+        return defaults | given | _collected(helper, call, len(named))
 
 
 class Reach:
@@ -225,6 +225,15 @@ def _calls_made(statement: Statement) -> list[ast.Call]:
     nodes = statement.nodes if CALL in statement.tokens and statement.kind != "def" else ()
     calls = (direct_call(node) if type(node) is ast.Await else node for node in nodes)
     return [call for call in calls if type(call) is ast.Call]
+
+
+def _collected(helper: Scope, call: ast.Call, named: int) -> dict[str, ast.AST]:
+    """What its `*args` and `**kwargs` get, if anything."""
+    known = {parameter.name for parameter in helper.parameters}
+    further = [keyword for keyword in call.keywords if keyword.arg and keyword.arg not in known]
+    values: dict[str, ast.AST] = {"*": ast.Tuple(call.args[named:], ast.Load())} if call.args[named:] else {}
+    values |= {"**": ast.Call(ast.Name("dict", ast.Load()), [], further)} if further else {}
+    return {p.name: values[p.stars] for p in helper.parameters if p.stars in values}
 
 
 def _is_for_effect(call: ast.Call, statement: Statement) -> bool:
