@@ -85,7 +85,7 @@ class Describer(NamedTuple):
             return self._inside(definition).definition(is_direct=self.steps == STEPS)
         if not (setters := self.side.setters(subject, at)):
             return _one("outside")
-        kinds = _union(self._inside(found.scope)._set_by(found.statement, subject) for found in setters)
+        kinds = _union(self._inside(found.scope).set_by(found.statement, subject) for found in setters)
         return _marked(kinds, frozenset(self._entries(subject))) if self.lens.items else kinds
 
     def definition(self, is_direct: bool = True) -> Kinds:
@@ -126,7 +126,7 @@ class Describer(NamedTuple):
     def _inside(self, scope: Scope) -> "Describer":
         return self._replace(side=self.side.inside(scope), steps=self.steps - 1)
 
-    def _set_by(self, statement: Statement, subject: Token) -> Kinds:
+    def set_by(self, statement: Statement, subject: Token) -> Kinds:
         if isinstance(statement, Parameter):
             default = self._value(statement.default, None)
             return _one("given") | (default if self.lens.call else default & {NONE}) | self._passed_for(statement)
@@ -193,6 +193,8 @@ class Describer(NamedTuple):
                 return self._value(value, at)
             case ast.Call() if (helper := self.side.helper(node)) and self.steps:
                 return self._inside(helper).results()
+            case ast.Subscript(value=whole, slice=ast.Slice()):
+                return self._replace(lens=self.lens._replace(holder=False))._value(whole, at)
             case ast.List(elts=[_, *_] as items) if self.lens.position:
                 return _one("list", len(items))
             case ast.Tuple(elts=items):
@@ -208,6 +210,7 @@ class Describer(NamedTuple):
     def _made(self, node: ast.AST) -> Kinds:
         """What comes from code out of sight is known by the last name in the expression."""
         origin = "str" if is_text(node) else origin_of(node).removesuffix("()")
+        origin = "list" if origin == "sorted" else origin
         match node:
             case ast.Constant(value=None):
                 return frozenset([NONE])

@@ -8,7 +8,7 @@ from consistency.outline.module import Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
-from consistency.port.flow import Order, order
+from consistency.port.flow import Order, order, variables_read
 from consistency.port.proof.kinds import NONE, Describer, Lens
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side, occurrences_in
@@ -37,7 +37,9 @@ def mean_the_same(result: Result) -> Iterator[str]:
             elif use.path or not is_log(written.twin):
                 yield from _other_member(written, use)
                 yield from _other_kind(written, use, port)
-                yield from _tested_too_late(written, port.translate(use.subject), port)
+        for ours, theirs in port.added.items() if port.after.is_function else ():
+            for test in (theirs, *(holder for holder in theirs.ancestors() if ours.parent not in port.added)):
+                yield from _tested_too_late(test, port) if test.kind in ("if", "elif", "assert") else ()
 
 
 def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
@@ -54,22 +56,22 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
     if use.way[-1] == "== None" and NONE in mine - kinds and all(kind.shows for kind in kinds):
         others = kinds  # the sibling says "nothing" in another way
     may_be_none = use.needs_a_value and (NONE in others or _is_doubted(name, written, port))
+    if use.way == ("",) and "isinstance" in twin.words:
+        return
     if others - {NONE} or (may_be_none and not _is_tested(name, written, port)):
-        if not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
+        is_single_use = any(kind.name == "iterator" for kind in others)
+        if is_single_use or not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
 
 
-def _tested_too_late(written: Written, name: Token, port: Ported) -> Iterator[str]:
-    """A new test is about the value that both have, and the sibling may have replaced that by then."""
-    side, test = written.theirs, written.twin
-    if (
-        test.kind in ("if", "assert")
-        and side.is_local(name)
-        and any(o.statement in port.in_source for o in side.setters(name))
-    ):
-        for setter in (found.statement for found in side.setters(name, test) if port.is_own(found.statement)):
-            yield f"the sibling's own `{setter.brief}` sets `{name}` before `{test.brief}`"
+def _tested_too_late(test: Statement, port: Ported) -> Iterator[str]:
+    """The port makes or stands under a test of a value that both have, and the sibling may have replaced that."""
+    side = port.sides.after
+    for name in sorted(name for name in variables_read(test) if side.is_local(name) and test in port.in_source):
+        if any(found.statement in port.in_source for found in side.setters(name)):
+            for setter in (found.statement for found in side.setters(name, test) if port.is_own(found.statement)):
+                yield f"the sibling's own `{setter.brief}` sets `{name}` before `{test.brief}`"
 
 
 def _is_scaled(name: Token, our_name: Token, port: Ported) -> bool:

@@ -1,20 +1,32 @@
 """Part of condition 5: where the port makes a subject another kind of thing, the sibling uses it as the source does."""
 
+import ast
 from collections.abc import Iterator
 from functools import cache
 
 from consistency.match.names import are_twins, plain_name
-from consistency.outline.guards import flag_written
+from consistency.outline.guards import flag_written, is_enum
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import OwnAttribute, Token
-from consistency.outline.tokens import tokens_of
+from consistency.outline.token_types import OwnAttribute, Token, Variable
+from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.flow import result_of
 from consistency.port.proof.kinds import TEMPLATE_STEPS, Describer, Kinds, Lens
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, calls_of, occurrences_in
-from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, literal_in, subject_of, use_of_call, uses_in
+from consistency.port.proof.uses import (
+    CALLED,
+    STORED,
+    TESTED,
+    Effect,
+    Path,
+    Use,
+    literal_in,
+    subject_of,
+    use_of_call,
+    uses_in,
+)
 
 
 def users_still_fit(result: Result) -> Iterator[str]:
@@ -24,6 +36,7 @@ def users_still_fit(result: Result) -> Iterator[str]:
             if (key := (port.after if port.sides.source.is_local(subject) else port.cls, subject)) not in seen:
                 seen.add(key)
                 yield from _unfit_uses(subject, port)
+        yield from _incomplete_tables(port) if is_enum(port.after) else ()
         if port.after.is_function:
             yield from _unadapted_calls(port)
             yield from _mixed_results(port)
@@ -64,7 +77,7 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
         at, last_step = found.statement if now.is_local(name) else None, found.use.way[-1]
         if found.scope in port.copies or (at and (at not in port.earlier or at in port.identical)):
             continue
-        before, after = kinds(Lens.of(found.use)._replace(holder=False, contents=True), at)
+        before, after = kinds(_lens_for(found.use), at)
         is_noticed = before != after and (bool(last_step) or any(kind.shows for kind in after - before))
         is_ready = (
             before < after and all(kind.name != "error" for kind in after - before) and last_step in (TESTED, "== None")
@@ -96,6 +109,12 @@ def _passed(found: Occurrence, side: Side) -> set[object]:
     return {tuple(side.translate(t) for t in tokens_of(*call.args) if not caller.is_local(t)) for call in calls}
 
 
+def _lens_for(use: Use) -> Lens:
+    """Who else holds an object matters where it is a function's result."""
+    lens = Lens.of(use)
+    return lens._replace(contents=True, holder=lens.holder and lens.call)
+
+
 def _changes_its_results(port: Ported) -> bool:
     if not any(s.kind == "return" or s.assigned or result_of(s) for case in port.cases for s in case.edit.news):
         return False
@@ -118,9 +137,27 @@ def _readers(subject: Token, side: Side, looks_afar: bool) -> Iterator[Occurrenc
 
 
 def _way(found: Occurrence, side: Side) -> Path:
-    """How a value fares that is passed on, or filled in, does not show, so that speaks for its own function alone."""
+    """A value that is passed on may be taken apart later, so that use speaks for its own function alone."""
     way = found.use.translated(side.translate).way
-    return way if way[-1] not in ("", *TEMPLATE_STEPS) else (*way, plain_name(found.scope.name).removeprefix("a"))
+    if way[-1] in TEMPLATE_STEPS:
+        return tuple(map(side.translate, found.statement.tokens))
+    if found.use.taker == STORED and way[-1].startswith("["):
+        return (STORED,)
+    return way if way[-1] else (*way, plain_name(found.scope.name).removeprefix("a"))
+
+
+def _incomplete_tables(port: Ported) -> Iterator[str]:
+    """A table of the sibling's has each member of an enum for a key, and would not have the new one."""
+    before, after = (
+        {f"{port.after.name}.{name}" for s in cls.statements for name in s.assigned}
+        for cls in (port.before, port.after)
+    )
+    for _, statement, _ in port.sides.after.everywhere(Variable(port.after.name)) if before < after else ():
+        for table in (node for node in statement.nodes if isinstance(node, ast.Dict)):
+            if before <= set(map(dotted, table.keys)) < after and statement.key not in {
+                s.key for s in port.source.module.top.statements
+            }:
+                yield f"the sibling's `{statement.brief}` would lack the new member"
 
 
 def _mixed_results(port: Ported) -> Iterator[str]:
