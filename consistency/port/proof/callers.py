@@ -30,6 +30,7 @@ def calls_still_fit(result: Result) -> Iterator[str]:
             yield from _calls_in_other_files(port)
             yield from _heirs(port)
         yield from _constructions(port)
+        yield from _left_abstract(port)
     takes_away = any(word.is_name for port in result.scopes for case in port.cases for word in case.edit.lost_words)
     for cls in result.before.classes if takes_away else ():
         yield from _lost_members(cls, result.after)
@@ -134,11 +135,21 @@ def _heirs(port: Ported) -> Iterator[str]:
     classes = now.module.classes if now.owner and now.name != "__init__" else ()
     for heir in (cls for cls in classes if now.owner in port.project.lineage(cls)[1:]):
         override = port.project.method(heir, now.key)
-        if override is now and _is_abstract(now) > _is_abstract(was) and not source.scope_named_like(heir):
-            yield f"`{heir.name}` does not define `{now.name}`, which would be abstract"
         if override and not (source.scope_named_like(override) or any(p.stars for p in override.parameters)):
             if added - {p.name for p in override.parameters}:
                 yield f"`{override.symbol}` overrides it, and would not take the new parameter"
+
+
+def _left_abstract(port: Ported) -> Iterator[str]:
+    changed = [port.after] * (_is_abstract(port.after) > _is_abstract(port.before))
+    for method in filter(_is_abstract, (*changed, *port.copies)):
+        for heir in (cls for cls in method.module.classes if cls is not method.owner):
+            twin = port.source.module.scope_named_like(heir)
+            was_left_so = (
+                twin and (original := port.sides.source.project.method(twin, method.key)) and _is_abstract(original)
+            )
+            if port.project.method(heir, method.key) is method and not was_left_so:
+                yield f"`{heir.name}` does not define `{method.name}`, which would be abstract"
 
 
 def _keys_in_source(user: Scope, port: Ported) -> set[str]:

@@ -27,7 +27,9 @@ class Event(NamedTuple):
     @property
     def sort(self) -> Hashable:
         """Two events of one sort ask the same of the statement. What a helper passes on may be converted there."""
-        return self.when, self.use.action, self.is_in_helper and self.use.way == ("",)
+        in_helper = self.is_in_helper and self.use.way == ("",)
+        calls = in_helper and self.use.effect is Effect.READS and len(self.found.statement.calls)
+        return self.when, self.use.action, in_helper, calls
 
 
 def events_around(at: Statement, subject: Token, use: Use, side: Side) -> list[Event]:

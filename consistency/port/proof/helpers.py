@@ -19,7 +19,7 @@ def helpers_agree(result: Result) -> Iterator[str]:
             yield from _other_effects(written, use.subject, port) if use.path[:1] == (CALLED,) else ()
         for written in port.written:
             yield from _other_parameters(written)
-            yield from _other_defaults(written)
+            yield from _other_defaults(written, port)
 
 
 def _other_effects(written: Written, subject: Token, port: Ported) -> Iterator[str]:
@@ -67,15 +67,17 @@ def _other_parameters(written: Written) -> Iterator[str]:
                 yield f"the sibling's `{helper.name}` does more with `{name}`, in `{other.brief}`"
 
 
-def _other_defaults(written: Written) -> Iterator[str]:
+def _other_defaults(written: Written, port: Ported) -> Iterator[str]:
     """A new call leaves out a parameter, for which the two helpers have different values."""
     ours, statement, theirs, twin, earlier = written
     originals = {ours.translate(ours.inside(f).subject): f for f in filter(None, map(ours.helper, calls_of(statement)))}
     given = {(helper, name) for helper, name, _ in theirs.arguments(twin)}
+    was_given = {name for _, name, _ in port.sides.before.arguments(earlier)} if earlier else set()
     for helper in filter(None, map(theirs.helper, calls_of(twin))):
         subject = theirs.inside(helper).subject
-        if (original := originals.get(subject)) and not (earlier and subject in earlier.words):
-            defaults = {p.name: literal_in(p.default) for p in original.parameters if p.default}
-            for parameter in (p for p in helper.parameters if p.default and (helper, p.name) not in given):
-                if parameter.default and defaults.get(parameter.name, value := literal_in(parameter.default)) != value:
+        defaults = {p.name: p.default for p in originals[subject].parameters} if subject in originals else {}
+        for parameter in (p for p in helper.parameters if (helper, p.name) not in given):
+            was_left_out = earlier and subject in earlier.words and parameter.name not in was_given
+            if parameter.default and (default := defaults.get(parameter.name)) and not was_left_out:
+                if literal_in(default) != literal_in(parameter.default):
                     yield f"the sibling's `{helper.name}` has another default for `{parameter.name}`"

@@ -100,12 +100,20 @@ class Describer(NamedTuple):
         is_async = scope.is_async and lens.call and not is_direct
         always_raises = scope.statement.children[-1].kind == "raise"
         required = not lens.call and sum(not (parameter.default or parameter.stars) for parameter in scope.parameters)
-        kinds = _one("function", is_async, always_raises, required, *decorators)
+        altered = lens.contents and not lens.result and any(map(self._alters, scope.parameters))
+        kinds = _one("function", is_async, always_raises, required, altered, *decorators)
         if is_direct and lens.call and lens.wording:
             return kinds | _one("wording", self.wording())
         if is_direct and lens.result and (lens.call or lens.contents):
             return kinds | _marked(self._replace(lens=lens._replace(call=False)).results(), "result")
         return kinds
+
+    def _alters(self, parameter: Parameter) -> bool:
+        """The caller's own object, and not one that has taken its name."""
+        uses = (found for found in self.side.everywhere(parameter.name) if found.use.effect is Effect.ALTERS)
+        return any(
+            setter.statement is parameter for o in uses for setter in self.side.setters(parameter.name, o.statement)
+        )
 
     def wording(self) -> frozenset[Hashable]:
         """The statements by which the function ends."""
@@ -143,7 +151,8 @@ class Describer(NamedTuple):
                 return _unpacked(target, frozenset(items), subject)
             case ast.With(items=entered) | ast.AsyncWith(items=entered):
                 values = (item.context_expr for item in entered if subject_of(item.optional_vars) == subject)
-                return _union(self._value(value, statement) for value in values)
+                inside = self._replace(lens=self.lens._replace(method=False))
+                return _union(inside._value(value, statement) for value in values)
         return _one(statement.kind)
 
     def _passed_for(self, parameter: Parameter) -> Kinds:
@@ -185,8 +194,9 @@ class Describer(NamedTuple):
         match node:
             case None:
                 return frozenset()
-            case ast.BoolOp(values=values):
-                return _union(self._value(value, at) for value in values)
+            case ast.BoolOp(values=[*first, last]):
+                kinds = _union(self._value(value, at) for value in first)
+                return self._value(last, at) | (kinds - {NONE} if isinstance(node.op, ast.Or) else kinds)
             case ast.IfExp():
                 return self._value(node.body, at) | self._value(node.orelse, at)
             case ast.Call(func=ast.Name(id="cast"), args=[_, value]):
@@ -242,7 +252,7 @@ class Describer(NamedTuple):
             home = imported and self.side.project.locate(imported.module, imported.level, module.path)
             if home or first in module.top.members:
                 return "class"
-        if (cls := module.top.members.get(first)) and cls.is_class and self.lens.literal:
+        if (cls := module.top.members.get(first)) and cls.is_class:
             return " ".join(map(_last_name, base_names(cls)))
         return plain_name(self.side.translate(Attribute.of(last)))
 

@@ -105,6 +105,11 @@ class Side(NamedTuple):
         own = occurrences_in(self.function, subject)
         yield from ((occurrence.statement, occurrence) for occurrence in own)
         for statement in dict.fromkeys(found.statement for found in own if not found.use.path):
+            if statement.kind == "assign" and subject_of(statement.parts[-1]) == subject:  # another name for it
+                aliases = (
+                    found for name in filter(self.is_local, statement.assigned) for found in self.everywhere(name)
+                )
+                yield from ((found.statement, found) for found in aliases if found.use.effect is Effect.ALTERS)
             for helper, parameter, value in self.arguments(statement):
                 inner = occurrences_in(helper, parameter) if subject_of(value) == subject else ()
                 yield from ((statement, found) for found in inner if found.use.effect is not Effect.SETS)

@@ -8,7 +8,7 @@ from consistency.outline.statements import Statement
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side
 
-_PIECE = re.compile(r"%s|\?|[A-Za-z]{3,}")
+_PIECE = re.compile(r"%s|\?|[A-Za-z]{2,}")
 
 
 def text_suits(result: Result) -> Iterator[str]:
@@ -24,7 +24,7 @@ def _in_the_sources_words(new: set[str], port: Ported) -> Iterator[str]:
     for ours, theirs in (pair for pair in port.twins.items() if pair[0] not in port.added):
         mine, others = _pieces([ours]), _pieces([theirs])
         for piece in sorted(new & mine - others) if mine & others and others - mine else ():
-            if piece not in port.before.module.source.text:
+            if piece not in (port.before.owner or port.before).text:
                 yield f"its text has `{piece}`, where the sibling's `{theirs.brief}` has `{min(others - mine)}`"
 
 

@@ -103,6 +103,8 @@ class _Runs:
     def _affects(self, event: Event) -> bool:
         if self.use.effect is Effect.SETS:
             return self._is_ported(event)
+        if event.use.effect is Effect.SETS and not self.written.theirs.is_local(self.use.subject):
+            return self.use.effect is Effect.READS and not self.goes and not self._is_ported(event)
         was_read_there = self.written.earlier and self.use.subject in self.written.earlier.words and not self.goes
         if was_read_there and self.use.effect is Effect.READS and CALLED in event.use.path:
             return False

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from functools import cache
 
-from consistency.match.names import are_twins, plain_name
-from consistency.outline.guards import flag_written, is_enum
+from consistency.match.names import plain_name
+from consistency.outline.guards import is_enum
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import OwnAttribute, Token, Variable
@@ -22,7 +22,6 @@ from consistency.port.proof.uses import (
     Effect,
     Path,
     Use,
-    literal_in,
     subject_of,
     use_of_call,
     uses_in,
@@ -40,9 +39,6 @@ def users_still_fit(result: Result) -> Iterator[str]:
         if port.after.is_function:
             yield from _unadapted_calls(port)
             yield from _mixed_results(port)
-        if port.after.is_function and port.after.name != "__init__":
-            yield from _flag_callers(port)
-            yield from _stale_summaries(port)
 
 
 def _redefined(port: Ported) -> list[Token]:
@@ -61,7 +57,7 @@ def _redefined(port: Ported) -> list[Token]:
 
 
 def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
-    _, ours, was, now = port.sides
+    old, ours, was, now = port.sides
     name = port.translate(subject)
     looks_afar = now.definition(name) is port.after and _changes_its_results(port)
 
@@ -73,12 +69,19 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
     def ways_in_source() -> set[Path]:
         return {_way(found, ours) for found in _readers(subject, ours, looks_afar)}
 
+    @cache
+    def is_used_anew() -> bool:
+        """The source's uses changed along with the value, so it may mean something else though it looks alike."""
+        is_set_anew = any(subject in statement.assigned for statement in port.changed)
+        return is_set_anew and bool({_way(found, old) for found in _readers(subject, old, False)} - ways_in_source())
+
     for found in _readers(name, now, looks_afar):
         at, last_step = found.statement if now.is_local(name) else None, found.use.way[-1]
         if found.scope in port.copies or (at and (at not in port.earlier or at in port.identical)):
             continue
         before, after = kinds(_lens_for(found.use), at)
         is_noticed = before != after and (bool(last_step) or any(kind.shows for kind in after - before))
+        is_noticed = is_noticed or (found.use.needs_a_value and is_used_anew())
         is_ready = (
             before < after and all(kind.name != "error" for kind in after - before) and last_step in (TESTED, "== None")
         )
@@ -167,32 +170,3 @@ def _mixed_results(port: Ported) -> Iterator[str]:
         ours, was, now = ({k if k.name == "tuple" else None for k in kinds if k.shows} for kinds in results)
         if len(now) > max(len(ours), len(was)):
             yield f"the sibling's own results of `{port.after.name}` would have another shape than the new one"
-
-
-def _stale_summaries(port: Ported) -> Iterator[str]:
-    """The source renews a new attribute wherever it changes what that is made of, and the sibling would not."""
-    old, ours, _, now = port.sides
-    stores = (s for s in (*port.added, *port.changed) if s.kind == "assign" and not literal_in(s.parts[-1]))
-    written = {use.subject for s in stores if not flag_written(s) for use in uses_in(s) if use.effect.writes}
-    for new in sorted(name for name in written if name.is_own_attribute and not old.everywhere(name)):
-        for name in sorted(word for word in port.source.words - {new} if word.is_own_attribute):
-            writers = _writers(name, ours)
-            if writers.keys() <= _writers(new, ours).keys() and any(scope.name != "__init__" for scope in writers):
-                for scope, statement in _writers(port.translate(name), now).items():
-                    if scope not in _writers(port.translate(new), now):
-                        yield f"the sibling's own `{statement.brief}` would leave `{new}` out of date"
-
-
-def _writers(subject: Token, side: Side) -> dict[Scope, Statement]:
-    return {found.scope: found.statement for found in side.everywhere(subject) if found.use.effect.writes}
-
-
-def _flag_callers(port: Ported) -> Iterator[str]:
-    """A function of the sibling's own calls the one that now moves a flag, and goes on as if it had not."""
-    _, ours, _, now = port.sides
-    for flag in filter(None, map(flag_written, port.added.values())):
-        for scope, statement, _ in now.everywhere(now.subject):
-            is_shared = any(are_twins(scope.name, found.scope.name) for found in ours.everywhere(ours.subject))
-            if scope.module is port.after.module and not (is_shared or port.source.module.scope_named_like(scope)):
-                if statement is not scope.statements[-1] and flag not in scope.bound:
-                    yield f"the sibling's own `{scope.name}` would go on after `{statement.brief}` has moved `{flag}`"
