@@ -2,6 +2,10 @@
 
 A condition yields a reason, as a clause, for each way in which it fails. What the sibling did before, and what the
 source does too, is the authors' business.
+
+Most conditions compare the two through four modules of facts. uses.py says what a statement does with a *subject*: a
+variable, an attribute of `self` or a function. side.py finds a subject's uses in one version of the code, kinds.py
+describes what it may hold, and events.py lists its uses around one statement.
 """
 
 from collections.abc import Callable, Iterable

@@ -34,7 +34,7 @@ def mean_the_same(result: Result) -> Iterator[str]:
         for written, use in port.touches:
             if use.effect is Effect.SETS:
                 yield from _taken_attribute(use.subject, port)
-            elif use.path or not is_log(written.twin):
+            elif use.path or not (is_log(written.twin) or "isinstance" in written.twin.words):  # these take anything
                 yield from _other_member(written, use)
                 yield from _other_kind(written, use, port)
         for ours, theirs in port.added.items() if port.after.is_function else ():
@@ -56,8 +56,6 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
     if use.way[-1] == "== None" and NONE in mine - kinds and all(kind.shows for kind in kinds):
         others = kinds  # the sibling says "nothing" in another way
     may_be_none = use.needs_a_value and (NONE in others or _is_doubted(name, written, port))
-    if use.way == ("",) and "isinstance" in twin.words:
-        return
     if others - {NONE} or (may_be_none and not _is_tested(name, written, port)):
         is_single_use = any(kind.name == "iterator" for kind in others)
         if is_single_use or not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):

@@ -2,11 +2,12 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterator, KeysView
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from consistency.match.sequences import grouped
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
@@ -16,6 +17,8 @@ from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, declared_names, order
 from consistency.port.proof.uses import Effect, Translate, Use, subject_of, uses_in
 from consistency.port.values import Values
+
+_INDEXES = WeakKeyDictionary[Scope, dict[str, list[Statement]]]()
 
 
 class Occurrence(NamedTuple):
@@ -106,9 +109,7 @@ class Side(NamedTuple):
         yield from ((occurrence.statement, occurrence) for occurrence in own)
         for statement in dict.fromkeys(found.statement for found in own if not found.use.path):
             if statement.kind == "assign" and subject_of(statement.parts[-1]) == subject:  # another name for it
-                aliases = (
-                    found for name in filter(self.is_local, statement.assigned) for found in self.everywhere(name)
-                )
+                aliases = (o for name in filter(self.is_local, statement.assigned) for o in self.everywhere(name))
                 yield from ((found.statement, found) for found in aliases if found.use.effect is Effect.ALTERS)
             for helper, parameter, value in self.arguments(statement):
                 inner = occurrences_in(helper, parameter) if subject_of(value) == subject else ()
@@ -165,7 +166,7 @@ def _setters_in(scope: Scope, subject: Token) -> list[Occurrence]:
     return [Occurrence(scope, statement, Use(spelling)) for statement in statements if spelling in statement.assigned]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def _seeing(subject: Token, holder: Scope | None, project: Project) -> KeysView[Scope]:
     """The scopes that name it: in a class with its bases and its heirs in the file, or else in the file."""
     scopes = list(naming(holder.module.top, subject.name)) if holder else []
@@ -175,12 +176,12 @@ def _seeing(subject: Token, holder: Scope | None, project: Project) -> KeysView[
     return dict.fromkeys(s for s in scopes if not (_is_local(subject, s) or (s.is_class and subject in s.bound))).keys()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def _shared_occurrences(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
     return [found for scope in _seeing(subject, holder, project) for found in occurrences_in(scope, subject)]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def _shared_setters(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
     """One for each wording."""
     found = (setter for scope in _seeing(subject, holder, project) for setter in _setters_in(scope, subject))
@@ -193,23 +194,20 @@ def _helper_runs(function: Scope, cls: Scope | None, project: Project) -> list[t
     return [(statement, helper) for statement in function.statements for helper in side.helpers_run_by(statement)]
 
 
-@lru_cache(maxsize=4096)
 def _by_word(scope: Scope) -> dict[str, list[Statement]]:
-    index = defaultdict(list)
-    for statement in (*scope.decorators, *scope.parameters, *scope.statements):
-        for word in set(re.findall(r"\w+", statement.source.between(statement.line, statement.end_line))):
-            index[word].append(statement)
-    return index
+    if scope not in _INDEXES:
+        statements = (*scope.decorators, *scope.parameters, *scope.statements)
+        headers = ((s, s.source.between(s.line, s.end_line)) for s in statements)
+        _INDEXES[scope] = grouped((word, s) for s, text in headers for word in set(re.findall(r"\w+", text)))
+    return _INDEXES[scope]
 
 
 @lru_cache(maxsize=128)
 def _reached_from(helper: Scope, cls: Scope | None, project: Project) -> list[Scope]:
     found = {helper: None}
     for scope in (pending := [helper]):
-        names = (
-            *map(Variable, scope.identifiers & scope.module.top.members.keys()),
-            *map(OwnAttribute.of, scope.attributes),
-        )
+        names: list[Token] = [*map(Variable, scope.identifiers & scope.module.top.members.keys())]
+        names += map(OwnAttribute.of, scope.attributes)
         for named in filter(None, map(Side(scope, cls, project).definition, sorted(names))):
             if named.is_function and named not in found:
                 found[named] = None

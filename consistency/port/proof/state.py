@@ -11,10 +11,7 @@ from consistency.outline.token_types import Token
 from consistency.port.flow import Order, order
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
-from consistency.port.proof.uses import (
-    literal_in,
-    uses_in,
-)
+from consistency.port.proof.uses import literal_in, uses_in
 from consistency.presence.flag_states import guard_passes
 
 

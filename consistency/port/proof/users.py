@@ -15,17 +15,7 @@ from consistency.port.proof.kinds import TEMPLATE_STEPS, Describer, Kinds, Lens
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, calls_of, occurrences_in
-from consistency.port.proof.uses import (
-    CALLED,
-    STORED,
-    TESTED,
-    Effect,
-    Path,
-    Use,
-    subject_of,
-    use_of_call,
-    uses_in,
-)
+from consistency.port.proof.uses import CALLED, STORED, TESTED, Effect, Path, Use, subject_of, use_of_call, uses_in
 
 
 def users_still_fit(result: Result) -> Iterator[str]:
@@ -82,9 +72,8 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
         before, after = kinds(_lens_for(found.use), at)
         is_noticed = before != after and (bool(last_step) or any(kind.shows for kind in after - before))
         is_noticed = is_noticed or (found.use.needs_a_value and is_used_anew())
-        is_ready = (
-            before < after and all(kind.name != "error" for kind in after - before) and last_step in (TESTED, "== None")
-        )
+        only_gains_values = before < after and all(kind.name != "error" for kind in after - before)
+        is_ready = only_gains_values and last_step in (TESTED, "== None")
         if is_noticed and not is_ready and _way(found, now) not in ways_in_source():
             yield f"the sibling's `{found.statement.brief}` expects `{name.name}` as it was"
 
@@ -150,17 +139,17 @@ def _way(found: Occurrence, side: Side) -> Path:
 
 
 def _incomplete_tables(port: Ported) -> Iterator[str]:
-    """A table of the sibling's has each member of an enum for a key, and would not have the new one."""
-    before, after = (
-        {f"{port.after.name}.{name}" for s in cls.statements for name in s.assigned}
-        for cls in (port.before, port.after)
-    )
-    for _, statement, _ in port.sides.after.everywhere(Variable(port.after.name)) if before < after else ():
-        for table in (node for node in statement.nodes if isinstance(node, ast.Dict)):
-            if before <= set(map(dotted, table.keys)) < after and statement.key not in {
-                s.key for s in port.source.module.top.statements
-            }:
-                yield f"the sibling's `{statement.brief}` would lack the new member"
+    """A table of the sibling's own has each member of an enum for a key, and would not have the new one."""
+    before, after = _members(port.before), _members(port.after)
+    shared = {statement.key for statement in port.source.module.top.statements}
+    for _, statement, _ in port.sides.after.everywhere(Variable(port.after.name)):
+        tables = (set(map(dotted, node.keys)) for node in statement.nodes if isinstance(node, ast.Dict))
+        if statement.key not in shared and any(before <= keys < after for keys in tables):
+            yield f"the sibling's `{statement.brief}` would lack the new member"
+
+
+def _members(enum: Scope) -> set[str]:
+    return {f"{enum.name}.{name}" for statement in enum.statements for name in statement.assigned}
 
 
 def _mixed_results(port: Ported) -> Iterator[str]:

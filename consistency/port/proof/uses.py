@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Callable
 from enum import Enum
-from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from consistency.outline.effects import only_looks
 from consistency.outline.hops import direct_call
 from consistency.outline.statements import Statement, inner_variables
 from consistency.outline.token_types import Attribute, OwnAttribute, Token, Variable
-from consistency.outline.tokens import dotted, is_log_call, is_text
+from consistency.outline.tokens import dotted, is_log_call, is_text, tokens_of
 
 Translate = Callable[[Token], Token]
 Path = tuple[str, ...]
@@ -81,9 +81,17 @@ class Use(NamedTuple):
         return all(a == b or ANY_ITEM in (a, b) for a, b in zip(self.part, other.part, strict=False))
 
 
-@lru_cache(maxsize=8192)
+_USES = WeakKeyDictionary[Statement, list[Use]]()
+
+
 def uses_in(statement: Statement) -> list[Use]:
     """Of its header."""
+    if statement not in _USES:
+        _USES[statement] = _found_in(statement)
+    return _USES[statement]
+
+
+def _found_in(statement: Statement) -> list[Use]:
     parents, inner = _parents(statement), inner_variables(statement.nodes)
     found = [Use(name) for name in sorted(statement.assigned)]
     for node in statement.nodes:
@@ -168,5 +176,6 @@ def _taking(node: ast.AST, parent: ast.AST | None) -> tuple[str, str]:
 
 def literal_in(node: ast.AST) -> str:
     """Its text, if it holds nothing but constants."""
-    is_literal = not any(isinstance(inner, ast.Name | ast.Slice) for inner in ast.walk(node))
-    return ast.unparse(node) if is_literal else ""
+    if any(isinstance(inner, ast.Name | ast.Slice) for inner in ast.walk(node)):
+        return ""
+    return " ".join(repr(token.name) if token.is_text else token.name for token in tokens_of(node))
