@@ -77,7 +77,7 @@ class Order(Enum):
 def order(statement: Statement, other: Statement) -> Order:
     """A header runs before its block."""
     first, second = sorted((statement, other), key=lambda s: s.span[0])
-    above, below = _path(first), _path(second)
+    above, below = ([s, *s.ancestors()][::-1] for s in (first, second))
     shared = sum(a is b for a, b in zip(above, below, strict=False))
     holders = above[shared:-1]
     if holders and holders[0].kind in ("if", "elif", "except", "case") and below[shared].kind != "finally":
@@ -87,11 +87,6 @@ def order(statement: Statement, other: Statement) -> Order:
     if any(leaves) and all(holder.kind != "finally" for holder in below[shared : shared + 1]):
         return Order.APART
     return Order.BEFORE if first is statement else Order.AFTER
-
-
-@lru_cache(maxsize=4096)
-def _path(statement: Statement) -> list[Statement]:
-    return [statement, *statement.ancestors()][::-1]
 
 
 class Flow:

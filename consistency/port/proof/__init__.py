@@ -28,6 +28,7 @@ from consistency.port.proof import (
     whole,
 )
 from consistency.port.proof.result import Result
+from consistency.port.proof.side import forget_projects
 
 CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     rest.compiles,
@@ -50,4 +51,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
 
 
 def objection(result: Result) -> str | None:
-    return next((reason for condition in CONDITIONS for reason in condition(result)), None)
+    try:
+        return next((reason for condition in CONDITIONS for reason in condition(result)), None)
+    finally:
+        forget_projects()

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, KeysView
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -166,7 +166,7 @@ def _setters_in(scope: Scope, subject: Token) -> list[Occurrence]:
     return [Occurrence(scope, statement, Use(spelling)) for statement in statements if spelling in statement.assigned]
 
 
-@lru_cache(maxsize=128)
+@cache
 def _seeing(subject: Token, holder: Scope | None, project: Project) -> KeysView[Scope]:
     """The scopes that name it: in a class with its bases and its heirs in the file, or else in the file."""
     scopes = list(naming(holder.module.top, subject.name)) if holder else []
@@ -176,19 +176,19 @@ def _seeing(subject: Token, holder: Scope | None, project: Project) -> KeysView[
     return dict.fromkeys(s for s in scopes if not (_is_local(subject, s) or (s.is_class and subject in s.bound))).keys()
 
 
-@lru_cache(maxsize=128)
+@cache
 def _shared_occurrences(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
     return [found for scope in _seeing(subject, holder, project) for found in occurrences_in(scope, subject)]
 
 
-@lru_cache(maxsize=128)
+@cache
 def _shared_setters(subject: Token, holder: Scope | None, project: Project) -> list[Occurrence]:
     """One for each wording."""
     found = (setter for scope in _seeing(subject, holder, project) for setter in _setters_in(scope, subject))
     return list({setter.statement.key: setter for setter in found}.values())
 
 
-@lru_cache(maxsize=8)
+@cache
 def _helper_runs(function: Scope, cls: Scope | None, project: Project) -> list[tuple[Statement, Scope]]:
     side = Side(function, cls, project)
     return [(statement, helper) for statement in function.statements for helper in side.helpers_run_by(statement)]
@@ -202,7 +202,7 @@ def _by_word(scope: Scope) -> dict[str, list[Statement]]:
     return _INDEXES[scope]
 
 
-@lru_cache(maxsize=128)
+@cache
 def _reached_from(helper: Scope, cls: Scope | None, project: Project) -> list[Scope]:
     found = {helper: None}
     for scope in (pending := [helper]):
@@ -213,3 +213,9 @@ def _reached_from(helper: Scope, cls: Scope | None, project: Project) -> list[Sc
                 found[named] = None
                 pending.append(named)
     return pending
+
+
+def forget_projects() -> None:
+    """What is remembered during a proof would keep each version's files in memory."""
+    for function in (_seeing, _shared_occurrences, _shared_setters, _helper_runs, _reached_from):
+        function.cache_clear()
