@@ -36,19 +36,24 @@ def _worked_on(statement: Statement, side: Side) -> set[Piece]:
 
 
 def _own_exits(port: Ported) -> Iterator[str]:
-    """Two new statements on one thing may be a pair. Where the source can fail between them, the sibling may too."""
-    _, ours, _, now = port.sides
+    """Two new statements on one thing may be a pair."""
     older = (s for s in own_statements(port.after) if s in port.earlier) if len(port.added) > 1 else ()
-    exits = [s for s in older if (s.kind in EXITS and port.is_own(s)) or _may_raise(s, now)]
+    exits = [statement for statement in older if _leaves_in_the_sibling_alone(statement, port)]
+    now = port.sides.after
     pieces = {statement: found for statement in port.added.values() if exits and (found := acted_on(statement, now))}
     for first, second in combinations(sorted(pieces, key=lambda s: s.line), 2):
         if pieces[first] & pieces[second] and not _always_runs(second):
-            lines = range(port.in_source[first].line + 1, port.in_source[second].line)
-            may_fail = any(s.line in lines and _may_raise(s, ours) for s in port.source.statements)
-            may_fail |= port.after.name == "__init__"  # then there is no object to be left open
             for way_out in (s for s in exits if _comes_between(first, s, second)):
-                if not (may_fail and _may_raise(way_out, now)):
-                    yield f"the sibling's `{way_out.brief}` would part `{first.brief}` from `{second.brief}`"
+                yield f"the sibling's `{way_out.brief}` would part `{first.brief}` from `{second.brief}`"
+
+
+def _leaves_in_the_sibling_alone(statement: Statement, port: Ported) -> bool:
+    """An error in a constructor does not count, as there is then no object to be left open."""
+    _, ours, _, now = port.sides
+    if not _may_raise(statement, now):
+        return statement.kind in EXITS and port.is_own(statement)
+    twin = port.in_source.get(statement)
+    return port.after.name != "__init__" and not (twin and _may_raise(twin, ours))
 
 
 def acted_on(statement: Statement, side: Side) -> set[Piece]:
