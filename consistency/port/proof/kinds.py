@@ -12,7 +12,7 @@ from consistency.outline.statements import Parameter, Statement
 from consistency.outline.token_types import Attribute, Token
 from consistency.outline.tokens import dotted, is_text
 from consistency.port.flow import own_statements, result_of
-from consistency.port.proof.side import Side
+from consistency.port.proof.side import Side, occurrences_in
 from consistency.port.proof.uses import CALLED, DROPPED, STORED, TESTED, Effect, Use, literal_in, subject_of
 from consistency.port.values import builtin_class, origin_of
 
@@ -180,9 +180,7 @@ class Describer(NamedTuple):
                     for role, part in enumerate((key, value)):
                         kinds = inside._value(part, statement)
                         yield from (
-                            (role, kind)
-                            for kind in kinds
-                            if kind.name in (*_CONTAINERS, *_TEXTS) or (role and self.lens.contents)
+                            (role, kind) for kind in kinds if kind.name in (*_CONTAINERS, *_TEXTS) or self.lens.contents
                         )
                 case ast.Expr(ast.Call(args=[value])) if use.path[:1] in ((".append",), (".add",), (".put",)):
                     yield from (kind for kind in inside._value(value, statement) if kind.name in _CONTAINERS)
@@ -213,9 +211,8 @@ class Describer(NamedTuple):
 
     def _is_shared(self, subject: Token) -> bool:
         """The object is altered, under this name or under the other one that it gets."""
-        if self.side.is_local(subject):
-            return any(found.use.effect is Effect.ALTERS for found in self.side.everywhere(subject))
-        return self.lens.holder
+        is_altered = any(found.use.effect is Effect.ALTERS for found in occurrences_in(self.side.function, subject))
+        return is_altered or (self.lens.holder and not self.side.is_local(subject))
 
     def _made(self, node: ast.AST) -> Kinds:
         """What comes from code out of sight is known by the last name in the expression."""

@@ -94,10 +94,17 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
             is_harmless = block not in port.in_source and (theirs in port.earlier or (_is_branch(block) and all(held)))
         if not is_harmless:
             yield f"`{theirs.brief}` would be under the sibling's own `{block.brief}`"
-    if any(block.kind in TRANSPARENT and block not in port.twins for block in our_blocks):
-        for block in (block for twin in neighbours if twin for block in blocks_around(twin)):
-            if block.kind in TRANSPARENT and port.is_own(block) and block not in their_blocks:
+    is_enclosed = any(block.kind in TRANSPARENT and block not in port.twins for block in our_blocks)
+    for twin in filter(None, neighbours):
+        for block in (
+            b for b in blocks_around(twin) if b.kind in TRANSPARENT and port.is_own(b) and b not in their_blocks
+        ):
+            if is_enclosed or (twin.line < theirs.line and _suppresses(block) and not is_guard(theirs)):
                 yield f"`{theirs.brief}` would be outside the sibling's `{block.brief}`"
+
+
+def _suppresses(block: Statement) -> bool:
+    return block.kind == "with" and "suppress" in block.text
 
 
 def _swallowed(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
@@ -110,7 +117,7 @@ def _catcher(error: Statement) -> Statement | None:
     names = {"AssertionError"} if error.kind == "assert" else {word.name for word in error.words}
     for block in blocks_around(error):
         handlers = [clause for clause in block.clauses() if clause.kind == "except"] if block.kind == "try" else []
-        for catcher in [block] if block.kind == "with" and "suppress" in block.text else handlers:
+        for catcher in [block] if _suppresses(block) else handlers:
             if not catcher.words or {word.name for word in catcher.words} & {*names, "Exception", "BaseException"}:
                 return None if catcher is not block and can_raise(catcher) else catcher
     return None

@@ -131,6 +131,8 @@ class _Runs:
         is_afresh = self.use.effect is Effect.SETS and self.twin.kind != "with" and not self._changes_the_value
         if is_afresh and self.written.theirs.is_local(self.use.subject):
             return event.use.effect is Effect.SETS
+        if self.use.effect is Effect.ASKS:  # it may take what the sibling goes on to ask for
+            return self.use.subject.is_variable and event.use.action == self.use.action
         if event.use.way == ("len",) and self.use.path[:1] in _KEEP_THE_LENGTH:
             return False
         return self.use.effect.writes and not (self._is_ported(event) and self._accepts(event))
