@@ -157,7 +157,6 @@ def _mark_lacking(pairing: Pairing, present: dict[Statement, Answer]) -> dict[St
     for statement in (statement for edit in diff.edits for statement in edit.news):
         diff.alignment.forward.pop(statement, None)
         diff.alignment.backward.pop(statement, None)
-    diff.reordered.clear()  # repeats may align crosswise, though nothing has moved
     return lacking
 
 

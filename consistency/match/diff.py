@@ -91,8 +91,7 @@ class ScopeDiff:
     def __init__(self, old: Scope, new: Scope) -> None:
         self.old = old
         self.new = new
-        untouched = {a: b for a, b in _untouched(old, new).items() if not is_generic(a)}
-        self.alignment = Alignment(old, new, {}, untouched, as_written=True)
+        self.alignment = Alignment(old, new, {}, _untouched(old, new), as_written=True)
         if old.is_function and (renames := learn(self.alignment, self._is_renamed_local)):
             self.alignment = Alignment(old, new, renames, as_written=True)
         self._pair_renamed_parameters()
@@ -232,6 +231,8 @@ def _is_spelled_out_elif(clause: Statement | None) -> bool:
 
 def _untouched(old: Scope, new: Scope) -> dict[Statement, Statement]:
     """The statements at the start and at the end whose lines are the same: in most changes, nearly all."""
+    if old is new:  # left to the alignment, repeated statements could pair crosswise
+        return {statement: statement for statement in old.statements}
 
     def is_same(pair: tuple[Statement, Statement]) -> bool:
         a, b = pair
@@ -242,7 +243,7 @@ def _untouched(old: Scope, new: Scope) -> dict[Statement, Statement]:
     rest = old.statements[len(start) :][::-1], new.statements[len(start) :][::-1]
     end = list(takewhile(is_same, zip(*rest, strict=False)))
     # Beside the edit, equal lines may be different statements: two guards can share a header.
-    return dict([*start[:-MARGIN], *end[:-MARGIN][::-1]])
+    return {a: b for a, b in (*start[:-MARGIN], *end[:-MARGIN][::-1]) if not is_generic(a)}
 
 
 def _subtrees(scope: Scope, paired: dict[Statement, Statement]) -> Iterator[list[Statement]]:
