@@ -40,7 +40,16 @@ def could_bring(word: Token, pairing: Pairing) -> bool:
         unknown, _ = unknown_names(helper, pairing.target_class or pairing.target.module.top, siblings)
         needed = (name for name in unknown if name.is_own_attribute or _is_library(name, ours, siblings))
         return helper.is_function and all(is_shared_state(name, pairing) for name in needed)
-    return word.name.isupper() if word.is_own_attribute else not _is_library(word, ours, siblings)
+    if word.is_own_attribute:
+        return word.name.isupper()
+    return not (_is_library(word, ours, siblings) or _is_named_after_source(word, pairing))
+
+
+def _is_named_after_source(word: Token, pairing: Pairing) -> bool:
+    """An import such as `RedisConfig` in `redis.py`: a sibling would need one of its own."""
+    top = pairing.diff.new.module.top
+    is_labelled = pairing.dialect.ours_unlabelled(word) != pairing.translate(word)
+    return is_labelled and word in top.imports and not is_standard(word, top)
 
 
 def _is_library(word: Token, scope: Scope, siblings: Siblings) -> bool:

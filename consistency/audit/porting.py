@@ -14,6 +14,7 @@ from consistency.findings import Finding, Verdict
 from consistency.late.commit import joined, with_patch
 from consistency.late.past import PastCommit
 from consistency.late.source import Source, not_ported
+from consistency.outline.module import Module
 from consistency.outline.project import Project
 from consistency.patch import Patch
 from consistency.port.definitions.plan import DefinitionPorts
@@ -65,12 +66,13 @@ class Porter:
         return None
 
     def _twin(self, finding: Finding, key: str, past: _Past) -> Finding | None:
-        """What `check` says of the same statement and sibling, with the commit in view."""
+        """What `check` says of the same statement and sibling, with the commit in view. None if that is out of date."""
         if source := self._source(past, self._project):
             for twin in (twin for twin in source.lacking if (twin.path, twin.symbol) == (finding.path, finding.symbol)):
                 statements = (s for c in source.since.cases(twin) for s in (*c.edit.news, *c.edit.olds, c.theirs))
                 if any(statement and statement.key == key for statement in statements):
-                    return twin
+                    whole = (other for other in source.lacking if port_key(other) == port_key(twin))
+                    return None if any(map(source.since.is_edited_again, whole)) else twin
         return None
 
     def _replayed(self, past: _Past, twins: dict[Finding, str], project: Project) -> Patch:
@@ -114,6 +116,8 @@ class Porter:
     def _flaw(self, finding: Finding, gap: Gap | None, after: Project) -> str | None:
         if self._exact and finding.port != "exact":
             return "the functions differ, and `--exact` writes no adapted port"
+        if gap and (name := _displaced_parameter(gap.judgements[0].target.module, after)):
+            return f"it would move the parameter `{name}`, which callers may pass by position"
         return "the result would still differ from the source" if gap and not is_settled(gap, after) else None
 
 
@@ -126,6 +130,16 @@ def with_ports(audit: Audit, project: Project, most: int | None, track: Track) -
     tried = (change for ranked in changes.values() for change in list(ranked)[:most] if change not in meant)
     patches = [porter.port([change]) for change in track(list(tried), "Trying ports")]
     return audit.revised(finding for patch in patches for finding in (*patch.ported, *patch.left))
+
+
+def _displaced_parameter(before: Module, after: Project) -> str | None:
+    """The source's order of parameters is no reason to change that of a sibling which has always had its own."""
+    for old in before.functions:
+        new = after.module(before.path).scope_named_like(old) or old
+        for was, now in zip(old.parameters, new.parameters, strict=False):
+            if was.name != now.name and not was.is_keyword_only and was.stars != "**":
+                return was.name
+    return None
 
 
 def _with_outcome(finding: Finding, outcome: Finding) -> Finding:

@@ -1,6 +1,6 @@
 """`fix --commit`: each member that the commit edited is the source in turn."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from consistency.errors import InputError, UnreadableError
 from consistency.findings import Report, Skipped, Verdict
@@ -15,6 +15,7 @@ from consistency.rules.model import Rules
 
 _LOST = "the sibling lacked it then, and has changed too much since to tell whether it still does"
 _GONE = "is gone since that commit, and its code may have moved into a member that is younger"
+_CREATED = "That commit created {}, and only edits are ported. `consistency audit` compares whole files."
 
 
 def port_commit(
@@ -33,6 +34,7 @@ def port_commit(
         except UnreadableError as error:
             skipped.append(Skipped(error.path, error.reason))
             continue
+        skipped += _not_followed(commit, member.path)
         if source:
             reports.append(source.report)
             unknown -= source.ids
@@ -47,15 +49,28 @@ def port_commit(
     if not reports and not all(commit.path_then(member.path) for group in groups for member in group.members):
         gone = (path for path in commit.change.touched if path in commit.change.head and path not in tree)
         skipped += (Skipped(path, _GONE) for path in gone if path.endswith(".py"))
+    pasts = (commit.path_then(member.path) for group in groups for member in group.members)
+    created = sorted({f"`{path}`" for path in pasts if path and commit.change.follow(path)[0] is None})
+    notices = [notice for report in reports for notice in report.notices]
+    notices += [_CREATED.format(", ".join(created))] * bool(created)
     return Report(
         commit.change.base.commit,
         tree.commit,
         findings=tuple(finding for report in reports for finding in report.findings),
         skipped=tuple(sorted(set(skipped).union(*(report.skipped for report in reports)))),
         groups=tuple(group for report in reports for group in report.groups),
-        notices=tuple(dict.fromkeys(notice for report in reports for notice in report.notices)),
+        notices=tuple(dict.fromkeys(notices)),
         unmatched=sum(report.unmatched for report in reports),
     ), patch
+
+
+def _not_followed(commit: PastCommit, path: str) -> Iterator[Skipped]:
+    """A member has one past file. This is what the commit edited elsewhere, and the member has taken over since."""
+    for origin, scope in commit.moved_into(path):
+        earlier = commit.before.find_module(commit.change.follow(origin)[0])
+        was = earlier.scope_named_like(scope) if earlier else None
+        if was and was.text != scope.text and origin != commit.path_then(path):
+            yield Skipped(origin, f"its `{scope.name}` has moved into `{path}` since. Run `consistency audit`")
 
 
 def with_patch(project: Project, patch: Patch) -> Project:

@@ -1,5 +1,6 @@
 """A past commit, read by the paths that its files have today."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -11,8 +12,9 @@ from consistency.git.trees import CommitTree, EditedTree
 from consistency.late.renames import Renames, renames_since
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import Counterparts, MemberCode
-from consistency.outline.module import Module
+from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
+from consistency.rules.patterns import is_python
 
 
 class PastCommit:
@@ -31,6 +33,7 @@ class PastCommit:
         self.before, self.after = (Project(tree, today.outlines) for tree in trees)
         self._today, self._tip = today, today.tree.commit or repository.commit("HEAD")
         self.is_in_history = repository.merge_bases(self.id, self._tip) == [self.id]
+        self._file_then = cache(self._follow_file)
         self.path_then, self.renames, self.diff_of = cache(self._path_then), cache(self._renames), cache(self._diff_of)
 
     def versions(self, path: str) -> tuple[Module, Module] | None:
@@ -62,7 +65,22 @@ class PastCommit:
                 return MemberDiff(before, MemberCode(self.after, new.path, selector), [])
         return None
 
+    def moved_into(self, path: str) -> Iterator[tuple[str, Scope]]:
+        """The classes and functions that it has taken over from the commit's files, as the commit left them there."""
+        arrived = _definitions(self._today, path).keys() - _definitions(self.after, self._file_then(path)).keys()
+        for origin in sorted(filter(is_python, self.change.touched)) if arrived else ():
+            for key, scope in _definitions(self.after, origin).items():
+                if key in arrived and key not in _definitions(self._today, origin):
+                    yield origin, scope
+
     def _path_then(self, path: str) -> str | None:
+        """A file that has kept nothing of its own from that time stands for the one that its code came from."""
+        own = self._file_then(path)
+        if _definitions(self._today, path).keys().isdisjoint(_definitions(self.after, own)):
+            return next((origin for origin, _ in self.moved_into(path)), own)
+        return own
+
+    def _follow_file(self, path: str) -> str | None:
         """Git follows a file step by step, however much it changed. It cannot see a move that is not committed."""
         if path in self.change.head:
             return path
@@ -70,3 +88,8 @@ class PastCommit:
             if (found := path_at(self.change.repository, self.id, self._tip, path)) and found in self.change.head:
                 return found
         return self._since.follow(path)[0]
+
+
+def _definitions(project: Project, path: str | None) -> dict[str, Scope]:
+    module = project.find_module(path)
+    return module.top.members if module else {}

@@ -54,10 +54,19 @@ class Since:
 
     def is_edited_again(self, finding: Finding) -> bool:
         if finding.check != "definition" or not finding.source:
-            return any(self._reworked(finding))
+            blocks = (statement for case in self.cases(finding) for statement in case.edit.news if statement.block)
+            return any(self._reworked(finding)) or (
+                self._commit.is_in_history and not all(map(self._is_intact, blocks))
+            )
         today = {line.strip() for line in self._today.module(finding.source.path).source.lines}
         added = self._context.new.module(finding.source.path).source.between(*finding.source[2:])
         return not today.issuperset(map(str.strip, added.splitlines()))
+
+    def _is_intact(self, block: Statement) -> bool:
+        """The member still has it somewhere, with the same statements in it."""
+        today = self._today.find_module(block.source.path)
+        alike = (s for scope in today.top.walk() for s in scope.statements if s.key == block.key) if today else ()
+        return any([s.key for s in other.walk()] == [s.key for s in block.walk()] for other in alike)
 
     def successor(self, finding: Finding) -> Statement | None:
         """For added code that is gone: what the member has got since that may be the same in other words."""
@@ -109,7 +118,10 @@ class Since:
         """The verdicts of `check` where the commit edited the sibling's function too, but for older conflicts."""
         found = []
         for case in self.cases(finding):
-            sibling = case.pairing.siblings.target.new
+            source, sibling = case.pairing.siblings.source.new, case.pairing.siblings.target.new
+            was_one_file = self._commit.path_then(source.path) == self._commit.path_then(sibling.path)
+            if was_one_file and not sibling.selector:  # the source's edits would pass for the sibling's
+                continue
             then = self._commit.diff_of(sibling.path, sibling.selector)
             judgement = then and then.old.module is not then.new.module and self._put(case, then)
             if judgement and judgement.case and judgement.case.pairing.their_edits:

@@ -373,3 +373,98 @@ def test_an_id_from_audit_brings_a_whole_method(repo, is_async):
     assert (finding["check"], finding["fixable"]) == ("signature", True)
     assert repo.run("fix", "--only", finding["id"]).code == 0
     assert (repo.read("b.py"), audited(repo)) == (twin(ours), [])
+
+
+OTHER = "def unrelated(a, b):\n    return a + b\n"
+
+
+@pytest.mark.parametrize("left_behind", [OTHER, "from c import Store\n"])
+@pytest.mark.parametrize("selector", ["", "::Store"])
+def test_a_class_is_followed_into_a_new_file_while_the_old_one_stays(repo, forgotten, left_behind, selector):
+    rules = rules_for(f"c.py{selector}", f"b.py{selector}")
+    repo.commit({"c.py": repo.read("a.py"), "a.py": left_behind, "rules.yaml": rules})
+    assert repo.run("fix", "--commit", forgotten).code == 0
+    assert (repo.read("a.py"), repo.read("b.py")) == (left_behind, repo.read("c.py"))
+
+
+def test_the_source_is_followed_out_of_a_file_that_its_twin_keeps(repo):
+    twin = PLAIN.replace("Store", "Shelf")
+    repo.commit({"a.py": f"{PLAIN}\n\n{twin}"})
+    commit = repo.commit({"a.py": f"{guarded(PLAIN)}\n\n{twin}"})
+    repo.commit({"a.py": twin, "b.py": guarded(PLAIN), "rules.yaml": rules_for("a.py", "b.py")})
+    repo.run("fix", "--commit", commit)
+    assert (repo.read("a.py"), repo.read("b.py")) == (guarded(twin), guarded(PLAIN))
+
+
+def test_a_class_that_joined_an_older_file_is_named_as_unchecked(repo):
+    repo.commit({"c.py": OTHER})
+    commit = edited(repo, PLAIN, guarded(PLAIN))
+    repo.commit({"a.py": "", "c.py": f"{OTHER}\n\n{guarded(PLAIN)}", "rules.yaml": rules_for("c.py", "b.py")})
+    result = repo.run("fix", "--commit", commit)
+    assert (result.code, "`Store` has moved into `c.py`" in " ".join(result.out.split())) == (2, True)
+
+
+def test_a_commit_that_created_the_members_says_so(repo):
+    root = repo.commit({"a.py": guarded(PLAIN), "b.py": PLAIN, "rules.yaml": rules_for("a.py", "b.py")})
+    result = repo.run("fix", "--commit", root)
+    assert (result.code, "That commit created `a.py`" in result.out) == (0, True)
+
+
+def opening_with(code):
+    return PLAIN.replace("        rows = ", f"{code}        rows = ")
+
+
+BLOCK = "        if key is None:\n            self.sync()\n            key = 0\n"
+REWORKED = [
+    (GUARD, GUARD.replace("ValueError", "KeyError")),
+    (GUARD, GUARD.replace("raise ValueError('no key')", "return None")),
+    (BLOCK, BLOCK.replace("            self.sync()\n", "")),
+    (BLOCK, BLOCK + "            self.save([])\n"),
+]
+
+
+@pytest.mark.parametrize("first, today", REWORKED)
+def test_an_id_from_audit_ports_the_version_of_today(repo, first, today):
+    edited(repo, PLAIN, opening_with(first))
+    repo.commit({"a.py": opening_with(today)})
+    assert repo.run("fix", "--only", audited(repo)[0]["change"]).code == 0
+    assert repo.read("b.py") == opening_with(today)
+
+
+@pytest.mark.parametrize("first, today", REWORKED)
+def test_a_block_that_was_reworked_since_the_commit_comes_with_a_warning(repo, first, today):
+    commit = edited(repo, PLAIN, opening_with(first))
+    repo.commit({"a.py": opening_with(today)})
+    assert "changed this code again since" in " ".join(repo.run("fix", "--commit", commit).out.split())
+
+
+@pytest.mark.parametrize("signature, is_ported", [("fresh=False, key=0", False), ("key=0, fresh=False", True)])
+def test_a_copy_moves_no_positional_parameter(repo, signature, is_ported):
+    ours = opening_with("        if fresh:\n            self.sync()\n").replace("self, key", f"self, {signature}")
+    theirs = PLAIN.replace("self, key", "self, key=0")
+    repo.commit({"a.py": ours, "b.py": theirs, "rules.yaml": rules_for("a.py", "b.py")})
+    result = repo.run("fix", "--only", ",".join(finding["id"] for finding in audited(repo)))
+    assert repo.read("b.py") == (ours if is_ported else theirs)
+    assert ("would move the parameter `key`" in " ".join(result.out.split())) is not is_ported
+
+
+@pytest.mark.parametrize("name, is_ported", [("RedisKey", False), ("PlainKey", True)])
+def test_an_import_that_is_named_after_the_source_stays_its_own(repo, name, is_ported):
+    ours = f"from keys import {name}\n\n\n" + opening_with(f"        if key is None:\n            key = {name}()\n")
+    files = {"redis.py": ours, "disk.py": PLAIN}
+    repo.commit(files | {"keys.py": f"class {name}: ...\n", "rules.yaml": rules_for(*files)})
+    repo.run("fix", "--only", audited(repo)[0]["id"])
+    assert (name in repo.read("disk.py")) is is_ported
+
+
+def test_what_is_left_over_is_not_listed_under_what_is_missing(repo):
+    def flushing(text, *calls):
+        for call in calls:
+            text = text.replace(f"        {call}", f"        self.save([])\n        {call}")
+        return text
+
+    edited(repo, flushing(PLAIN, "self.sync"), flushing(PLAIN, "self.sync", "return"))
+    repo.commit({"b.py": PLAIN})
+    listed = repo.run("audit").out
+    assert "`get`: Statement `self.save([])` is missing" in listed
+    assert "`put`: Statement `self.save([])` is left over" in listed

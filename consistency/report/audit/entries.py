@@ -161,8 +161,9 @@ def _rank(difference: Difference) -> tuple[int, int]:
 
 
 def _entries(found: Iterable[tuple[Table, Difference]]) -> list[Entry]:
-    changes: dict[tuple[int, str], Entry] = {}
+    """What is missing here and left over there makes two entries, since their ports go opposite ways."""
+    changes: dict[tuple[int, str, bool], Entry] = {}
     for table, difference in sorted(found, key=lambda pair: _rank(pair[1])):
-        earlier = changes.get(key := (id(table), difference.change), Entry(table, ()))
+        earlier = changes.get(key := (id(table), difference.change, difference.is_left_over), Entry(table, ()))
         changes[key] = earlier._replace(differences=(*earlier.differences, difference))
     return list(changes.values())
