@@ -8,6 +8,7 @@ from consistency.match.case import Case
 from consistency.match.diff import Action
 from consistency.match.names import name_parts
 from consistency.match.pairing import Pairing
+from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement, inner_variables
 from consistency.port.blocks import Blocks
@@ -67,12 +68,24 @@ def _is_first(case: Case, draft: Draft) -> bool:
         asker: object = pairing
     else:
         slot, asker = (case.theirs or edit, case.action is Action.NEST), content
+    if case.action is Action.ADD and is_guard(edit.statement):
+        _require_one_version(case, draft)
     earlier = draft.ledger.askers.get(slot)
     if earlier is None:
         draft.ledger.askers[slot] = asker
     elif case.action is not Action.ADD and earlier != asker:
         raise DeclineError("another sibling's change edits the same statement differently")
     return earlier is None or earlier is pairing
+
+
+def _require_one_version(case: Case, draft: Draft) -> None:
+    """Two siblings may each have got their own version of a guard, and a third must not get both."""
+    alignment, guard = case.pairing.from_new, case.edit.statement
+    slot, version = (case.target, alignment.words(guard)), alignment.key(guard)
+    asker, earlier = draft.ledger.guards.get(slot, (case.pairing, version))
+    if asker is not case.pairing and earlier != version:
+        raise DeclineError("another sibling's change adds another version of that guard")
+    draft.ledger.guards[slot] = asker, earlier
 
 
 def _plan_function(cases: list[Case], needs: Needs) -> None:

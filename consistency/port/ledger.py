@@ -66,3 +66,4 @@ class Ledger:
         self.new_binders = Table[tuple[Scope, str], tuple[Node, ...]](journal)  # the statements that set a variable
         self.rewritten = Table[Node, Statement](journal)  # to the statement of the source that it now follows
         self.askers = Table[Hashable, object](journal)  # who asked for an edit first
+        self.guards = Table[Hashable, tuple[object, str]](journal)  # by their words: who asked, and for which

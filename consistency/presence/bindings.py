@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from consistency.match.pairing import Pairing
 from consistency.outline.statements import Statement
+from consistency.outline.tokens import dotted
 from consistency.presence.place import Flaw
 from consistency.presence.reach import Step
 
@@ -16,7 +17,7 @@ def wrong_binding(ours: Step, theirs: Step) -> Flaw | None:
     shared = ours.statement.words & theirs.statement.words
     for word in sorted(word for word in shared if word.is_variable and word not in ours.scope.bound):
         source, sibling = ours.scope.module.top, theirs.scope.module.top
-        if word in theirs.scope.bound or word not in source.bound or word not in theirs.statement.text:
+        if word in theirs.scope.bound or word not in source.bound or word not in map(dotted, theirs.statement.nodes):
             continue
         if word not in sibling.bound and not hasattr(builtins, word):
             if all(imported.name != "*" for imported in sibling.imports.values()):

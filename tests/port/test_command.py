@@ -201,3 +201,13 @@ def test_a_companion_gets_the_port(repo):
     repo.commit({"rules.yaml": rules, "a.py": PLAIN, "b.py": "from parts.run import run\n", "parts/run.py": PLAIN})
     repo.write({"a.py": GUARDED})
     assert (repo.run("fix").code, repo.read("parts/run.py")) == (0, GUARDED)
+
+
+def test_a_third_sibling_does_not_get_two_versions_of_a_guard(repo):
+    plain = "def put(data):\n    print(data)\n    return len(data)\n"
+    guarded = plain.replace("    print", "    if len(data) {} 9:\n        raise ValueError(data)\n    print")
+    files = dict.fromkeys(("a.py", "b.py", "c.py"), plain)
+    repo.commit({"rules.yaml": rules_for(*files, extra="checks: {guard: error}"), **files})
+    repo.write({"a.py": guarded.format(">"), "b.py": guarded.format(">=")})
+    assert repo.run("fix").code == 1
+    assert repo.read("c.py") in (guarded.format(">"), guarded.format(">="))

@@ -18,6 +18,7 @@ from consistency.port.values import Values
 Misuse = tuple[str, str]  # a sentence with `{}` for the name, and the name
 
 _ANY_FLAVOUR = ("staticmethod", "classmethod", "abstractmethod", "override", "final", "contextmanager")
+_ASYNC_NAMES = frozenset(("async", "aclose"))
 _TAKE_A_VALUE = ("put", "sleep", "wait_for")
 _ASYNC_WORDS = frozenset(("anext", "aiter", "StopAsyncIteration", "AsyncExitStack", "aclosing"))
 
@@ -104,8 +105,8 @@ def _misused(
     elif getattr(parent, "func", None) is not node and values.is_async("call", name):
         if not any(isinstance(other, ast.Await) and other.value is parent for other in statement.nodes):
             yield "`{}` is async in the sibling, and would be handed to code that does not await it"
-    if isinstance(node, ast.Call) and not in_async and "async" in name_parts(name.rpartition(".")[2]):
-        if values.callee(name[:-2]) is None:
+    if isinstance(node, ast.Call) and not in_async and _ASYNC_NAMES & {*name_parts(name.rpartition(".")[2])}:
+        if not isinstance(values.callee(name[:-2]), Scope):
             yield "`{}` is async by its name, and the sibling's function is not"
     if name in ("queue.Empty", "queue.Full") and in_async:
         yield "a queue of asyncio does not raise `{}`"
