@@ -4,7 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 
 from consistency.findings import Finding, Location, Report, Severity, Verdict, Waiver
-from consistency.report.items import IN_FULL, Item, WaiverUse, doubtful_items, implies, open_items, short_names, urgency
+from consistency.report.items import (
+    IN_FULL,
+    Item,
+    WaiverUse,
+    doubtful_items,
+    implies,
+    notes_in,
+    open_items,
+    short_names,
+    urgency,
+)
 from consistency.report.text import clip, count, full_stop, series
 
 _STATES = {
@@ -45,6 +55,8 @@ def reservations(report: Report) -> list[str]:
     """Why a report without errors or warnings still cannot say "in sync"."""
     doubts = len(doubtful_items(report))
     reasons = [f"{count(doubts, 'change')} did not reach every sibling"] * bool(doubts)
+    if foreign := {finding.change for finding in notes_in(report) if finding.verdict is Verdict.FOREIGN}:
+        reasons += [f"{count(len(foreign), 'change')} did not seem to apply to every sibling"] * (not doubts)
     return reasons + [f"{count(report.unmatched, 'edit')} had no counterpart to compare with"] * bool(report.unmatched)
 
 

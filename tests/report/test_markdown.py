@@ -214,8 +214,9 @@ def test_a_fault_outside_any_group_speaks_of_no_siblings():
 def test_a_clean_result_is_short_and_lists_no_notes():
     comment = render_markdown(report_of(note()), Patch(), ON_GITHUB)
     assert headings(comment) == ["✅ File Consistency Check"]
-    assert "in sync" in comment
-    assert "EINTR" not in comment
+    assert "1 change did not seem to apply to every sibling" in comment
+    assert "EINTR" not in comment and "in sync" not in comment
+    assert "in sync" in render_markdown(report_of(), Patch(), ON_GITHUB)
 
 
 @pytest.mark.parametrize(
