@@ -32,7 +32,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="port just these findings, changes or features, from `check` or `audit`; join several by commas",
     )
     parser.add_argument("--commit", metavar="REV", help="port what this past commit did, and a sibling still lacks")
-    parser.add_argument("--exact", action="store_true", help="port only between functions that were the same")
+    parser.add_argument(
+        "--exact",
+        action="store_true",
+        help="port only where the functions, and the code linked with them, were the same",
+    )
     parser.add_argument("--format", choices=("terminal", "json"), default="terminal", help="of the summary")
     add_fail_on(parser, default="warning")
     add_model(parser)

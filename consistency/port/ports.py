@@ -22,6 +22,7 @@ from consistency.port.change import plan_change
 from consistency.port.draft import Draft
 from consistency.port.proof import objection
 from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.surroundings import exact_ports
 from consistency.port.read_back import read_back
 from consistency.port.text import DeclineError
 from consistency.presence.search import search_in
@@ -122,6 +123,7 @@ class _FilePlan:
         self.reasons: dict[PortKey, str] = {}  # for each that is not
         self.edit: FileEdit | None = None
         self.proved: dict[Pairing, Ported] = {}
+        self._is_exact: dict[Pairing, bool] = {}
         self._draft, self._changes, self._lacking = Draft(module), changes, lacking
         # A change may need what a later one brings, so those declined are tried again while others succeed.
         pending = list(changes)
@@ -137,7 +139,7 @@ class _FilePlan:
                     self._accept(dict.fromkeys(keys, remarks), self._proved(keys))
 
     def ported(self, finding: Finding) -> Finding:
-        is_exact = all(self.proved[case.pairing].is_exact for case in self._changes[port_key(finding)])
+        is_exact = all(self._is_exact[case.pairing] for case in self._changes[port_key(finding)])
         advice = " ".join(self.remarks[port_key(finding)])
         return finding._replace(fixable=True, port="exact" if is_exact else "adapted", advice=advice)
 
@@ -167,6 +169,8 @@ class _FilePlan:
     def _accept(self, remarks: dict[PortKey, list[str]], result: Result) -> None:
         self.remarks |= remarks
         self.proved |= {port.pairing: port for port in result.scopes}
+        exact = set(exact_ports(result))
+        self._is_exact |= {port.pairing: port in exact for port in result.scopes}
         self.edit = FileEdit(result.before.path, result.before.source.data, result.after.source.data)
 
     def _proved(self, keys: Collection[PortKey]) -> Result:

@@ -60,7 +60,7 @@ class Values:
             returned = _annotated(getattr(maker.node, "returns", None)) or _made_by(maker) if steps else ""
             return Values(self._project, maker, maker.owner).kind(returned, steps - 1) if returned else None
         is_class = not isinstance(maker, str) or maker.rpartition(".")[2][:1].isupper() or builtin_class(maker)
-        return maker if is_class else None
+        return maker if is_class or maker == "threading.local" else None
 
     def callee(self, name: str, steps: int = MAX_STEPS) -> Known:
         owner, _, member = name.rpartition(".")

@@ -9,6 +9,7 @@ from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
 from consistency.outline.project import Project, base_names
 from consistency.outline.statements import Statement
+from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 
 _ORDERINGS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
@@ -22,8 +23,8 @@ _ORDERINGS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
 def guard_passes(
     guard: Statement, flag: str, value: ast.expr, scope: Scope | None = None, project: Project | None = None
 ) -> bool | None:
-    """After `self.FLAG = value`. With the guard's `scope` and its `project`, ordered enums are understood too."""
-    name = flag.removeprefix("self.")
+    """Once an attribute, or a `Variable`, holds the value. With `scope` and `project`, ordered enums count too."""
+    name = flag if isinstance(flag, Variable) else flag.removeprefix("self.")
     answers = {_Evaluation(name, choice, scope, project).passes(guard) for choice in alternatives(value)}
     return answers.pop() if len(answers) == 1 else None
 
@@ -144,12 +145,15 @@ class _Evaluation(NamedTuple):
         return None
 
     def filled(self, node: ast.expr) -> ast.expr:
-        return self.value if attribute_read(node) == self.flag else node
+        name = dotted(node) if isinstance(self.flag, Variable) else attribute_read(node)
+        return self.value if name == self.flag else node
 
     def literal(self, node: ast.expr, by_value: tuple[str, ...] = ("IntEnum",)) -> ast.Constant | None:
         """The constant itself, or the number of an enum's member if that enum behaves as its numbers do."""
         if isinstance(node, ast.Constant):
             return node
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) and (size := self.literal(node.operand)):
+            return ast.Constant(-size.value) if isinstance(size.value, int) else None
         if not (isinstance(node, ast.Attribute) and self.scope and self.project and _is_member(node)):
             return None
         enum = self.project.resolve(dotted(node.value), self.scope)

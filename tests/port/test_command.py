@@ -146,6 +146,38 @@ def test_exact_and_adapted(repo, sibling, kind):
     assert (result.code, repo.read("b.py")) == ((0, GUARDED) if kind == "exact" else (1, sibling))
 
 
+LINKED = """\
+LIMIT = 10
+class Store:
+    def __init__(self):
+        self.rows = []
+    def size(self):
+        return len(self.rows)
+    def add(self, row):
+        print(row)
+        self.rows.append(row)
+    def fill(self):
+        self.add(1)
+    def name(self):
+        return "store"
+"""
+
+
+@pytest.mark.parametrize(
+    "old, new, kind",
+    [
+        ('"store"', "repr(1)", "exact"),
+        ("LIMIT = 10", "LIMIT = 20", "adapted"),
+        ("self.rows = []", "self.rows = [0]", "adapted"),
+        ("self.add(1)", "self.add(2)", "adapted"),
+    ],
+)
+def test_a_port_is_exact_only_if_the_code_linked_with_it_is_the_same(repo, old, new, kind):
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": LINKED, "b.py": LINKED.replace(old, new)})
+    repo.write({"a.py": LINKED.replace("        print", "        assert self.size() < LIMIT\n        print")})
+    assert [finding["port"] for finding in repo.findings()] == [kind]
+
+
 def test_a_note_is_ported_only_by_its_id(repo):
     repo.commit({"rules.yaml": rules_for("a.py", "b.py", extra="checks: {guard: note}"), "a.py": PLAIN, "b.py": PLAIN})
     repo.write({"a.py": GUARDED})

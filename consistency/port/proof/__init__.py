@@ -3,9 +3,10 @@
 A condition yields a reason, as a clause, for each way in which it fails. What the sibling did before, and what the
 source does too, is the authors' business.
 
-Most conditions compare the two through four modules of facts. uses.py says what a statement does with a *subject*: a
+Most conditions compare the two through five modules of facts. uses.py says what a statement does with a *subject*: a
 variable, an attribute of `self` or a function. side.py finds a subject's uses in one version of the code, kinds.py
-describes what it may hold, and events.py lists its uses around one statement.
+describes what it may hold, events.py lists its uses around one statement, and surroundings.py gives the code that is
+linked with it.
 """
 
 from collections.abc import Callable, Iterable
@@ -19,6 +20,7 @@ from consistency.port.proof import (
     helpers,
     meanings,
     names,
+    own_users,
     place,
     rest,
     state,
@@ -45,6 +47,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     users.users_still_fit,
     state.state_is_kept_up,
     errors.handlers_still_fit,
+    own_users.own_users_do_not_mind,
     expressions.whole_counterpart_replaced,
     rest.nothing_else_moved,
 )

@@ -11,8 +11,9 @@ from consistency.outline.statements import FunctionNode, Statement, expression_n
 from consistency.outline.tokens import dotted
 from consistency.outline.waits import WAITS, blocks_event_loop
 from consistency.port.awaiting import CONSUMERS
-from consistency.port.flow import definition_around
+from consistency.port.flow import definition_around, own_statements, result_of
 from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.side import Side
 from consistency.port.values import Values
 
 Misuse = tuple[str, str]  # a sentence with `{}` for the name, and the name
@@ -34,6 +35,7 @@ def used_as_it_is(result: Result) -> Iterator[str]:
                     yield from (sentence.format(name) for sentence, name in sorted(found) if sentence not in excused)
             yield from _lost_awaits(port)
             yield from _decorators(port)
+            yield from _handed_on(port)
 
 
 def _generators(port: Ported) -> Iterator[str]:
@@ -43,6 +45,22 @@ def _generators(port: Ported) -> Iterator[str]:
     unproven = port.added if not ours else () if was else port.own
     if now and any(s.kind == "return" and len(s.tokens) > 1 for s in unproven):
         yield f"`{port.after.name}`, which is a generator in the sibling, would return a value"
+
+
+def _handed_on(port: Ported) -> Iterator[str]:
+    """It returns a coroutine for its caller to await, so that work happens after the function has ended."""
+    _, ours, _, now = port.sides
+    ends = _coroutine_returns(now)
+    for end in ends if not _coroutine_returns(ours) else ():
+        for new in port.added.values():
+            is_around = new.kind in ("try", "with") and new in end.ancestors()
+            if is_around or (new.kind == "return" and new not in ends):
+                yield f"`{new.brief}` does not fit the sibling's `{end.brief}`, which hands on a coroutine"
+
+
+def _coroutine_returns(side: Side) -> list[Statement]:
+    returns = (s for s in own_statements(side.function) if isinstance(result_of(s), ast.Call))
+    return [s for s in returns if side.values.is_async("call", dotted(result_of(s)).removesuffix("()"))]
 
 
 def _misuses(statement: Statement, values: Values) -> set[Misuse]:
@@ -110,6 +128,10 @@ def _misused(
             yield "`{}` is async by its name, and the sibling's function is not"
     if name in ("queue.Empty", "queue.Full") and in_async:
         yield "a queue of asyncio does not raise `{}`"
+    if in_async and name == "StopIteration" and any("anext" in s.words for s in statement.clauses()[0].walk()):
+        yield "`anext` does not raise `{}`"
+    if in_async and values.kind(name) == "threading.local":
+        yield "`{}` would be shared by all the sibling's tasks"
     if name in _ASYNC_WORDS and not in_async:
         yield "`{}` has no place in the sibling's function, which is not async"
     if isinstance(parent, ast.withitem) or dotted(parent).endswith(".enter_context()"):
@@ -125,6 +147,7 @@ def _misused(
             yield f"the sibling reads `{{}}` {'without' if is_async else 'with'} `async for`"
     elif name != "self" and (
         not isinstance(parent, ast.Assign | ast.Attribute | ast.Compare)
+        or (isinstance(parent, ast.Compare) and isinstance(parent.ops[-1], ast.In | ast.NotIn))
         or (isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple))
     ):
         if getattr(parent, "func", None) is not node and values.is_async("for", name):

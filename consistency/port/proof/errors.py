@@ -18,8 +18,9 @@ def handlers_still_fit(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         if any(statement.kind == "raise" for case in port.cases for statement in case.edit.olds):
             yield from _lost_errors(port)
-        for handler, twin in (pair for pair in port.added.items() if pair[0].kind == "except"):
+        for twin in (s for s in (*port.added.values(), *port.changed.values()) if s.kind == "except"):
             yield from _shadowing(twin, port)
+        for handler, twin in (pair for pair in port.added.items() if pair[0].kind == "except"):
             for doubt in _doubts(handler, twin, port):
                 yield f"the sibling's code {doubt}, so nothing shows that it raises what `{twin.brief}` catches"
 
@@ -54,10 +55,11 @@ def _doubts(handler: Statement, twin: Statement, port: Ported) -> Iterator[str]:
 
 
 def _shadowing(twin: Statement, port: Ported) -> Iterator[str]:
-    caught = {base for name in _caught_by(twin) for base in _ancestors(name, port.sides.after)}
-    for clause in twin.clauses():
-        if clause.line < twin.line and port.is_own(clause) and caught & _caught_by(clause):
-            yield f"the sibling's own `{clause.brief}` would catch the errors of `{twin.brief}` first"
+    for clause in (clause for clause in twin.clauses() if clause.kind == "except" and port.is_own(clause)):
+        first, second = sorted((clause, twin), key=lambda handler: handler.line)
+        if _caught_by(first) & {base for name in _caught_by(second) for base in _ancestors(name, port.sides.after)}:
+            names = (f"the sibling's own `{s.brief}`" if s is clause else f"`{s.brief}`" for s in (first, second))
+            yield "{} would catch the errors of {} first".format(*names)
 
 
 def _callees(statements: list[Statement], side: Side) -> set[Token]:

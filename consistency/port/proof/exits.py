@@ -19,10 +19,11 @@ Piece = tuple[Token, Path]  # of a subject
 def nothing_is_skipped(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         yield from _own_exits(port)
-        if port.is_exact:
+        if port.was_the_same:
             continue
         yield from _new_exits(port) if port.after.name != "__init__" else ()
         yield from _lacking_exits(port)
+        yield from _new_loop_exits(port)
 
 
 def _worked_on(statement: Statement, side: Side) -> set[Piece]:
@@ -78,6 +79,16 @@ def _new_exits(port: Ported) -> Iterator[str]:
             for first, way_out in product(begun[piece], ways_out):
                 if _comes_between(first, way_out, last) and _may_end(last, first, piece[0], now):
                     yield f"`{way_out.brief}` would skip the sibling's own `{last.brief}`, after `{first.brief}`"
+
+
+def _new_loop_exits(port: Ported) -> Iterator[str]:
+    """The sibling may owe each round something of its own, such as a receipt or the step to the next."""
+    for way_out in (s for s in port.added.values() if s.kind in ("break", "continue")):
+        if (loop := loop_around(way_out)) and loop not in port.added.values():
+            owed = [s for s in loop.children if s.kind in ("call", "update")]
+            for skipped in (*owed, *(loop.clauses()[1:] if way_out.kind == "break" else ())):
+                if skipped.line > way_out.line and port.is_own(skipped) and not is_log(skipped):
+                    yield f"`{way_out.brief}` would skip the sibling's own `{skipped.brief}`"
 
 
 def _may_end(last: Statement, first: Statement, subject: Token, side: Side) -> bool:

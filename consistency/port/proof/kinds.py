@@ -22,7 +22,7 @@ TEMPLATE_STEPS = (".format", "Mod", "**")  # what these need of the value is in 
 
 _NEUTRAL_DECORATORS = ("staticmethod", "classmethod", "abstractmethod", "override", "final")
 _NUMBERS = ("int", "float", "len")
-_CONTAINERS = ("tuple", "list", "set", "dict")
+CONTAINERS = ("tuple", "list", "set", "dict")
 _TEXTS = ("str", "bytes")
 
 
@@ -33,7 +33,7 @@ class Kind(NamedTuple):
     @property
     def shows(self) -> bool:
         """As opposed to a value that comes from code out of sight."""
-        return self.name in (*_CONTAINERS, *_TEXTS, "None", "number", "bool", "iterator", "function")
+        return self.name in (*CONTAINERS, *_TEXTS, "None", "number", "bool", "iterator", "function")
 
 
 Kinds = frozenset[Kind]
@@ -180,10 +180,10 @@ class Describer(NamedTuple):
                     for role, part in enumerate((key, value)):
                         kinds = inside._value(part, statement)
                         yield from (
-                            (role, kind) for kind in kinds if kind.name in (*_CONTAINERS, *_TEXTS) or self.lens.contents
+                            (role, kind) for kind in kinds if kind.name in (*CONTAINERS, *_TEXTS) or self.lens.contents
                         )
                 case ast.Expr(ast.Call(args=[value])) if use.path[:1] in ((".append",), (".add",), (".put",)):
-                    yield from (kind for kind in inside._value(value, statement) if kind.name in _CONTAINERS)
+                    yield from (kind for kind in inside._value(value, statement) if kind.name in CONTAINERS)
 
     def _value(self, node: ast.AST | None, at: Statement | None) -> Kinds:
         node = direct_call(node) or (node.value if isinstance(node, ast.Await) else node)

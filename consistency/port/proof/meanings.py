@@ -8,11 +8,13 @@ from consistency.outline.module import Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, order, variables_read
 from consistency.port.proof.kinds import NONE, Describer, Lens
 from consistency.port.proof.result import Ported, Result, Written
-from consistency.port.proof.side import Side, occurrences_in
-from consistency.port.proof.uses import ANY_ITEM, CALLED, STORED, TESTED, TEXT, Effect, Path, Use
+from consistency.port.proof.side import Side, calls_of, occurrences_in
+from consistency.port.proof.surroundings import origins, own_among
+from consistency.port.proof.uses import ANY_ITEM, CALLED, STORED, TESTED, TEXT, Effect, Path, Use, literal_in
 from consistency.presence.conditions import terms
 from consistency.presence.place import Place
 
@@ -37,6 +39,7 @@ def mean_the_same(result: Result) -> Iterator[str]:
             elif use.path or not (is_log(written.twin) or "isinstance" in written.twin.words):  # these take anything
                 yield from _other_member(written, use)
                 yield from _other_kind(written, use, port)
+                yield from _other_layout(written, use, port) if written.theirs.function is port.after else ()
         for ours, theirs in port.added.items() if port.after.is_function else ():
             for test in (theirs, *(holder for holder in theirs.ancestors() if ours.parent not in port.added)):
                 yield from _tested_too_late(test, port) if test.kind in ("if", "elif", "assert") else ()
@@ -61,6 +64,18 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
         if is_single_use or not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
+
+
+def _other_layout(written: Written, use: Use, port: Ported) -> Iterator[str]:
+    """A number picks the same field only from a value that is made in the same way."""
+    calls = (call for call in calls_of(written.statement) if dotted(call.func) == f"{use.subject}.group")
+    is_by_number = Lens.of(use).position or any(literal_in(value).isdigit() for call in calls for value in call.args)
+    if is_by_number and written.ours.is_data(use.subject):
+        made = (s for s in own_among(port, origins, use.subject) if s.kind != "parameter")
+        if (own := next(made, None)) and not _has_a_precedent(
+            use.translated(port.translate), written.twin, False, port
+        ):
+            yield f"`{written.twin.brief}` picks by number from what the sibling makes otherwise, in `{own.brief}`"
 
 
 def _tested_too_late(test: Statement, port: Ported) -> Iterator[str]:

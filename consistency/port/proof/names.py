@@ -29,7 +29,7 @@ def bound_alike(result: Result) -> Iterator[str]:
     for port in result.scopes:
         if port.after.is_function and _concerns_variables(port):
             yield from _unset(port)
-            yield from _other_variables(port) if not port.is_exact else ()
+            yield from _other_variables(port) if not port.was_the_same else ()
         if misdefined := _misdefined(port.after):
             yield from sorted(misdefined - _misdefined(port.before) - _misdefined(port.source))
 

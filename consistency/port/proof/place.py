@@ -23,7 +23,7 @@ from consistency.presence.reach import Step
 
 def same_place(result: Result) -> Iterator[str]:
     for port in result.scopes:
-        if port.is_exact:
+        if port.was_the_same:
             continue
         for case in port.cases:
             if case.edit.olds and case.theirs and _depends_on_its_place(case):
@@ -140,6 +140,9 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
     arms = theirs.parent.children if theirs.parent and is_case else theirs.clauses() if _is_branch(theirs) else []
     if theirs.kind == "if" and theirs.children[-1].kind == "return":
         arms = [other for other in earlier(theirs) if other.kind == "if" and other.children[-1].kind == "return"]
+    for arm in (arm for arm in arms if arm.line > theirs.line and port.is_own(arm)):
+        if _ranges(theirs) & names_in(arm):
+            yield f"`{theirs.brief}` may take cases away from the sibling's own `{arm.brief}`"
     for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
         if twin := port.in_source.get(arm):
             tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))

@@ -38,7 +38,7 @@ def nothing_else_moved(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from () if port.only_adds else _lost_comments(port)
         yield from _repeated(port)
-        if port.after.is_function and not port.is_exact:
+        if port.after.is_function and not port.was_the_same:
             yield from _reordered(port)
             yield from _in_other_blocks(port)
             yield from _left_blocks(port)

@@ -78,7 +78,7 @@ class Ported:
         return list(map(self.translate, ours.tokens))
 
     @cached_property
-    def is_exact(self) -> bool:
+    def was_the_same(self) -> bool:
         """The two were the same, dialect aside, and are the same again."""
         return self.is_the_same and _outline(self.old_source, self.pairing.from_old.tokens) == _outline(self.before)
 

@@ -7,10 +7,11 @@ from consistency.match.names import are_twins
 from consistency.outline.guards import flag_written, is_guard
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Attribute, Token
 from consistency.port.flow import Order, order
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
+from consistency.port.proof.surroundings import own_among, sharers
 from consistency.port.proof.uses import literal_in, uses_in
 from consistency.presence.flag_states import guard_passes
 
@@ -27,12 +28,18 @@ def _stale_summaries(port: Ported) -> Iterator[str]:
     old, ours, _, now = port.sides
     stores = (s for s in (*port.added, *port.changed) if s.kind == "assign" and not literal_in(s.parts[-1]))
     written = {use.subject for s in stores if not flag_written(s) for use in uses_in(s) if use.effect.writes}
+    tallies = (use.subject for s in port.added for use in uses_in(s) if use.effect.writes and s.kind != "assign")
+    written |= {name for name in tallies if sum(scope.name != "__init__" for scope in _writers(name, ours)) > 1}
     for new in sorted(name for name in written if name.is_own_attribute and not old.everywhere(name)):
         for name in sorted(word for word in port.source.words - {new} if word.is_own_attribute):
             writers = _writers(name, ours)
             if writers.keys() <= _writers(new, ours).keys() and any(scope.name != "__init__" for scope in writers):
                 for scope, statement in _writers(port.translate(name), now).items():
                     if scope not in _writers(port.translate(new), now):
+                        yield f"the sibling's own `{statement.brief}` would leave `{new}` out of date"
+                for statement in own_among(port, sharers, name):
+                    member = (Attribute.of(port.translate(name).name),)
+                    if any(use.effect.writes and use.path[:1] == member for use in uses_in(statement)):
                         yield f"the sibling's own `{statement.brief}` would leave `{new}` out of date"
 
 

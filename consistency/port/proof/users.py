@@ -11,7 +11,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.token_types import OwnAttribute, Token, Variable
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.flow import result_of
-from consistency.port.proof.kinds import TEMPLATE_STEPS, Describer, Kinds, Lens
+from consistency.port.proof.kinds import CONTAINERS, TEMPLATE_STEPS, Describer, Kinds, Lens
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, calls_of, occurrences_in
@@ -50,6 +50,7 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
     old, ours, was, now = port.sides
     name = port.translate(subject)
     looks_afar = now.definition(name) is port.after and _changes_its_results(port)
+    is_set_anew = any(subject in statement.assigned for statement in port.changed)
 
     @cache
     def kinds(lens: Lens, at: Statement | None) -> tuple[Kinds, Kinds]:
@@ -62,7 +63,6 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
     @cache
     def is_used_anew() -> bool:
         """The source's uses changed along with the value, so it may mean something else though it looks alike."""
-        is_set_anew = any(subject in statement.assigned for statement in port.changed)
         return is_set_anew and bool({_way(found, old) for found in _readers(subject, old, False)} - ways_in_source())
 
     for found in _readers(name, now, looks_afar):
@@ -72,6 +72,8 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
         before, after = kinds(_lens_for(found.use), at)
         is_noticed = before != after and (bool(last_step) or any(kind.shows for kind in after - before))
         is_noticed = is_noticed or (found.use.needs_a_value and is_used_anew())
+        counts_on_a_number = _lens_for(found.use).position or found.use.operand.isdigit()
+        is_noticed = is_noticed or (is_set_anew and counts_on_a_number and at is not None)
         only_gains_values = before < after and all(kind.name != "error" for kind in after - before)
         is_ready = only_gains_values and last_step in (TESTED, "== None")
         if is_noticed and not is_ready and _way(found, now) not in ways_in_source():
@@ -156,6 +158,6 @@ def _mixed_results(port: Ported) -> Iterator[str]:
     """The sibling's results would come in more shapes than they did, and than the source's do."""
     if any(map(result_of, (*port.added, *port.changed))):
         results = (Describer(side).results() for side in port.sides[1:])
-        ours, was, now = ({k if k.name == "tuple" else None for k in kinds if k.shows} for kinds in results)
+        ours, was, now = ({k if k.name in CONTAINERS else None for k in kinds if k.shows} for kinds in results)
         if len(now) > max(len(ours), len(was)):
             yield f"the sibling's own results of `{port.after.name}` would have another shape than the new one"

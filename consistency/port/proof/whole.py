@@ -32,7 +32,7 @@ def change_is_whole(result: Result) -> Iterator[str]:
         yield from _bases(port)
         if port.after.is_function:
             yield from _lone_halves(port)
-            if not port.is_exact:
+            if not port.was_the_same:
                 yield from _other_copies(port)
 
 

@@ -1,0 +1,81 @@
+"""Part of condition 5: linked code that the sibling alone has must be shown not to mind the port."""
+
+import ast
+from collections.abc import Iterator
+
+from consistency.outline.guards import is_guard, is_log
+from consistency.outline.statements import Statement
+from consistency.outline.token_types import Token
+from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.side import Side
+from consistency.port.proof.surroundings import SELF, callers, own_among, whole_object_uses
+from consistency.port.proof.uses import literal_in, uses_in
+from consistency.presence.flag_states import guard_passes
+
+_ANY_ERROR = ("Exception", "BaseException")
+
+
+def own_users_do_not_mind(result: Result) -> Iterator[str]:
+    for port in (port for port in result.scopes if port.after.is_function):
+        yield from _nameless_uses(port)
+        yield from _refused_arguments(port)
+        yield from _other_defaults(port)
+        yield from _expected_errors(port)
+
+
+def _nameless_uses(port: Ported) -> Iterator[str]:
+    was = port.sides.before
+    names = (name for statement in port.added.values() for name in sorted(statement.assigned))
+    new = next((name for name in names if name.is_own_attribute and not was.setters(name)), None)
+    required = [p.name for p in port.after.parameters if not (p in port.earlier or p.default or p.stars)]
+    for user in own_among(port, whole_object_uses, SELF) if new or required else ():
+        if "getattr" in user.words and required:
+            yield f"the sibling's own `{user.brief}` may lead to a call without `{required[0]}`"
+        elif "getattr" not in user.words and new:
+            yield f"the sibling's own `{user.brief}` would take in `{new}` too"
+
+
+def _refused_arguments(port: Ported) -> Iterator[str]:
+    """A new guard stops a literal that the sibling passes, and the source does not."""
+    _, ours, _, now = port.sides
+    for guard, twin in (pair for pair in port.added.items() if is_guard(pair[1])):
+        if refused := list(_refused(twin, now)):
+            if len(refused) > len(list(_refused(guard, ours))):
+                yield f"`{twin.brief}` would refuse the sibling's own `{refused[-1].brief}`"
+
+
+def _refused(guard: Statement, side: Side) -> Iterator[Statement]:
+    for parameter in (p for p in side.function.parameters if p.name in guard.words):
+        if len(side.setters(parameter.name, guard)) == 1:
+            for statement, value in ((parameter, parameter.default), *_passed(parameter.name, side)):
+                if value and guard_passes(guard, parameter.name, value, side.function, side.project) is False:
+                    yield statement
+
+
+def _passed(parameter: Token, side: Side) -> Iterator[tuple[Statement, ast.expr]]:
+    for scope, statement, _ in side.everywhere(side.subject):
+        for helper, name, value in side.inside(scope).arguments(statement):
+            if helper is side.function and name == parameter:
+                yield statement, value
+
+
+def _other_defaults(port: Ported) -> Iterator[str]:
+    """A test for None, where the two stand for "not given" by different values."""
+    defaults = {port.translate(p.name): p.default for p in port.source.parameters}
+    for written, use in port.touches:
+        if use.way == ("== None",) and (ours := defaults.get(name := port.translate(use.subject))):
+            theirs = next((p.default for p in port.after.parameters if p.name == name), None)
+            if theirs and literal_in(ours) == "None" != literal_in(theirs):
+                yield f"the sibling has another default for `{name}` than `{written.twin.brief}` tests for"
+
+
+def _expected_errors(port: Ported) -> Iterator[str]:
+    """An operation that goes takes its errors along, and a caller may ask its question by catching those."""
+    kept = {use.way for case in port.cases for statement in case.edit.news for use in uses_in(statement)}
+    for case in (case for case in port.cases if not case.edit.in_signature):
+        gone = [s for s in case.edit.olds if not is_log(s) for u in uses_in(s) if u.needs_a_value and u.way not in kept]
+        calls = [found.statement for found in port.sides.before.everywhere(port.sides.before.subject)] if gone else []
+        tried = {clause for call in calls for holder in call.ancestors() for clause in holder.clauses()}
+        for handler in own_among(port, callers, port.sides.source.subject) if tried else ():
+            if handler in tried and handler.kind == "except" and handler.words.isdisjoint(_ANY_ERROR):
+                yield f"the sibling's own `{handler.brief}` may count on an error of `{gone[0].brief}`"
