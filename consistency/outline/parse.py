@@ -10,14 +10,16 @@ TOO_DEEP = "nests deeper than Python's parser or this program can follow; split 
 
 
 def parse(source: Source) -> ast.Module:
+    if (offset := source.text.find("\0")) >= 0:  # Python's own error has no line
+        reason = f"has a NUL byte at line {source.line_of(offset)}; remove it, or save the file as UTF-8"
+        raise UnreadableError(source.path, reason)
     try:
         return parse_text(source.text)
     except SyntaxError as error:
-        raise UnreadableError(
-            source.path, f"does not parse at line {error.lineno or 1}: {error.msg}; correct the syntax"
-        ) from None
-    except ValueError:
-        raise UnreadableError(source.path, "holds NUL bytes, so it is not Python source; save it as UTF-8") from None
+        where = f" at line {error.lineno}" if error.lineno else ""
+        raise UnreadableError(source.path, f"does not parse{where}: {error.msg}; correct the syntax") from None
+    except ValueError as error:  # such as a lone surrogate, which a declared encoding can yield
+        raise UnreadableError(source.path, f"does not parse: {error}; save it as UTF-8") from None
     except (RecursionError, MemoryError):
         raise UnreadableError(source.path, TOO_DEEP) from None
 
