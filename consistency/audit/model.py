@@ -140,6 +140,7 @@ class Table(NamedTuple):
     members: tuple[str, ...]  # `PATH` or `PATH::SELECTOR`
     rows: tuple[Row, ...]
     differences: tuple[Difference, ...]  # the most suspicious first
+    unpaired: tuple[str, ...]  # the members that were compared with no other
 
 
 class Audit(NamedTuple):

@@ -15,6 +15,7 @@ from consistency.rules.model import Rules
 from consistency.waivers import waive_inline
 
 _SHORT_HISTORY = "This clone lacks the history of some differences. `git fetch --unshallow` gets it, if it is shallow."
+_UNPAIRED = "In `{}`, no function of `{}` was paired with a sibling's. Check the members, `aliases` and `ignore`."
 
 
 def audit(project: Project, rules: Rules, track: Track = lambda items, label: items) -> Audit:
@@ -42,6 +43,7 @@ def audit(project: Project, rules: Rules, track: Track = lambda items, label: it
             f"The code of `{name}` was not compared: that needs two Python files, and a check that reads code."
             for name in sorted(passed_over)
         )
+        + tuple(_UNPAIRED.format(t.group.rule.name, "`, `".join(t.unpaired)) for t in tables if t.unpaired)
         + (_SHORT_HISTORY,) * origins.is_incomplete,
     )
     paths = {cell.place.path for table in tables for row in table.rows for cell in row.cells if cell}
@@ -65,7 +67,12 @@ def _table(grid: Grid, origins: Origins) -> Table | None:
         grid.skipped += (Skipped(member.path, TOO_DEEP) for member in grid.members)
         return None
     judged = {f.id: f for f in waive_inline((f for d in found for f in d.findings), grid.project)}
-    return Table(grid.group, grid.labels, rows, tuple(sorted((d.revised(judged) for d in found), key=_order)))
+    differences = tuple(sorted((d.revised(judged) for d in found), key=_order))
+    # Where there are functions, a pair of top levels or class bodies says nothing about them.
+    functions = [row for row, own in zip(rows, versions, strict=True) if any(s.is_function for s in own.values())]
+    paired = {member for row in functions or rows for match in row.matches for member in match.members}
+    unpaired = tuple(grid.labels[member] for member in grid.order if member not in paired)
+    return Table(grid.group, grid.labels, rows, differences, unpaired)
 
 
 def _without_repeats(tables: list[Table]) -> list[Table]:

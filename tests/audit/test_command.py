@@ -85,6 +85,42 @@ def test_equal_siblings(repo):
     assert (result.code, result.out.splitlines()[-1][:14]) == (0, "Found no drift")
 
 
+UNRELATED = "class Store:\n    def _emit(self, text):\n        print(text)\n"
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize(
+    "ours, theirs, extra",
+    [
+        (PLAIN, UNRELATED, ""),
+        (f"LIMIT = 1\n{PLAIN}", f"LIMIT = 1\n{UNRELATED}", ""),
+        (PLAIN, "", ""),
+        ("", "", ""),
+        (CAREFUL, PLAIN, "ignore: [get]"),
+    ],
+    ids=["unrelated", "equal constants", "one is empty", "both are empty", "all is ignored"],
+)
+def test_siblings_with_no_paired_function_are_not_said_to_agree(repo, form, ours, theirs, extra):
+    repo.commit({"a.py": ours, "b.py": theirs, "rules.yaml": rules_for("a.py", "b.py", extra=extra)})
+    result = repo.run("audit", "--format", form)
+    assert result.code == 0 and "no drift" not in result.out.lower()
+    assert "no function of `a.py`, `b.py` was paired" in result.out
+    assert form in ("json", "sarif") or "No siblings were compared." in result.out
+
+
+def test_one_member_that_was_not_compared_is_named(repo):
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "c.py": UNRELATED})
+    out = repo.run("audit", "a.py", "b.py", "c.py", "--fail-on", "never").out
+    assert "no function of `c.py` was paired" in out
+    repo.write({path: PLAIN.replace("get", "_get") for path in ("a.py", "b.py")})
+    assert "Compared only 2 of 3 members" in repo.run("audit", "a.py", "b.py", "c.py").out
+
+
+def test_files_of_constants_are_compared_without_a_function(repo):
+    repo.commit({"a.py": "LIMIT = 1\n", "b.py": "LIMIT = 1\n"})
+    assert "Found no drift" in repo.run("audit", "a.py", "b.py").out
+
+
 def test_files_that_are_not_python_are_said_to_be_left_out(repo):
     repo.commit({"a.json": "1", "b.md": "2", "rules.yaml": rules_for("a.json", "b.md")})
     out = repo.run("audit").out

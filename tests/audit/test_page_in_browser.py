@@ -126,6 +126,15 @@ def test_a_family_is_named_by_state(browser, repo, tmp_path):
     assert "hass2.py, s3.py, s4.py, s5.py, s6.pylackss0.py, s1.py" in entry
 
 
+def test_a_group_in_which_nothing_was_paired_says_so(browser, repo, tmp_path):
+    rules = rules_for("a.py", "b.py") + "  - name: strangers\n    files: [a.py, c.py]\n"
+    repo.commit({"a.py": PLAIN, "b.py": PLAIN, "c.py": "def _emit(text):\n    print(text)\n", "rules.yaml": rules})
+    (path := tmp_path / "audit.html").write_bytes(repo.run("audit", "--format", "html").stdout)
+    browser.open(path)
+    assert {"Found no drift that seems forgotten.", "No siblings were compared."} <= set(browser.texts("h3 + p"))
+    assert "Compared only 2 of 4 members" in browser.texts("body")[0]
+
+
 def test_filters(page):
     page.click("input[type=checkbox]")
     assert page.texts(".map tbody th") == ["get", "size", "put", "same"]

@@ -151,9 +151,25 @@ def verdict(audit: Audit, sections: list[Section]) -> str:
         return f"Found {series(found)}.{unread}"
     if unread:
         return f"The audit is incomplete.{unread}"
-    if not sections:
-        return "Found no fault. No siblings were compared."
+    return all_clear(audit)
+
+
+def all_clear(audit: Audit, group: str | None = None) -> str:
+    """What to say if there is no drift in a group, or in any. It vouches only for the members that were compared."""
+    compared, members = coverage(audit, group)
+    if not compared:
+        return "Found no fault. " * (group is None) + "No siblings were compared."
+    if compared < members:
+        return f"Compared only {compared} of {members} members. In those, nothing seems forgotten."
     return "Found no drift that seems forgotten."
+
+
+def coverage(audit: Audit, group: str | None = None) -> tuple[int, int]:
+    """How many members were compared, and how many there are."""
+    return (
+        sum(len(t.members) - len(t.unpaired) for t in audit.tables if group in (None, t.group.rule.name)),
+        sum(len(summary.members) for summary in audit.report.groups if group in (None, summary.name)),
+    )
 
 
 def _rank(difference: Difference) -> tuple[int, int]:

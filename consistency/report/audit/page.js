@@ -80,7 +80,7 @@ function entryList(section, filters) {
   }
   filters.listeners.push(refresh);
   const list = el("ol", { class: "entries" }, items.map(({ item }) => item));
-  return el("div", {}, el("h3", {}, "Most suspicious first"), items.length ? list : el("p", {}, "No drift."), more);
+  return el("div", {}, el("h3", {}, "Most suspicious first"), items.length ? list : el("p", {}, section.clear), more);
 }
 
 // The heat map

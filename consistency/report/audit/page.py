@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from consistency.audit.model import Audit, Cell, Difference, Match, Row, Table
 from consistency.findings import Finding, Location
-from consistency.report.audit.entries import STATES, Entry, Section, member_names, sections_of, verdict
+from consistency.report.audit.entries import STATES, Entry, Section, all_clear, member_names, sections_of, verdict
 from consistency.report.text import visible
 
 _ESCAPES = str.maketrans({"<": "\\u003c", ">": "\\u003e", "&": "\\u0026"})
@@ -79,6 +79,7 @@ def _section(section: Section, audit: Audit) -> dict[str, object]:
         "title": section.title,
         "why": section.rule.why,
         "summary": section.summary,
+        "clear": all_clear(audit, section.rule.name),
         "entries": list(map(entry, section.drift)),
         "tables": [_table(table, audit) for table in tables],
     }

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from consistency.audit.model import Audit
 from consistency.findings import Severity, Verdict
-from consistency.report.audit.entries import STATES, Entry, Section, member_names, sections_of, verdict
+from consistency.report.audit.entries import STATES, Entry, Section, coverage, member_names, sections_of, verdict
 from consistency.report.console import SEVERITY_STYLES, make_console, say, styled
 from consistency.report.items import items_of
 from consistency.report.terminal import print_asides, print_item
@@ -38,8 +38,9 @@ def print_audit(audit: Audit, *, top: int | None, notes: bool = False, stream: I
         for item in items:
             print_item(console, item, names_in(faults))
     print_asides(console, faults)
+    compared, members = coverage(audit)
     is_clean = not (audit.report.skipped or any(s.drift for s in sections) or any(f.is_open for f in audit.faults))
-    say(console, verdict(audit, sections), style="bold green" if is_clean else "bold")
+    say(console, verdict(audit, sections), style="bold green" if is_clean and compared == members else "bold")
     if unlisted := not notes and sum(len(s.notes) for s in sections) + faults.total(Severity.NOTE):
         say(console, f"`--notes` lists {unlisted} more, which seem to be meant, or to belong to one member.")
     if any(section.drift for section in sections):
