@@ -1,7 +1,7 @@
 """Dates, rates and words what the members disagree on, with the findings that JSON, SARIF and waivers know."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from consistency.audit.consensus import Poll, Split
 from consistency.audit.contrast import Answer
@@ -74,7 +74,7 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     subject = gist(split.statement, lead.theirs, kind)
     source = Stand(split.holder, Verdict.PRESENT, _location(scope, split.statement), subject, "", split.origin(origins))
     trace = split.trace()
-    stands = {member: _stand(member, split, kind, trace, origins) for member in sorted(split.answers)}
+    stands = {member: _stand(member, split, kind, trace, origins) for member in grid.order if member in split.answers}
     deviating = [stand for stand in stands.values() if stand.verdict is not Verdict.PRESENT]
     noun = "function" if kind is Kind.METHOD and not scope.owner else _NOUNS.get(kind, kind.value)
     rival = stands[split.lead]
@@ -88,7 +88,9 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
         stands[split.lead] = newer = deviating[0] = rival._replace(verdict=Verdict.MISSING, sentence="")
     state = next(text for verdict, text in _STATES.items() if any(stand.verdict is verdict for stand in deviating))
     title = f"{noun.capitalize()} `{subject}` {'is left over' if is_left_over else state}"
-    change = _change_id(split, kind, [source, *stands.values()], grid)
+    everyone = source, *stands.values()
+    change = _change_id(split, kind, everyone, grid, grid.order)
+    former = _change_id(split, kind, everyone, grid, range(len(grid.order)))  # as released: in the rules' order
     past = Past(never_agreed=origin is not None)
     if newer and origin and origin.act != "omitted":
         birth = origins.birth(split.row.get(newer.member, scope))
@@ -96,9 +98,11 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
     findings, answers = [], {}
     for stand in deviating:
         here, there = (source, stand) if is_left_over else (stand, source)
+        place = scope.symbol, scope.key, split.statement.key, repeat, grid.labels[stand.member]
         finding = Finding(
-            id=stable_id(change, scope.symbol, scope.key, split.statement.key, repeat, grid.labels[stand.member]),
+            id=stable_id(change, *place),
             change=change,
+            former_ids=(stable_id(former, *place), former) if former != change else (),
             check=kind.check,
             severity=Severity.NOTE,
             group=rule.name,
@@ -114,23 +118,26 @@ def _difference(split: Split, kind: Kind, index: int, grid: Grid, origins: Origi
         answers[finding.id] = split.answers[stand.member]
         findings.append(rated(finding, kind, split, stand.member, past, rule))
     findings.sort(key=lambda finding: (-finding.score, finding.path, finding.symbol or ""))
-    everyone, is_inborn = (source, *stands.values()), past.never_agreed and past.edited_ago is None
+    is_inborn = past.never_agreed and past.edited_ago is None
     return Difference(
         kind, subject, title, everyone, index, tuple(findings), origin, newer, is_left_over, is_inborn, answers
     )
 
 
-def _change_id(split: Split, kind: Kind, stands: list[Stand], grid: Grid) -> str:
-    """Released: scripts and code scanning store these."""
+def _change_id(split: Split, kind: Kind, stands: Sequence[Stand], grid: Grid, order: Sequence[int]) -> str:
+    """Released: scripts and code scanning store these. Members are numbered by their place in `order`."""
+    numbers = {member: number for number, member in enumerate(order)}
+    holder, *others = stands
+    others.sort(key=lambda stand: numbers[stand.member])
     scope, gap = split.row[split.holder], split.answers[split.lead].gap
     deviating = [
-        (s.member, s.verdict, s.code * (s.verdict is not Verdict.MISSING))
-        for s in stands
+        (numbers[s.member], s.verdict, s.code * (s.verdict is not Verdict.MISSING))
+        for s in others
         if s.member in split.deviations
     ]
-    content: object = kind, stands[0].code, deviating
+    content: object = kind, holder.code, deviating
     if kind is Kind.METHOD:  # those that the same members lack from one class are one item
-        content = kind, scope.owner and scope.owner.symbol, [(stand.member, stand.verdict) for stand in stands]
+        content = kind, scope.owner and scope.owner.symbol, [(numbers[s.member], s.verdict) for s in (holder, *others)]
     elif gap and kind.check != "code" and (flags := gap.cases[0].change.guarded_flags & gap.gained):
         content = min(flags)
     return stable_id("audit", grid.group.rule.name, grid.labels[split.holder], content)

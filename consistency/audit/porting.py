@@ -40,9 +40,10 @@ class Porter:
         copies: dict[Finding, Answer] = {}
         replays: dict[_Past, dict[Finding, str]] = defaultdict(dict)  # to the id of the commit's own finding
         left = []
+        ids = self._present(ids)
         for position, table in enumerate(self._audit.tables):
             for difference in table.differences:
-                for finding in (f for f in difference.findings if not (f.waiver or set(ids).isdisjoint(f.ids))):
+                for finding in (f for f in difference.findings if not f.waiver and (f.id in ids or f.change in ids)):
                     past, answer = _past(difference, table, position), difference.answers[finding.id]
                     if finding.verdict is Verdict.FOREIGN:
                         reason = " ".join(("Not ported.", *finding.evidence))
@@ -57,6 +58,13 @@ class Porter:
         for past, twins in replays.items():
             patch = joined([patch, self._replayed(past, twins, with_patch(self._project, patch))])
         return patch
+
+    def _present(self, ids: Collection[str]) -> set[str]:
+        """One difference's former id can be another's present one, and then names only that."""
+        findings = [finding for difference in self._audit.differences for finding in difference.findings]
+        now = {old: new for f in findings for old, new in zip(f.former_ids, (f.id, f.change), strict=False)}
+        now |= {finding.change: finding.change for finding in findings}
+        return {now.get(name, name) for name in ids}
 
     def _read_source(self, past: _Past, project: Project) -> Source | None:
         group = self._audit.tables[past.group].group

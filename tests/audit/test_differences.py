@@ -291,6 +291,28 @@ def test_the_ids_of_the_released_build_hold(repo):
     }
 
 
+@pytest.mark.parametrize("released", ["ea0f1549", "d24bed09"])
+def test_an_id_released_for_another_order_of_members_still_ports(repo, released):
+    repo.commit({"a.py": guarded("not key"), "b.py": module(), "rules.yaml": rules_for("b.py", "a.py")})
+    assert [finding["id"] for finding in repo.run("audit", "--format", "json").json["findings"]] == ["eb1160fb"]
+    assert repo.run("fix", "--base", "HEAD", "--only", released).code == 0
+    assert repo.read("b.py") == repo.read("a.py")
+
+
+def test_an_id_does_not_also_port_the_difference_that_had_it_before(repo):
+    def store(get, put):
+        return module(get, more=f"def put(self, key):\n{indent(put + REST, '    ')}\n")
+
+    guard = f"if not key:\n{RAISE}"
+    files = {"c.py": store(guard, ""), "b.py": store(guard, guard), "a.py": store("", guard)}
+    repo.commit(files | {"rules.yaml": rules_for(*files, extra="leader: b.py")})
+    findings = repo.run("audit", "--format", "json").json["findings"]
+    assert len(findings) == 2
+    for finding in findings:
+        patch = repo.run("fix", "--base", "HEAD", "--diff", "--only", finding["change"]).out
+        assert [path for path in files if path in patch] == [finding["path"]]
+
+
 def severities(repo, *sources):
     differences(repo, *sources)
     return [finding["severity"] for finding in repo.run("audit", "--format", "json").json["findings"]]

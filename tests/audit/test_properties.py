@@ -85,7 +85,9 @@ def test_the_order_of_members_does_not_count(repo, seed):
         repo.commit({path: version()})
 
     def result(order):
-        findings = repo.run("audit", "--format", "json", "--top", "1", *order).json["findings"]
-        return [{key: value for key, value in finding.items() if key not in ("id", "change")} for finding in findings]
+        return repo.run("audit", "--format", "json", "--top", "1", *order).json["findings"]
 
     assert result(files) == result(files[::-1]) == result(random.sample(files, len(files))) != []
+    assert repo.run("audit", "--notes", *files).out.replace(" ".join(files), " ".join(files[::-1])) == (
+        repo.run("audit", "--notes", *files[::-1]).out
+    )
