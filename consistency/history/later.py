@@ -74,8 +74,9 @@ def _candidates(steps: Sequence[Step]) -> dict[int, dict[Lack, list[Candidate]]]
     found: dict[int, dict[Lack, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
     waiting: dict[str, list[tuple[int, Lack]]] = defaultdict(list)  # by the sibling's path
     for position, step in enumerate(steps):
-        moved = {new: waiting.pop(old, []) for old, new in step.renames.items()}
-        for path, lacks in moved.items():
+        moved = [(new, [*waiting[old]]) for old, new in sorted(step.moves)]  # the old file's other classes stay
+        moved += [(new, waiting.pop(old, [])) for old, new in step.renames.items()]
+        for path, lacks in moved:
             waiting[path] += lacks
         for path, words in step.edits.items():
             for earlier, lack in waiting[path]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from consistency.findings import Report, Severity
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
 from consistency.history.commits import Commit, Cursor
-from consistency.history.renames import names_any
+from consistency.history.renames import names_any, path_at_base
 from consistency.history.traces import Lack, edits_by_file, lacks_in
 from consistency.match.members import MemberCode
 from consistency.outline.project import Outlines, Project
@@ -42,6 +42,7 @@ class Step(NamedTuple):
     lacks: list[Lack]
     edits: dict[str, frozenset[str]]
     renames: dict[str, str]
+    moves: set[tuple[str, str]]  # the files that a member's class or function left and went to
     lapsed: list[str]  # groups that named a class or function which did not exist then
 
     @property
@@ -77,9 +78,11 @@ class Reviewer:
         reports = list(map(_kept, reviews)) if checked else []
         questions = list(map(_questions, reviews)) if checked and task.wants_questions else []
         today = reviews[0].context
-        lapsed = [group.rule.name for group in today.groups if unselected(group, today.new)] if today else []
+        moves = {move for _, context in checked for group in context.groups for move in _moves(group, comparison)}
+        whole = {group.rule.name for group in today.groups if not unselected(group, today.new)} if today else set()
+        lapsed = [group.rule.name for group in today.groups if group.rule.name not in whole] if today else []
         self._forget()
-        return Step(commit, task.rules, reports, questions, lacks, edits, renames, lapsed)
+        return Step(commit, task.rules, reports, questions, lacks, edits, renames, moves, lapsed)
 
     def _forget(self) -> None:
         self._outlines.forget_replaced()
@@ -94,6 +97,12 @@ def _renames(comparison: Comparison, task: Task) -> dict[str, str]:
     )
     pairs = (comparison.follow(path) for member in members for path in member.files)
     return {old: new for old, new in pairs if old and new and old != new}
+
+
+def _moves(group: Group, comparison: Comparison) -> Iterator[tuple[str, str]]:
+    for member in (member for member in group.members if member.selector):
+        if (origin := path_at_base(member.path, member.selector, comparison)) not in (member.path, member.old_path):
+            yield origin, member.path
 
 
 def review_in_its_day(comparison: Comparison, rules: Rules, outlines: Outlines, plan_ports: bool = True) -> Review:

@@ -98,8 +98,7 @@ def records(replay: Replay) -> Iterator[Record]:
 
 def spans(replay: Replay) -> dict[str, list[Commit]]:
     """For each group that named something which did not exist all along, the commits to which it applied."""
-    lapsed = sorted({name for step in replay.steps for name in step.lapsed})
-    return {name: applied(replay).get(name, []) for name in lapsed}
+    return {name: applied(replay).get(name, []) for name in sorted(replay.lapsed)}
 
 
 def shift(step: Step) -> Shift:

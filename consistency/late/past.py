@@ -1,6 +1,6 @@
 """A past commit, read by the paths that its files have today."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -67,11 +67,7 @@ class PastCommit:
 
     def moved_into(self, path: str) -> Iterator[tuple[str, Scope]]:
         """The classes and functions that it has taken over from the commit's files, as the commit left them there."""
-        arrived = _definitions(self._today, path).keys() - _definitions(self.after, self._file_then(path)).keys()
-        for origin in sorted(filter(is_python, self.change.touched)) if arrived else ():
-            for key, scope in _definitions(self.after, origin).items():
-                if key in arrived and key not in _definitions(self._today, origin):
-                    yield origin, scope
+        return taken_over(self.after, self._file_then(path), self._today, path, self.change.touched)
 
     def _path_then(self, path: str) -> str | None:
         """A file that has kept nothing of its own from that time stands for the one that its code came from."""
@@ -88,6 +84,17 @@ class PastCommit:
             if (found := path_at(self.change.repository, self.id, self._tip, path)) and found in self.change.head:
                 return found
         return self._since.follow(path)[0]
+
+
+def taken_over(
+    past: Project, path_then: str | None, today: Project, path: str, origins: Iterable[str]
+) -> Iterator[tuple[str, Scope]]:
+    """The classes and functions that have left one of `origins` for `path`, each as it was there."""
+    arrived = _definitions(today, path).keys() - _definitions(past, path_then).keys()
+    for origin in sorted(filter(is_python, origins)) if arrived else ():
+        for key, scope in _definitions(past, origin).items():
+            if key in arrived and key not in _definitions(today, origin):
+                yield origin, scope
 
 
 def _definitions(project: Project, path: str | None) -> dict[str, Scope]:

@@ -1,6 +1,6 @@
 """`replay` for a person: the commits, then the sums, which stay on the screen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.table import Table
@@ -26,7 +26,7 @@ def print_replay(replay: Replay, full: bool = False) -> None:
     shown = [step for step in replay.steps if _print_step(console, replay, step, full)]
     _print_table(console, _by_check(replay))
     _print_table(console, _by_confidence(replay))
-    for sentence in _sums(replay) + (_sums_against(replay) if replay.is_against else []):
+    for sentence in (*_sums(replay), *_spans(replay), *(_sums_against(replay) if replay.is_against else ())):
         say(console, sentence)
     if shown and not full:
         command = f"consistency replay {shown[-1].commit.id[:10]} --last 1 --full"
@@ -144,10 +144,13 @@ def _sums(replay: Replay) -> list[str]:
         sums.append(f"Waived, and not counted: {count(waived, 'finding')}.")
     if incomplete := sum(bool(step.report.skipped) for step in replay.steps):
         sums.append(f"Not fully checked: {count(incomplete, 'commit')}.")
-    for name, span in spans(replay).items():
-        when = f"from {span[0].id[:10]} to {span[-1].id[:10]}" if span else "none"
-        sums.append(f"`{name}` applied to {count(len(span), 'commit')} ({when}); the others lack a name that it uses.")
     return sums
+
+
+def _spans(replay: Replay) -> Iterator[str]:
+    for name, span in spans(replay).items():
+        when = f" (from {span[0].id[:10]} to {span[-1].id[:10]})" if span else ""
+        yield f"`{name}` applied to {count(len(span), 'commit')}{when}; not all that it names existed throughout."
 
 
 def _sums_against(replay: Replay) -> list[str]:

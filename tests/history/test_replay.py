@@ -153,6 +153,47 @@ def test_a_rename_that_is_not_committed_yet(repo, drifted):
     assert said(replayed(repo)) == [(drifted, "guard", "b.py", None)]
 
 
+OTHER = "".join(f"\n\ndef helper_{number}(rows):\n    return rows[{number}]\n" for number in range(12))
+
+
+@pytest.mark.parametrize("is_there", [False, True], ids=["new file", "existing file"])
+@pytest.mark.parametrize("files", [("a.py::A", "new/a.py::B"), ("{name}.py::A", "new/{name}.py::B")])
+def test_a_class_is_followed_into_another_file(repo, files, is_there):
+    own = "LIMIT = 1\n" * is_there
+    repo.commit({"a.py": store("A") + store("B") + OTHER} | ({"new/a.py": own} if is_there else {}))
+    drifted = repo.commit({"a.py": store("A", GUARD) + store("B") + OTHER})
+    move = {"a.py": store("A", GUARD) + OTHER, "new/a.py": own + store("B"), "rules.yaml": rules_for(*files)}
+    repo.write(move)
+    assert said(replayed(repo)) == [(drifted, "guard", "a.py", None)]
+    repo.commit()
+    port = repo.commit({"new/a.py": own + store("B", GUARD)})
+    document = replayed(repo)
+    assert said(document) == [(drifted, "guard", "a.py", port)]
+    assert drifted in document["applied"].get("twins", [drifted])
+    assert said(replayed(repo, drifted)) == [(drifted, "guard", "a.py", None)]
+
+
+@pytest.mark.parametrize("ours", [GUARD, ""], ids=["they differ", "they are equal"])
+def test_classes_of_one_name_that_move_together_are_told_apart(repo, ours):
+    repo.commit({f"{side}/all.py": store("Store") + OTHER for side in ("sync", "aio")})
+    drifted = repo.commit({"sync/all.py": store("Store", GUARD) + OTHER})
+    repo.commit({"sync/all.py": store("Store", ours) + OTHER, "notes.md": "x\n"})
+    moved = {"sync/store.py": store("Store", ours), "aio/store.py": store("Store")}
+    rules = rules_for(*(f"{path}::Store" for path in moved))
+    repo.commit(moved | {"sync/all.py": OTHER, "aio/all.py": OTHER, "rules.yaml": rules})
+    assert (drifted, "guard", "aio/all.py", None) in said(replayed(repo))
+
+
+@pytest.mark.parametrize("files", [("a.py::A", "c.py::C"), ("a.py", "c.py")])
+def test_says_when_a_group_applied_if_a_member_cannot_be_followed(repo, drifted, files):
+    born = repo.commit({"c.py": store("C", GUARD)})
+    repo.write({"rules.yaml": rules_for(*files)})
+    assert replayed(repo)["applied"] == {"twins": [born]}
+    assert f"`twins` applied to 1 commit (from {born[:10]}" in repo.run("replay").out
+    assert "`twins` applied to 0 commits" in repo.run("replay", drifted).out
+    assert replayed(repo, "--last", "1")["applied"] == {}
+
+
 def test_what_the_rules_name_may_be_younger_than_the_commits(repo, drifted):
     tail = "\n    def close(self):\n        self.closed = True\n"
     repo.commit({"a.py": store("A", GUARD, tail=tail) + store("Twin", GUARD, tail=tail), "c.py": store("C", tail=tail)})
