@@ -7,6 +7,7 @@ from contextlib import suppress
 from consistency.errors import UnreadableError
 from consistency.git.comparison import Comparison
 from consistency.git.repository import Repository
+from consistency.git.trees import Tree
 from consistency.history.commits import Commit, Cursor
 from consistency.late.past import taken_over
 from consistency.match.sequences import overlap
@@ -54,22 +55,29 @@ def path_at_base(path: str, selector: str | None, comparison: Comparison) -> str
     """Of a member. The class or function that it names may have come from another file."""
     own, name = comparison.follow(path)[0], (selector or "").partition(".")[0]
     if name.isidentifier() and path in comparison.touched and path in comparison.head:
-        with suppress(UnreadableError, RecursionError):
-            # Most commits move nothing, and should not pay for parsing.
-            if not (own and re.search(rb"(?m)^(class|(async )?def) %b\b" % name.encode(), comparison.base.read(own))):
+        if not (own and _defines(comparison.base, own, name)):
+            with suppress(RecursionError):
                 return _origin(name, own, path, comparison) or own or path
     return own or path
+
+
+def _defines(tree: Tree, path: str, name: str) -> bool:
+    """By its text: most commits move nothing, and should not pay for parsing."""
+    with suppress(UnreadableError):
+        return path in tree and bool(re.search(rb"(?m)^(class|(async )?def) +%b\b" % name.encode(), tree.read(path)))
+    return False
 
 
 def _origin(name: str, own: str | None, path: str, comparison: Comparison) -> str | None:
     """Twins of one name often move together, so the likest counts, then the nearest."""
     old, new = Project(comparison.base), Project(comparison.head)
+    origins = (p for p in filter(patterns.is_python, comparison.touched) if _defines(comparison.base, p, name))
     likeness = {
         origin: (
             overlap(set(scope.text.split("\n")), set(new.module(path).source.lines)),
             overlap(set(origin.split("/")), set(path.split("/"))),
         )
-        for origin, scope in taken_over(old, own, new, path, comparison.touched)
+        for origin, scope in taken_over(old, own, new, path, origins)
         if scope.name == name
     }
     return max(likeness, key=likeness.__getitem__, default=None)
