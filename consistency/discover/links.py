@@ -58,6 +58,8 @@ class Link(NamedTuple):
         return self._convinces() or (not self.is_aside and self.statements >= 15 and self.likeness >= 0.2)
 
     def _convinces(self) -> bool:
+        if names.are_opposites(self.first.name, self.second.name):
+            return False  # they share plumbing, and change together because they talk to each other
         return self._named_as_twins() or self._copied() or self._maintained_together()
 
     def _named_as_twins(self) -> bool:
@@ -73,8 +75,6 @@ class Link(NamedTuple):
     def _maintained_together(self) -> bool:
         if self.together < 5 or self.together < 0.3 * self.commits or self.statements < 25:
             return False
-        if names.are_opposites(self.first.name, self.second.name):
-            return False  # they change together because they talk to each other
         smaller = min(len(self.first.functions), len(self.second.functions))
         # A caller and its callee share names and commits too, but next to no statements.
         one_interface = self.functions >= max(8, smaller / 3) and self.containment >= 0.06

@@ -285,3 +285,11 @@ def test_the_two_ends_of_an_exchange_change_together_and_are_no_siblings(repo, n
     repo.commit(files)
     change_together(repo, files, 5)
     assert len(proposed(repo)) == groups
+
+
+@pytest.mark.parametrize(("names", "groups"), [(("client", "server"), 0), (("client", "agent"), 1)])
+def test_two_ends_that_share_their_plumbing_are_only_a_weaker_candidate(repo, names, groups):
+    repo.commit({f"base_{name}.py": service("net", name, own=4) for name in names})
+    repo.commit({"pool.py": service("pool"), "async_pool.py": service("pool", is_async=True)})
+    assert len(proposed(repo)) == 1 + groups
+    assert f"base_{names[1]}.py" in repo.run("init", "--print").out
