@@ -148,6 +148,11 @@ def naming(holder: Scope, *words: str) -> Iterator[Scope]:
         yield from (found for member in holder.members.values() for found in naming(member, *words))
 
 
+def mentioning(holder: Scope, word: str) -> Iterator[Statement]:
+    """In it and in the scopes in it."""
+    return (statement for scope in naming(holder, word) for statement in _by_word(scope).get(word, ()))
+
+
 def occurrences_in(scope: Scope, subject: Token) -> list[Occurrence]:
     """A class body sets an attribute by its bare name."""
     spelling = Variable(subject.name) if scope.is_class else subject
@@ -160,6 +165,7 @@ def _is_local(subject: Token, function: Scope) -> bool:
     return is_bound and subject not in declared_names(function, "global") and subject not in function.imports
 
 
+@cache
 def _setters_in(scope: Scope, subject: Token) -> list[Occurrence]:
     spelling = Variable(subject.name) if scope.is_class else subject
     statements = (s for s in _by_word(scope).get(subject.name, ()) if s.kind not in ("call", "return", "raise"))
@@ -217,5 +223,5 @@ def _reached_from(helper: Scope, cls: Scope | None, project: Project) -> list[Sc
 
 def forget_projects() -> None:
     """What is remembered during a proof would keep each version's files in memory."""
-    for function in (_seeing, _shared_occurrences, _shared_setters, _helper_runs, _reached_from):
+    for function in (_setters_in, _seeing, _shared_occurrences, _shared_setters, _helper_runs, _reached_from):
         function.cache_clear()

@@ -14,7 +14,7 @@ from consistency.outline.token_types import Attribute, Token, Variable
 from consistency.outline.tokens import dotted
 from consistency.port.proof.kinds import STEPS
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import Side, calls_of, forget_projects, naming
+from consistency.port.proof.side import Side, calls_of, forget_projects, mentioning
 from consistency.port.proof.uses import Effect, uses_in
 
 Linked = Callable[[Side, Token], Iterable[Statement]]
@@ -104,8 +104,8 @@ def sharers(side: Side, subject: Token) -> Iterator[Statement]:
     """Its uses anywhere in the file. An attribute of that name on another object may be the same one."""
     yield from (found.statement for found in side.everywhere(subject))
     if subject.is_own_attribute:
-        scopes = naming(side.function.module.top, subject.name)
-        yield from (s for scope in scopes for s in scope.statements if Attribute.of(subject.name) in s.words)
+        named = mentioning(side.function.module.top, subject.name)
+        yield from (statement for statement in named if Attribute.of(subject.name) in statement.words)
 
 
 def callers(side: Side, subject: Token) -> Iterator[Statement]:
