@@ -193,7 +193,7 @@ class Blocks:
         ledger.placed[self.target, statement] = node
         self.variables.bind(node, map(translate, statement.writes))
         for name in statement.assigned:
-            if name.is_own_attribute:
+            if name.is_own_attribute and not statement.reads(name):
                 ledger.attributes.add((self.pairing.target_class, translate(name).name))
             elif self.target.statement.kind == "module":
                 ledger.globals.add(name)

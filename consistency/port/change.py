@@ -115,7 +115,7 @@ def _rewrite(case: Case, theirs: Statement, blocks: Blocks) -> set[str]:
     written = set(map(case.pairing.translate, new.writes))
     ledger.rewritten[theirs] = new
     blocks.variables.bind(theirs, written)
-    for name in written:
-        if name.is_own_attribute:
-            ledger.attributes.add((case.pairing.target_class, name.name))
+    for name in new.writes:
+        if (spelled := case.pairing.translate(name)).is_own_attribute and not new.reads(name):
+            ledger.attributes.add((case.pairing.target_class, spelled.name))
     return variables - written - inner_variables(new.nodes)

@@ -14,6 +14,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 from consistency.port.brackets import needs_brackets, surroundings
+from consistency.port.comments import follow_comments
 from consistency.port.lists import listing_of
 from consistency.port.needs import Needs
 from consistency.port.reads import everything_in
@@ -37,6 +38,7 @@ class Rewriter:
     def rewrite(self) -> set[str]:
         """Returns the variables that the new text reads."""
         case = self.case
+        follow_comments(self.old, self.new, self.theirs, self.needs)
         has_parts = bool(case.parts) and Outcome.DIFFERS not in case.parts
         changes_operator = any(isinstance(p, Replace) and isinstance(p.new, ast.operator) for p in case.parts)
         if any(map(direct_call, (*self.old.nodes, *self.theirs.nodes))) and has_parts:

@@ -12,6 +12,7 @@ linked with it.
 from collections.abc import Callable, Iterable
 
 from consistency.port.proof import (
+    arms,
     asynchrony,
     callers,
     errors,
@@ -37,6 +38,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     names.bound_alike,
     whole.change_is_whole,
     place.same_place,
+    arms.same_cases,
     exits.nothing_is_skipped,
     timing.in_time,
     asynchrony.used_as_it_is,

@@ -28,6 +28,8 @@ def whole_counterpart_replaced(result: Result) -> Iterator[str]:
                     yield f"the part that changed has another role in the sibling's `{theirs.brief}`"
                 if isinstance(part, Relist) and _shifts_positions(part, theirs, case):
                     yield "the sibling passes other values by position there, so it is not clear where the change goes"
+                if isinstance(part, Relist) and _overrides_more(part, case):
+                    yield "the new entry would come after the sibling's `**`, and override it"
             if callee := _loses_its_arguments(theirs, case):
                 yield f"the sibling passes `{callee}` arguments of its own"
 
@@ -80,6 +82,17 @@ def _shifts_positions(part: Relist, theirs: Statement, case: Case) -> bool:
     alike = (old for old, score in zip(olds, scores, strict=True) if score == max(scores))
     # If the two end alike, the sibling's callee takes other leading arguments.
     return not any(len(old) == len(before) or (old and [_translated(old[-1], case)] == keys[-1:]) for old in alike)
+
+
+def _overrides_more(part: Relist, case: Case) -> bool:
+    """In a dict, a later entry wins."""
+
+    def spreads_before(item: Item, items: list[Item]) -> int:
+        return sum(len(other) == 1 for other in items[: items.index(item)])
+
+    tables = (items_of(node) for node in case.edit.statement.nodes if isinstance(node, ast.Dict))
+    new = ((item, table) for table in tables for item in table if item in part.items)
+    return any(spreads_before(item, part.items) > spreads_before(item, table) for item, table in new)
 
 
 def _loses_its_arguments(theirs: Statement, case: Case) -> str | None:

@@ -3,12 +3,13 @@
 import ast
 from collections.abc import Iterator
 
+from consistency.match.diff import Action
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Keyword, Token
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
-from consistency.port.proof.surroundings import SELF, callers, own_among, whole_object_uses
+from consistency.port.proof.surroundings import SELF, Linked, callers, own_among, sharers, whole_object_uses
 from consistency.port.proof.uses import literal_in, uses_in
 from consistency.presence.flag_states import guard_passes
 
@@ -16,11 +17,38 @@ _ANY_ERROR = ("Exception", "BaseException")
 
 
 def own_users_do_not_mind(result: Result) -> Iterator[str]:
+    for port in result.scopes:
+        yield from _retired_words(port)
     for port in (port for port in result.scopes if port.after.is_function):
+        yield from _done_by_its_caller(port)
         yield from _nameless_uses(port)
         yield from _refused_arguments(port)
         yield from _other_defaults(port)
         yield from _expected_errors(port)
+
+
+def _retired_words(port: Ported) -> Iterator[str]:
+    """The source has given up a key, a label or a parameter's name, and the sibling goes on using it."""
+    ours = port.sides.source
+    for edit in (case.edit for case in port.cases if case.action is Action.CHANGE):
+        lost = {word for word in edit.lost_words if word.is_text and word.name}
+        lost |= {Keyword.of(name) for s in edit.olds if s.kind == "parameter" for name in s.assigned & edit.lost_words}
+        links: list[tuple[Linked, Token]] = [
+            (sharers, use.subject) for use in uses_in(edit.statement) if use.effect.writes
+        ]
+        links += [(callers, ours.subject)] * port.after.is_function
+        for linked, subject in links if lost else ():
+            retired = lost - {word for statement in linked(ours, subject) for word in statement.words}
+            for user in linked(port.sides.after, port.translate(subject)):
+                if (used := retired & user.words) and user not in port.in_source and not is_log(user):
+                    yield f"the sibling's `{user.brief}` would go on using `{min(used).name}`"
+
+
+def _done_by_its_caller(port: Ported) -> Iterator[str]:
+    steps = {s.key for s in port.added.values() if s.kind in ("call", "update", "with") and not is_log(s)}
+    for statement in own_among(port, callers, port.sides.source.subject) if steps else ():
+        if statement.key in steps:
+            yield f"a caller in the sibling has `{statement.brief}` already, so it would run twice"
 
 
 def _nameless_uses(port: Ported) -> Iterator[str]:

@@ -15,7 +15,6 @@ from consistency.outline.tokens import CALL, dotted, tokens_of
 from consistency.port.flow import LOOPS, Order, always_leaves, calls_in, has_effect, order
 from consistency.port.placement import earlier, later
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.uses import uses_in
 from consistency.presence.conditions import Test, conjuncts, negated
 from consistency.presence.place import Place, branch_tests
 from consistency.presence.reach import Step
@@ -46,7 +45,6 @@ def same_place(result: Result) -> Iterator[str]:
             if ours in port.added:
                 yield from _swallowed(ours, theirs, port)
                 yield from _refuses_its_own_case(theirs, port) if theirs.kind == "if" and is_guard(theirs) else ()
-                yield from _after_other_arms(theirs, port)
             if ours.parent not in port.added:
                 yield from _out_of_order(ours, site, theirs, anchors(), port)
 
@@ -76,7 +74,7 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         yield f"`{theirs.brief}` would run under the opposite condition"
     versions = {block: _version_of(block, their_blocks, port) for block in our_blocks}
     for block in (block for block in our_blocks if not versions[block]):
-        is_implied = _is_branch(block) and branch_tests(port.source_reach.step(block)) <= their_facts
+        is_implied = is_branch(block) and branch_tests(port.source_reach.step(block)) <= their_facts
         if not (is_implied or (block.kind in TRANSPARENT and block not in port.twins)):
             yield f"`{theirs.brief}` would not be under the sibling's version of `{block.brief}`"
     yield from _in_another_arm(port.source_reach.step(ours), port.reach.step(theirs))
@@ -85,14 +83,14 @@ def _in_other_blocks(ours: Statement, theirs: Statement, port: Ported) -> Iterat
         if (our_facts & Place(port.reach.step(twin)).known) - their_facts:
             yield f"`{theirs.brief}` would run in cases that the source has ruled out by then"
     for block in their_blocks:
-        if block in versions.values() or (_is_branch(block) and branch_tests(port.reach.step(block)) <= our_facts):
+        if block in versions.values() or (is_branch(block) and branch_tests(port.reach.step(block)) <= our_facts):
             continue
         swallows = block.kind == "try" and can_raise(theirs) and any(c.kind == "except" for c in block.clauses())
         held = [bool(twin and block in twin.ancestors()) for twin in neighbours]
         if block.kind in TRANSPARENT:
             is_harmless = not swallows and (any(held) or block not in port.in_source)
         else:
-            is_harmless = block not in port.in_source and (theirs in port.earlier or (_is_branch(block) and all(held)))
+            is_harmless = block not in port.in_source and (theirs in port.earlier or (is_branch(block) and all(held)))
         if not is_harmless:
             yield f"`{theirs.brief}` would be under the sibling's own `{block.brief}`"
     is_enclosed = any(block.kind in TRANSPARENT and block not in port.twins for block in our_blocks)
@@ -134,37 +132,11 @@ def _catcher(error: Statement) -> Statement | None:
     return None
 
 
-def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
-    """A new arm gets what those above it leave. An arm of the sibling's own may take one value of its subject away."""
-    is_case = theirs.kind == "case"
-    arms = theirs.parent.children if theirs.parent and is_case else theirs.clauses() if _is_branch(theirs) else []
-    if theirs.kind == "if" and theirs.children[-1].kind == "return":
-        arms = [other for other in earlier(theirs) if other.kind == "if" and other.children[-1].kind == "return"]
-    for arm in (arm for arm in arms if arm.line > theirs.line and port.is_own(arm)):
-        if _ranges(theirs) & names_in(arm):
-            yield f"`{theirs.brief}` may take cases away from the sibling's own `{arm.brief}`"
-    for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
-        if twin := port.in_source.get(arm):
-            tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))
-            differs = theirs.kind == "else" and tests[0] != tests[1]
-        elif is_case:
-            differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
-        else:
-            differs = bool(_ranges(arm) & (_ranges(theirs) if theirs.kind == "if" else names_in(theirs)))
-        if differs:
-            yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
-
-
-def _ranges(test: Statement) -> set[Token]:
-    """The subjects of which it takes a range of values, or of classes."""
-    return {use.subject for use in uses_in(test) if use.taker == "<" or (not use.path and "isinstance" in test.words)}
-
-
 def _in_another_arm(ours: Step, theirs: Step) -> Iterator[str]:
     """Where the two word a clause differently, no other clause may be as good a match."""
     our_place, their_place = Place(ours), Place(theirs)
     for block, twin in zip(our_place.blocks, their_place.blocks, strict=False):
-        if not their_place.is_under(block) and _is_branch(block.statement) and _is_branch(twin.statement):
+        if not their_place.is_under(block) and is_branch(block.statement) and is_branch(twin.statement):
             held = [s.key for s in twin.statement.children if s is not theirs.statement]
             for arm in (twin.beside(arm) for arm in twin.statement.clauses() if arm is not twin.statement):
                 if branch_tests(arm) == branch_tests(block) or held == [s.key for s in arm.statement.children]:
@@ -182,16 +154,16 @@ def contradict(ours: frozenset[Test], theirs: frozenset[Test]) -> bool:
 def _version_of(block: Statement, candidates: list[Statement], port: Ported) -> Statement | None:
     """Two wordings of a condition or a loop pass for one only if they hold the same code."""
     twin = port.twins.get(block)
-    if twin in candidates and (not _is_branch(block) or block in port.added or block in port.changed):
+    if twin in candidates and (not is_branch(block) or block in port.added or block in port.changed):
         return twin
     held = {port.twins[s].parent for s in block.children if s in port.twins and s not in port.added}
     is_loop = block.kind in LOOPS
-    arms = twin.clauses() if twin and _is_branch(block) else []
+    arms = twin.clauses() if twin and is_branch(block) else []
     alike = (other for other in candidates if other in arms or (is_loop and other.kind in LOOPS))
     return next((other for other in alike if not held.isdisjoint(other.walk())), None)
 
 
-def _is_branch(block: Statement) -> bool:
+def is_branch(block: Statement) -> bool:
     return block.clauses()[0].kind == "if"
 
 

@@ -12,10 +12,10 @@ from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import OwnAttribute, Token, Variable
+from consistency.outline.token_types import Attribute, OwnAttribute, Token, Variable
 from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, declared_names, order
-from consistency.port.proof.uses import Effect, Translate, Use, subject_of, uses_in
+from consistency.port.proof.uses import Effect, Translate, Use, member_uses, subject_of, uses_in
 from consistency.port.values import Values
 
 _INDEXES = WeakKeyDictionary[Scope, dict[str, list[Statement]]]()
@@ -86,6 +86,14 @@ class Side(NamedTuple):
         if self.is_local(subject):
             return occurrences_in(self.function, subject)
         return _shared_occurrences(subject, self._holder(subject), self.project)
+
+    def on_other_objects(self, subject: Token) -> Iterator[Occurrence]:
+        """Uses in its file of a member of that name, on a variable that may hold an instance."""
+        member = Attribute.of(subject.name)
+        for scope in naming(self.function.module.top, subject.name) if subject.is_own_attribute else ():
+            for statement in _by_word(scope).get(subject.name, ()):
+                for use in member_uses(statement, member):
+                    yield Occurrence(scope, statement, use._replace(subject=subject))
 
     def setters(self, subject: Token, at: Statement | None = None) -> list[Occurrence]:
         """For a local variable, only those that may be the last to run before `at`."""

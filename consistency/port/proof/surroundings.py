@@ -110,7 +110,7 @@ def sharers(side: Side, subject: Token) -> Iterator[Statement]:
 
 def callers(side: Side, subject: Token) -> Iterator[Statement]:
     """The whole of each function that names it."""
-    for scope in dict.fromkeys(found.scope for found in side.everywhere(subject)):
+    for scope in dict.fromkeys(found.scope for found in (*side.everywhere(subject), *side.on_other_objects(subject))):
         yield from _parts(scope)
 
 

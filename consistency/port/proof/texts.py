@@ -22,6 +22,7 @@ def text_suits(result: Result) -> Iterator[str]:
         if not port.was_the_same and (new := _pieces(port.added)):
             yield from _in_the_sources_words(new, port)
         yield from _spelled_otherwise(port)
+        yield from _names_the_source(port)
 
 
 def _in_the_sources_words(new: set[str], port: Ported) -> Iterator[str]:
@@ -31,6 +32,22 @@ def _in_the_sources_words(new: set[str], port: Ported) -> Iterator[str]:
         for piece in sorted(new & mine - others) if mine & others and others - mine else ():
             if piece not in _pieces_of((port.before.owner or port.before).text):
                 yield f"its text has `{piece}`, where the sibling's `{theirs.brief}` has `{min(others - mine)}`"
+
+
+def _names_the_source(port: Ported) -> Iterator[str]:
+    """Two messages differ in one word, which the sibling has nowhere. That is each one's name for itself."""
+    new = {word for statement in port.added.values() for word in _wording(statement)}
+    for ours, theirs in (pair for pair in port.twins.items() if new and pair[0] not in port.added):
+        mine, others = _wording(ours), _wording(theirs)
+        swaps = [(a, b) for a, b in zip(mine, others, strict=False) if a != b]
+        if len(mine) == len(others) > 1 and len(swaps) == 1 and (word := swaps[0][0]) in new:
+            if word.lower() not in port.before.module.source.text.lower():
+                yield f"its text has `{word}`, where the sibling's `{theirs.brief}` has `{swaps[0][1]}`"
+
+
+def _wording(statement: Statement) -> list[str]:
+    texts = (node.value for node in statement.nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return [word for text in texts for word in re.findall(r"\w+", text)]
 
 
 def _spelled_otherwise(port: Ported) -> Iterator[str]:

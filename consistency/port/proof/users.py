@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from consistency.match.names import plain_name
-from consistency.outline.guards import is_enum
+from consistency.outline.guards import is_enum, is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import OwnAttribute, Token, Variable
@@ -25,6 +25,7 @@ def users_still_fit(result: Result) -> Iterator[str]:
             if (key := (port.after if port.sides.source.is_local(subject) else port.cls, subject)) not in seen:
                 seen.add(key)
                 yield from _unfit_uses(subject, port)
+                yield from _unadapted_readers(subject, port)
         yield from _incomplete_tables(port) if is_enum(port.after) else ()
         if port.after.is_function:
             yield from _unadapted_calls(port)
@@ -80,6 +81,27 @@ def _unfit_uses(subject: Token, port: Ported) -> Iterator[str]:
             yield f"the sibling's `{found.statement.brief}` expects `{name.name}` as it was"
 
 
+def _unadapted_readers(subject: Token, port: Ported) -> Iterator[str]:
+    """The source rewrote its readers along with the value. So it may mean something else, though it looks alike."""
+    old, ours, was, now = port.sides
+    is_result = port.after.is_function and subject == ours.subject
+    if ours.is_local(subject) or not any(result_of(s) if is_result else subject in s.assigned for s in port.changed):
+        return
+    name = port.translate(subject)
+    earlier, later, had, has = (
+        {
+            (plain_name(o.scope.name), *map(side.translate, o.statement.tokens)): o
+            for o in _readers(spelling, side, False)
+        }
+        for side, spelling in ((old, subject), (ours, subject), (was, name), (now, name))
+    )
+    rewritten = {o.scope.name for key, o in earlier.items() if key not in later and o.scope is not old.function}
+    if any(o.scope.name in rewritten for key, o in later.items() if key not in earlier):
+        for key, found in has.items():
+            if key in had and key not in earlier and key not in later and not is_log(found.statement):
+                yield f"its uses change with `{name.name}`, and the sibling's `{found.statement.brief}` does not"
+
+
 def _unadapted_calls(port: Ported) -> Iterator[str]:
     """The source's calls of the function changed along with its body, so each of the sibling's must be like those."""
     old, ours, was, now = port.sides
@@ -119,7 +141,7 @@ def _readers(subject: Token, side: Side, looks_afar: bool) -> Iterator[Occurrenc
     """Where a variable takes a function's result, the uses of that variable stand for the call."""
     calls = remote_calls(side.function, side.project) if looks_afar else ()
     remote = (Occurrence(scope, s, use_of_call(subject, call, s)) for scope, s, call in calls)
-    for found in (*side.everywhere(subject), *remote):
+    for found in (*side.everywhere(subject), *side.on_other_objects(subject), *remote):
         scope, statement, use = found
         names = [name for name in statement.assigned if side.inside(scope).is_local(name)]
         if use.way == (CALLED, "") and statement.kind == "assign" and len(names) == 1:

@@ -105,6 +105,13 @@ def _found_in(statement: Statement) -> list[Use]:
     return list(dict.fromkeys(found))
 
 
+def member_uses(statement: Statement, member: Token) -> list[Use]:
+    """Of `x.member`, for any variable but `self`."""
+    named = (node for node in statement.nodes if isinstance(node, ast.Attribute) and node.attr == member.name)
+    found = [node for node in named if isinstance(node.value, ast.Name) and not subject_of(node)]
+    return [_use(member, node, _parents(statement)) for node in found if isinstance(node.ctx, ast.Load)]
+
+
 def use_of_call(subject: Token, call: ast.Call, statement: Statement) -> Use:
     """For a function that is reached through another name."""
     return _use(subject, call.func, _parents(statement))
@@ -159,6 +166,8 @@ def _taking(node: ast.AST, parent: ast.AST | None) -> tuple[str, str]:
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
             is_ordered = isinstance(operator, ast.Lt | ast.LtE | ast.Gt | ast.GtE)
             return "<" if is_ordered else "==", literal_in(right if left is node else left)
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_]):
+            return "<", ""
         case ast.BinOp(left=left, right=right) | ast.AugAssign(target=left, value=right):
             other = right if left is node else left
             return type(parent.op).__name__, TEXT if is_text(other) else literal_in(other)

@@ -48,6 +48,8 @@ def _successors(port: Ported) -> Iterator[str]:
             if is_here and edit.hunk in hunks and not is_log(edit.statement):
                 yield f"`{edit.statement.brief}` takes its place, and is not ported"
             for old in removed:
+                if is_here and _is_relieved(old, edit, port.sides.old_source):
+                    yield f"`{edit.statement.brief}` may do the work of `{old.brief}`, and is not ported"
                 if any(
                     old.key == s.key or (is_here and old.kind == s.kind and old.words <= s.words) for s in edit.news
                 ):
@@ -61,6 +63,13 @@ def _successors(port: Ported) -> Iterator[str]:
         elif edit.action is Action.CHANGE and is_here and other.case and other.case.theirs and not edit.in_signature:
             if any(_rests_on(ours, edit, port) or _rests_on(edit, ours, port) for ours in edits):
                 yield f"it may go together with the change to `{edit.statement.brief}`, which is not ported"
+
+
+def _is_relieved(removed: Statement, addition: Edit, side: Side) -> bool:
+    """The new code has to do with what the removed statement worked on."""
+    return any(
+        subject in new.words for subject, _ in acted_on(removed, side) for new in addition.news if not is_log(new)
+    )
 
 
 def _unported_suppliers(port: Ported) -> Iterator[str]:
@@ -77,8 +86,13 @@ def _unported_suppliers(port: Ported) -> Iterator[str]:
 
 
 def _unported_callees(port: Ported) -> Iterator[str]:
-    """A call passes less than it did, and the function gets an edit, not ported, on what it is passed."""
+    """What is passed and what is done with it change together, and the port would bring only one of the two."""
     ours = port.sides.source
+    for edit in (other.edit for other in port.left if other.case and other.edit.statement.kind == "parameter"):
+        for changed in (s for s in port.changed if edit.action is not Action.ADD and s.kind != "parameter"):
+            is_passed = any(helper is edit.diff.new for helper, _, _ in ours.arguments(changed))
+            if is_passed or (edit.diff is port.pairing.diff and edit.statement.assigned & changed.words):
+                yield f"it may go together with the parameter `{edit.statement.brief}`, which is not ported"
     edits = (case.edit for case in port.cases if case.action is Action.CHANGE and case.edit.lost)
     passed = {(helper, name) for edit in edits for helper, name, _ in ours.arguments(edit.statement)}
     for edit in (other.edit for other in port.left if passed and other.case):

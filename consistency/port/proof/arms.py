@@ -1,0 +1,87 @@
+"""Part of condition 1: an arm that the port adds or edits gets the cases that it gets in the source."""
+
+import ast
+from collections.abc import Iterator
+
+from consistency.match.diff import Action
+from consistency.outline.guards import is_log
+from consistency.outline.statements import INERT, SIGNATURE, Statement
+from consistency.outline.token_types import Token
+from consistency.port.placement import earlier
+from consistency.port.proof.place import blocks_around, is_branch, names_in
+from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.uses import TESTED, uses_in
+from consistency.presence.place import branch_tests
+
+
+def same_cases(result: Result) -> Iterator[str]:
+    for port in (port for port in result.scopes if not port.was_the_same):
+        for ours, theirs in port.added.items():
+            if ours.kind not in (*INERT, *SIGNATURE) and ours.parent not in port.added:
+                yield from _after_other_arms(theirs, port)
+        added = (case.edit.site for case in port.cases if case.action is Action.ADD)
+        for site in (s for s in added if port.after.is_function and s.kind not in SIGNATURE and not is_log(s)):
+            for arm in (site, *blocks_around(site)):
+                if twin := port.twins.get(arm):
+                    yield from _other_answers(arm, port)
+                    yield from _other_share(arm, twin, port) if arm not in port.added else ()
+
+
+def _arms(arm: Statement) -> list[Statement]:
+    """It and its alternatives."""
+    if arm.kind == "except":
+        return [clause for clause in arm.clauses() if clause.kind == "except"]
+    return arm.fellows if arm.kind == "case" else arm.clauses() if is_branch(arm) else []
+
+
+def _other_share(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """The sibling splits the arm's cases among several, or leaves to it those of another."""
+    lacking = {token for token in port.tokens(ours) if token.is_word} - theirs.words
+    for arm in filter(port.is_own, _arms(theirs)):
+        if lacking & arm.words:
+            yield f"the sibling's own `{arm.brief}` takes some of the cases of `{ours.brief}`"
+    asked = {name for arm in _arms(theirs) for name in names_in(arm)} if theirs.kind == "else" else set()
+    for arm in (arm for arm in _arms(ours) if arm not in port.twins and not any(map(port.is_own, _arms(theirs)))):
+        if asked.intersection(port.tokens(arm)):
+            yield f"the sibling's `else` would also get the cases of the source's `{arm.brief}`"
+
+
+def _other_answers(ours: Statement, port: Ported) -> Iterator[str]:
+    """A variable holds the answer to a question, and the sibling asks another."""
+    _, source, _, now = port.sides
+    for test, twin in ((arm, port.twins[arm]) for arm in _arms(ours) if arm in port.twins and arm.line <= ours.line):
+        for name in (use.subject for use in uses_in(test) if use.way == (TESTED,) and source.is_local(use.subject)):
+            known = [port.tokens(found.statement) for found in source.setters(name, test)]
+            for setter in (found.statement for found in now.setters(port.translate(name), twin)):
+                if _is_a_question(setter) and setter.tokens not in known:
+                    yield f"the sibling's `{setter.brief}` asks something else than the source does for `{test.brief}`"
+
+
+def _is_a_question(setter: Statement) -> bool:
+    return setter.kind == "assign" and isinstance(setter.parts[-1], ast.Compare | ast.UnaryOp)
+
+
+def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
+    """A new arm gets what those above it leave. An arm of the sibling's own may take one value of its subject away."""
+    is_case = theirs.kind == "case"
+    arms = _arms(theirs) if theirs.kind != "except" else []
+    if theirs.kind == "if" and theirs.children[-1].kind == "return":
+        arms = [other for other in earlier(theirs) if other.kind == "if" and other.children[-1].kind == "return"]
+    for arm in (arm for arm in arms if arm.line > theirs.line and port.is_own(arm)):
+        if _ranges(theirs) & names_in(arm):
+            yield f"`{theirs.brief}` may take cases away from the sibling's own `{arm.brief}`"
+    for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
+        if twin := port.in_source.get(arm):
+            tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))
+            differs = theirs.kind == "else" and tests[0] != tests[1]
+        elif is_case:
+            differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
+        else:
+            differs = bool(_ranges(arm) & (_ranges(theirs) if theirs.kind == "if" else names_in(theirs)))
+        if differs:
+            yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
+
+
+def _ranges(test: Statement) -> set[Token]:
+    """The subjects of which it takes a range of values, or of classes."""
+    return {use.subject for use in uses_in(test) if use.taker == "<" or (not use.path and "isinstance" in test.words)}
