@@ -21,6 +21,7 @@ from consistency.port.proof import (
     helpers,
     meanings,
     names,
+    neighbours,
     own_users,
     place,
     rest,
@@ -52,6 +53,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     own_users.own_users_do_not_mind,
     expressions.whole_counterpart_replaced,
     rest.nothing_else_moved,
+    neighbours.one_place_only,
 )
 
 

@@ -4,13 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from consistency.match.diff import Action
-from consistency.outline.guards import is_log
+from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import INERT, SIGNATURE, Statement
 from consistency.outline.token_types import Token
 from consistency.port.placement import earlier
 from consistency.port.proof.place import blocks_around, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.uses import TESTED, uses_in
+from consistency.presence.conditions import cases
 from consistency.presence.place import branch_tests
 
 
@@ -40,6 +41,9 @@ def _other_share(ours: Statement, theirs: Statement, port: Ported) -> Iterator[s
     for arm in filter(port.is_own, _arms(theirs)):
         if lacking & arm.words:
             yield f"the sibling's own `{arm.brief}` takes some of the cases of `{ours.brief}`"
+    if {ours.kind, theirs.kind} <= {"if", "elif"}:
+        if set(cases(port.source_reach.step(ours).test)) < set(cases(port.reach.step(theirs).test)):
+            yield f"the sibling's `{theirs.brief}` takes more cases than the source's `{ours.brief}`"
     asked = {name for arm in _arms(theirs) for name in names_in(arm)} if theirs.kind == "else" else set()
     for arm in (arm for arm in _arms(ours) if arm not in port.twins and not any(map(port.is_own, _arms(theirs)))):
         if asked.intersection(port.tokens(arm)):
@@ -67,6 +71,10 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
     arms = _arms(theirs) if theirs.kind != "except" else []
     if theirs.kind == "if" and theirs.children[-1].kind == "return":
         arms = [other for other in earlier(theirs) if other.kind == "if" and other.children[-1].kind == "return"]
+    if theirs.kind == "else" and arms:
+        for other in (s for s in theirs.fellows if s.kind == "if" and s not in arms and port.is_own(s)):
+            if not is_guard(other) and _chosen_by(other) & _chosen_by(arms[0]):
+                yield f"the new `else` would also get the cases of the sibling's own `{other.brief}`"
     for arm in (arm for arm in arms if arm.line > theirs.line and port.is_own(arm)):
         if _ranges(theirs) & names_in(arm):
             yield f"`{theirs.brief}` may take cases away from the sibling's own `{arm.brief}`"
@@ -80,6 +88,10 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
             differs = bool(_ranges(arm) & (_ranges(theirs) if theirs.kind == "if" else names_in(theirs)))
         if differs:
             yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
+
+
+def _chosen_by(test: Statement) -> set[Token]:
+    return {use.subject for use in uses_in(test) if use.taker in ("==", "<") or "isinstance" in test.words}
 
 
 def _ranges(test: Statement) -> set[Token]:

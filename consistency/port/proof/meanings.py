@@ -36,7 +36,7 @@ def mean_the_same(result: Result) -> Iterator[str]:
         for written, use in port.touches:
             if use.effect is Effect.SETS:
                 yield from _taken_attribute(use.subject, port)
-            elif use.path or not (is_log(written.twin) or "isinstance" in written.twin.words):  # these take anything
+            elif use.needs_a_value or not (is_log(written.twin) or "isinstance" in written.twin.words):  # any will do
                 yield from _other_member(written, use)
                 yield from _other_kind(written, use, port)
                 yield from _other_layout(written, use, port) if written.theirs.function is port.after else ()
@@ -67,15 +67,17 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
 
 
 def _other_layout(written: Written, use: Use, port: Ported) -> Iterator[str]:
-    """A number picks the same field only from a value that is made in the same way."""
+    """A number picks the same field, and a text equals the same values, only in what is made in the same way."""
     calls = (call for call in calls_of(written.statement) if dotted(call.func) == f"{use.subject}.group")
     is_by_number = Lens.of(use).position or any(literal_in(value).isdigit() for call in calls for value in call.args)
-    if is_by_number and written.ours.is_data(use.subject):
-        made = (s for s in own_among(port, origins, use.subject) if s.kind != "parameter")
-        if (own := next(made, None)) and not _has_a_precedent(
-            use.translated(port.translate), written.twin, False, port
-        ):
-            yield f"`{written.twin.brief}` picks by number from what the sibling makes otherwise, in `{own.brief}`"
+    is_compared = use.way[0].startswith("== '") and written.ours.is_local(use.subject)
+    if (is_by_number or is_compared) and written.ours.is_data(use.subject):
+        translated, twin = use.translated(port.translate), written.twin
+        for own in (s for s in own_among(port, origins, use.subject) if s.kind != "parameter"):
+            sets_it = own.kind == "assign" and translated.subject in own.assigned and own.line < twin.line
+            if (is_by_number or sets_it) and not _has_a_precedent(translated, twin, False, port):
+                how = "picks by number from" if is_by_number else "compares a text with"
+                yield f"`{twin.brief}` {how} what the sibling makes otherwise, in `{own.brief}`"
 
 
 def _tested_too_late(test: Statement, port: Ported) -> Iterator[str]:
@@ -141,7 +143,7 @@ def _other_member(written: Written, use: Use) -> Iterator[str]:
     if [_lacks(*side) for side in sides] == [False, True]:
         yield f"the sibling's `{translated.subject}` has no `{_members_for(translated)[0]}`"
     if use.taker == STORED and len(use.path) == 1:
-        classes = (side.values.kind(use.subject) for side, use in sides)
+        classes = (_class_of(side, use) for side, use in sides)
         if [isinstance(cls, Scope) and _is_frozen(cls) for cls in classes] == [False, True]:
             yield f"the sibling's `{translated.subject}` is frozen"
     elif use.path and isinstance(use.path[0], Token):
@@ -149,6 +151,12 @@ def _other_member(written: Written, use: Use) -> Iterator[str]:
         kinds = (Describer(side.inside(m)).definition() for side, m in members if isinstance(m, Scope))
         if len({any(kind.name == "function" for kind in found) for found in kinds}) > 1:
             yield f"the sibling's `{_members_for(translated)[0]}` is not used as the source's is"
+
+
+def _class_of(side: Side, use: Use) -> object:
+    """Where nothing else shows it, the one class of the file that has the member."""
+    having = [cls for cls in side.function.module.classes if use.path[0].removeprefix(".") in cls.bound]
+    return side.values.kind(use.subject) or (having[0] if len(having) == 1 else None)
 
 
 def _is_frozen(cls: Scope) -> bool:

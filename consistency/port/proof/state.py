@@ -29,7 +29,8 @@ def _stale_summaries(port: Ported) -> Iterator[str]:
     stores = (s for s in (*port.added, *port.changed) if s.kind == "assign" and not literal_in(s.parts[-1]))
     written = {use.subject for s in stores if not flag_written(s) for use in uses_in(s) if use.effect.writes}
     tallies = (use.subject for s in port.added for use in uses_in(s) if use.effect.writes and s.kind != "assign")
-    written |= {name for name in tallies if sum(scope.name != "__init__" for scope in _writers(name, ours)) > 1}
+    tallied = {name for name in tallies if sum(scope.name != "__init__" for scope in _writers(name, ours)) > 1}
+    written |= tallied
     for new in sorted(name for name in written if name.is_own_attribute and not old.everywhere(name)):
         for name in sorted(word for word in port.source.words - {new} if word.is_own_attribute):
             writers = _writers(name, ours)
@@ -37,10 +38,14 @@ def _stale_summaries(port: Ported) -> Iterator[str]:
                 for scope, statement in _writers(port.translate(name), now).items():
                     if scope not in _writers(port.translate(new), now):
                         yield f"the sibling's own `{statement.brief}` would leave `{new}` out of date"
+                uses = now.everywhere(port.translate(name)) if new in tallied else ()
+                own = [found.statement for found in uses if found.use.effect.writes and port.is_own(found.statement)]
+                member = (Attribute.of(port.translate(name).name),)
                 for statement in own_among(port, sharers, name):
-                    member = (Attribute.of(port.translate(name).name),)
-                    if any(use.effect.writes and use.path[:1] == member for use in uses_in(statement)):
-                        yield f"the sibling's own `{statement.brief}` would leave `{new}` out of date"
+                    own += [statement] * any(u.effect.writes and u.path[:1] == member for u in uses_in(statement))
+                yield from (
+                    f"the sibling's own `{statement.brief}` would leave `{new}` out of date" for statement in own
+                )
 
 
 def _writers(subject: Token, side: Side) -> dict[Scope, Statement]:
