@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from consistency.match.align import Alignment, is_generic
 from consistency.match.sequences import match_equal
@@ -99,7 +99,8 @@ class ScopeDiff:
         self.hunks: dict[object, list[Edit]] = {}
         self.reordered: dict[object, list[Statement]] = {}  # at the head, by the hunks they left and joined
         self._mark_hunks()
-        for edit in (*self._reorderings(), *self._await_edits()) if old is not new and new.is_function else ():
+        further = chain(self._reorderings(), self._moves_into_else(), self._await_edits())
+        for edit in list(further) if old is not new and new.is_function else ():
             edit.counts_for_id = False
             self.edits.append(edit)
 
@@ -178,6 +179,15 @@ class ScopeDiff:
                     edit = Edit(Action.NEST, self, [backward[guard or moved]], [guard or moved])
                     edit.crossed = [moved] if guard else crossed
                     yield edit
+
+    def _moves_into_else(self) -> Iterator[Edit]:
+        """A new `else` that is no edit itself may hold a statement from another block."""
+        forward, backward = self.alignment.forward, self.alignment.backward
+        added = {statement for edit in self.edits for statement in edit.news}
+        for clause in (s for s in self.new.statements if s.kind == "else" and s not in backward and s not in added):
+            for new, old in ((child, backward[child]) for child in clause.children if child in backward):
+                if old.parent in forward and forward[old.parent] is not clause.parent:
+                    yield Edit(Action.NEST, self, [old], [new])
 
     def _await_edits(self) -> Iterator[Edit]:
         """Within a function that stays asynchronous. Where the function itself changes flavour, so must its calls."""

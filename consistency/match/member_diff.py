@@ -7,7 +7,7 @@ from consistency.match.align import shape
 from consistency.match.diff import Action, Edit, ScopeDiff
 from consistency.match.members import Counterparts, MemberCode
 from consistency.match.sequences import grouped
-from consistency.outline.guards import can_raise, flag_written, is_enum, is_guard
+from consistency.outline.guards import can_raise, flag_written, is_enum, is_guard, is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import Project
 from consistency.outline.statements import Statement
@@ -32,6 +32,7 @@ class MemberDiff:
                 MemberCode(new.project, new.path, None), MemberCode(old.project, old.path, None)
             )
         self._diffs: dict[Scope, ScopeDiff | None] = {}
+        self.loose_moves: list[Edit] = []  # once `edits` is known: calls of new helpers that differ from the old code
 
     def earlier(self, scope: Scope) -> Scope | None:
         """The scope at the base, or None if it is new."""
@@ -114,6 +115,7 @@ class MemberDiff:
                         moved.update([call, *extracted])
                         if self.earlier(helper) is None:
                             slipped_in += _new_in_helper(helper, call)
+                            self.loose_moves += [call] * _does_other_work(helper, diff.old)
                 for helper in _helpers(call.olds, call.lost_words, diff.old, self.old.project):
                     inlined = [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]
                     if _fills(helper, [statement for edit in inlined for statement in edit.news]):
@@ -150,6 +152,15 @@ def _fills(helper: Scope, moved: list[Statement]) -> bool:
     """Whether the moved code is most of what the helper does, guards aside."""
     work = [s for s in helper.statements if s.words and not is_guard(s) and s.kind not in ("raise", "return")]
     return bool(moved) and 3 * len(moved) >= 2 * len(work)
+
+
+def _does_other_work(helper: Scope, old: Scope) -> bool:
+    """Guards and flags aside, which are edits of their own, and results that are only handed back."""
+    known = {portable_shape(statement, old) for statement in old.statements} | {s.key for s in old.statements}
+    known |= {shape.replace(f"{_IF} ", f"{_RETURN} ", 1) for shape in known}
+    apart = {inner for s in helper.statements if is_guard(s) or flag_written(s) or is_log(s) for inner in s.walk()}
+    work = (s for s in helper.statements if s not in apart and (s.calls or (s.words and s.kind != "return")))
+    return any(known.isdisjoint((statement.key, portable_shape(statement, helper))) for statement in work)
 
 
 def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:

@@ -28,7 +28,7 @@ class Effects(NamedTuple):
     reads: frozenset[str]
     writes: frozenset[str]
     changes: frozenset[str]  # objects that it may alter
-    acts: bool  # it makes a call for the effect alone
+    acts: bool  # it makes a call for the effect alone, or yields
     calls_own: bool  # that call is to a method of `self`
     moves_flag: bool
 
@@ -108,8 +108,14 @@ def effects_of(statement: Statement) -> Effects:
     changes -= {"", "self", "super()"}
     calls = (call for s in inside for call in s.calls if s.kind == "call" or _reads_clock(call))
     acting = [dotted(call.func) for call in calls if not only_looks(call)]
-    acts, calls_own = bool(acting), any(name.rpartition(".")[0] == "self" for name in acting)
+    acts = bool(acting) or any(s.kind == "call" and _hands_over(s.parts[0]) for s in inside)
+    calls_own = any(name.rpartition(".")[0] == "self" for name in acting)
     return Effects(frozenset(reads), writes, frozenset(changes), acts, calls_own, any(map(flag_written, inside)))
+
+
+def _hands_over(node: ast.AST) -> bool:
+    """Other code runs before the function goes on."""
+    return isinstance(node, ast.Yield | ast.YieldFrom | ast.Await)
 
 
 def _reads_clock(call: ast.Call) -> bool:

@@ -90,11 +90,12 @@ def _added(case: Case, classify: Classify) -> Iterator[Judgement]:
 def _further_parts(edit: Edit) -> Iterator[list[Statement]]:
     """The added statements in its block and its further clauses, each with its own."""
     head, added = edit.statement, set(edit.news)
-    inside = [child for child in head.children if child in added and child.kind not in CLAUSES]
+    inside = [s for s in head.children if s in added and not (s.kind in CLAUSES and s.before(1)[0] in added)]
     if is_guard(head):  # its test and its way out are settled
         inside = [s for s in inside if not (s.kind in EXITS or is_guard(s) or is_log(s) or s.is_message)]
     for part in inside:
-        yield [s for clause in part.clauses() for s in clause.walk() if s in added]
+        clauses = part.clauses()
+        yield [s for clause in clauses[clauses.index(part) :] for s in clause.walk() if s in added]
     clauses = head.clauses()
     if rest := [s for clause in clauses[clauses.index(head) + 1 :] for s in clause.walk() if s in added]:
         yield rest

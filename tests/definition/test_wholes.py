@@ -205,3 +205,10 @@ def test_a_branch_that_one_new_twin_lacks_is_copied(repo):
     fuller = WALK.replace("+    while", "+    if self.link.cold:\n    +        self.link.warm(size)\n    +    while")
     stage(repo, {"a.py": store(fuller), "b.py": store(WALK)})
     assert (repo.run("fix").code, repo.read("b.py")) == (0, repo.read("a.py"))
+
+
+def test_a_special_method_needs_no_twin_in_its_class(repo):
+    twins = "".join(f"|async def a{name}(self, key):\n|    await self.link.{name}(key)\n" for name in ("get", "put"))
+    added = "+def __len__(self):\n+    return self.link.size()"
+    stage(repo, {"a.py": store(twins + added)}, members=["a.py::Store.{name}", "a.py::Store.a{name}"])
+    assert told(repo) == []

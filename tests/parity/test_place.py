@@ -1,6 +1,7 @@
 """The same statement in another place is not the same edit, and a new order is a change."""
 
 from parity.twins import check, stage, table, unchanged, worker
+from scratch import rules_for
 
 BRANCHES = "|if limit:\n|    self.model.cap()\n{}|else:\n|    self.model.free()\n{}"
 INVERTED = "|if not limit:\n|    self.model.free()\n{}|else:\n|    self.model.cap()\n{}"
@@ -105,3 +106,23 @@ def test_edits_with_no_counterpart_are_counted_and_not_called_in_sync(repo):
 def test_an_emptied_sibling_is_not_in_sync(repo):
     stage(repo, {"a.py": worker("+assert rows"), "b.py": worker().replace("|", "-")})
     assert "in sync" not in repo.run("check").out
+
+
+def test_a_move_into_a_new_else_is_not_in_sync(repo):
+    head = "def run(db, name):\n    if not name:\n        return\n"
+    before = f"{head}    elif name[0]:\n        db.hide(name)\n        db.mark(name)\n"
+    after = f"{head}    else:\n        if name[0]:\n            db.hide(name)\n        db.mark(name)\n"
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": before, "b.py": before})
+    repo.write({"a.py": after})
+    assert "1 edit had no counterpart" in " ".join(repo.run("check").out.split())
+
+
+@table("result, is_in_sync", {"the same work": ("base", True), "more work": ("max(base, 0)", False)})
+def test_a_helper_is_in_sync_only_if_it_does_what_the_code_did(repo, result, is_in_sync):
+    work = "    base = item.cost * item.count\n    log.note(base)\n"
+    before = f"def total(item, log):\n{work}    log.add(base)\n"
+    after = f"def _price(item, log):\n{work}    return {result}\n"
+    after += "def total(item, log):\n    base = _price(item, log)\n    log.add(base)\n"
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": before, "b.py": before})
+    repo.write({"a.py": after})
+    assert ("in sync" in repo.run("check").out) is is_in_sync

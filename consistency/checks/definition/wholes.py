@@ -108,7 +108,7 @@ def _place_of_root(scope: Scope, siblings: Siblings) -> tuple[Scope, str, Facts]
         is_theirs = is_theirs and any(root.is_async == twin.is_async for _, twin in pairs)
         return not is_theirs and any(root.is_async == paired.is_async for paired, _ in pairs)
 
-    if not is_like_the_paired(scope):
+    if not is_like_the_paired(scope) or scope.name.endswith("__"):  # Python gives these their names
         return None
     symbol = patterns.fill(theirs.selector or "", patterns.match(ours.selector or "", scope.symbol or "") or {})
     name = symbol.rpartition(".")[2]

@@ -11,7 +11,7 @@ from consistency.checks.parity.wording import deleted_member, finding_for, reord
 from consistency.findings import Finding, Severity, Verdict
 from consistency.match.case import Judgement
 from consistency.match.changes import Change, Changes
-from consistency.match.diff import Action
+from consistency.match.diff import Action, Edit
 from consistency.match.features import features
 from consistency.match.member_diff import MemberDiff
 from consistency.match.pairing import Siblings
@@ -65,8 +65,15 @@ def _check_group(group: Group, context: Context) -> Iterator[Finding]:
     audience = audiences(list(sources), list(diffs.values()))
     for diff, changes in sources.items():
         with context.skipping_unreadable(diff.new.path):
-            asked += _ask(group, changes, [context.siblings(group, diff, other) for other in audience[diff]])
+            pairs = [context.siblings(group, diff, other) for other in audience[diff]]
+            asked += _ask(group, changes, pairs)
+            context.unmatched.update(edit for edit in diff.loose_moves if any(_is_left_out(edit, s) for s in pairs))
     yield from _findings(group, list(_without_repeats(asked)), context)
+
+
+def _is_left_out(edit: Edit, siblings: Siblings) -> bool:
+    twin = siblings.counterparts.of(edit.diff.new)
+    return bool(twin and not siblings.target.of(twin))
 
 
 def _findings(group: Group, asked: list[Asked], context: Context) -> Iterator[Finding]:
