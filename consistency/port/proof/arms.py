@@ -12,7 +12,9 @@ from consistency.port.proof.place import blocks_around, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.uses import TESTED, uses_in
 from consistency.presence.conditions import cases
+from consistency.presence.flag_states import guard_passes
 from consistency.presence.place import branch_tests
+from consistency.presence.reach import Step
 
 
 def same_cases(result: Result) -> Iterator[str]:
@@ -41,13 +43,21 @@ def _other_share(ours: Statement, theirs: Statement, port: Ported) -> Iterator[s
     for arm in filter(port.is_own, _arms(theirs)):
         if lacking & arm.words:
             yield f"the sibling's own `{arm.brief}` takes some of the cases of `{ours.brief}`"
-    if {ours.kind, theirs.kind} <= {"if", "elif"}:
-        if set(cases(port.source_reach.step(ours).test)) < set(cases(port.reach.step(theirs).test)):
+    if ours.kind != "else" != theirs.kind:
+        if _alternatives(port.source_reach.step(ours)) < _alternatives(port.reach.step(theirs)):
             yield f"the sibling's `{theirs.brief}` takes more cases than the source's `{ours.brief}`"
     asked = {name for arm in _arms(theirs) for name in names_in(arm)} if theirs.kind == "else" else set()
     for arm in (arm for arm in _arms(ours) if arm not in port.twins and not any(map(port.is_own, _arms(theirs)))):
         if asked.intersection(port.tokens(arm)):
             yield f"the sibling's `else` would also get the cases of the source's `{arm.brief}`"
+
+
+def _alternatives(arm: Step) -> set[object]:
+    """Any one of these is enough for it to run."""
+    if arm.statement.kind == "case":
+        pattern = arm.statement.parts[0]
+        return {tuple(arm.says(one)) for one in (pattern.patterns if isinstance(pattern, ast.MatchOr) else [pattern])}
+    return set(cases(arm.test)) if is_branch(arm.statement) else set()
 
 
 def _other_answers(ours: Statement, port: Ported) -> Iterator[str]:
@@ -85,9 +95,18 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
         elif is_case:
             differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
         else:
-            differs = bool(_ranges(arm) & (_ranges(theirs) if theirs.kind == "if" else names_in(theirs)))
+            asked = _chosen_by(theirs) if theirs.kind == "if" else names_in(theirs)
+            differs = any(not _lets_through(arm, name, theirs) for name in _ranges(arm) & asked)
         if differs:
             yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
+
+
+def _lets_through(arm: Statement, name: Token, later: Statement) -> bool:
+    """The later arm asks for one value, which this one does not take."""
+    match later.parts:
+        case [ast.Compare(ops=[ast.Eq() | ast.Is()], comparators=[ast.Constant() as value])]:
+            return value.value is None or (arm.kind == "if" and guard_passes(arm, name, value) is True)
+    return False
 
 
 def _chosen_by(test: Statement) -> set[Token]:

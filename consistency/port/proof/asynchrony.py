@@ -8,12 +8,14 @@ from consistency.outline.guards import guard_helper
 from consistency.outline.hops import direct_call
 from consistency.outline.module import Scope
 from consistency.outline.statements import FunctionNode, Statement, expression_nodes
+from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 from consistency.outline.waits import WAITS, blocks_event_loop
 from consistency.port.awaiting import CONSUMERS
 from consistency.port.flow import definition_around, own_statements, result_of
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
+from consistency.port.proof.uses import subject_of
 from consistency.port.values import Values
 
 Misuse = tuple[str, str]  # a sentence with `{}` for the name, and the name
@@ -36,6 +38,8 @@ def used_as_it_is(result: Result) -> Iterator[str]:
             yield from _lost_awaits(port)
             yield from _decorators(port)
             yield from _handed_on(port)
+            yield from _put_off(port)
+            yield from _mixed_tables(port)
 
 
 def _generators(port: Ported) -> Iterator[str]:
@@ -45,6 +49,28 @@ def _generators(port: Ported) -> Iterator[str]:
     unproven = port.added if not ours else () if was else port.own
     if now and any(s.kind == "return" and len(s.tokens) > 1 for s in unproven):
         yield f"`{port.after.name}`, which is a generator in the sibling, would return a value"
+
+
+def _put_off(port: Ported) -> Iterator[str]:
+    """The source makes a coroutine in one place and awaits it in another. A plain call does its work at once."""
+    for ours, statement, theirs, _, _ in port.written:
+        awaited = (node.value for node in statement.nodes if isinstance(node, ast.Await))
+        for name in (Variable(node.id) for node in awaited if isinstance(node, ast.Name)):
+            if ours.is_local(name) and not theirs.function.is_async:
+                yield f"`{statement.brief}` has no counterpart in a function that is not async"
+
+
+def _mixed_tables(port: Ported) -> Iterator[str]:
+    """Whoever takes a function from a table calls them all in one way."""
+    for ours, statement, theirs, twin, _ in port.written:
+        if len(_flavours_listed(twin, theirs)) > max(len(_flavours_listed(statement, ours)), 1):
+            yield f"`{twin.brief}` would hold both async and plain functions"
+
+
+def _flavours_listed(statement: Statement, side: Side) -> set[bool]:
+    tables = (node for node in statement.nodes if isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.Set))
+    listed = (side.definition(subject_of(item)) for table in tables for item in ast.iter_child_nodes(table))
+    return {function.is_async for function in listed if function and function.is_function}
 
 
 def _handed_on(port: Ported) -> Iterator[str]:

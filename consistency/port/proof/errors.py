@@ -55,7 +55,9 @@ def _doubts(handler: Statement, twin: Statement, port: Ported) -> Iterator[str]:
 
 
 def _shadowing(twin: Statement, port: Ported) -> Iterator[str]:
-    for clause in (clause for clause in twin.clauses() if clause.kind == "except" and port.is_own(clause)):
+    for clause in (clause for clause in twin.clauses() if clause.kind == "except" and clause not in port.identical):
+        if clause is twin or clause not in port.earlier:
+            continue
         first, second = sorted((clause, twin), key=lambda handler: handler.line)
         if _caught_by(first) & {base for name in _caught_by(second) for base in _ancestors(name, port.sides.after)}:
             names = (f"the sibling's own `{s.brief}`" if s is clause else f"`{s.brief}`" for s in (first, second))

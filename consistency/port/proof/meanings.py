@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from consistency.match.names import plain_name
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.project import base_names
@@ -38,6 +39,7 @@ def mean_the_same(result: Result) -> Iterator[str]:
                 yield from _taken_attribute(use.subject, port)
             elif use.needs_a_value or not (is_log(written.twin) or "isinstance" in written.twin.words):  # any will do
                 yield from _other_member(written, use)
+                yield from _unused_namesake(use.subject, port)
                 yield from _other_kind(written, use, port)
                 yield from _other_layout(written, use, port) if written.theirs.function is port.after else ()
         for ours, theirs in port.added.items() if port.after.is_function else ():
@@ -64,6 +66,17 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
         if is_single_use or not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
+
+
+def _unused_namesake(name: Token, port: Ported) -> Iterator[str]:
+    """A constant with another value passes for the sibling's version, unless it is not used where the source's is."""
+    old, _, was, _ = port.sides
+    if name.is_variable and not old.is_local(name) and old.is_data(name) and was.is_data(port.translate(name)):
+        users = {plain_name(o.scope.name) for o in old.everywhere(name) if o.use.effect is not Effect.SETS}
+        theirs = {plain_name(o.scope.name) for o in was.everywhere(port.translate(name))}
+        shared = users & {plain_name(function.name) for function in was.function.module.functions}
+        if shared and shared.isdisjoint(theirs) and own_among(port, origins, name):
+            yield f"the sibling has another `{port.translate(name)}`, and does not use it where the source does"
 
 
 def _other_layout(written: Written, use: Use, port: Ported) -> Iterator[str]:
@@ -142,7 +155,7 @@ def _other_member(written: Written, use: Use) -> Iterator[str]:
     sides = (written.ours, use), (written.theirs, translated)
     if [_lacks(*side) for side in sides] == [False, True]:
         yield f"the sibling's `{translated.subject}` has no `{_members_for(translated)[0]}`"
-    if use.taker == STORED and len(use.path) == 1:
+    if use.effect is Effect.ALTERS and len(use.path) == 1:
         classes = (_class_of(side, use) for side, use in sides)
         if [isinstance(cls, Scope) and _is_frozen(cls) for cls in classes] == [False, True]:
             yield f"the sibling's `{translated.subject}` is frozen"
@@ -183,6 +196,8 @@ def _lacks(side: Side, use: Use) -> bool:
 def _taken_attribute(subject: Token, port: Ported) -> Iterator[str]:
     """An attribute that is new to the source must be new to the sibling, or be given the same values there."""
     old, ours, was, _ = port.sides
+    if subject.is_own_attribute and was.definition(port.translate(subject)) and not ours.definition(subject):
+        yield f"`{port.translate(subject)}` would hide the sibling's method of that name"
     if subject.is_own_attribute and was.setters(name := port.translate(subject)) and not old.everywhere(subject):
         lens = Lens(literal=True)
         if Describer(was, lens).name(name).isdisjoint(Describer(ours, lens).name(subject)):

@@ -13,7 +13,7 @@ from consistency.outline.guards import is_enum
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import base_names
 from consistency.outline.statements import FunctionNode, Statement
-from consistency.outline.token_types import OwnAttribute, Token
+from consistency.outline.token_types import OwnAttribute, Token, Variable
 from consistency.outline.tokens import dotted
 from consistency.port.flow import Flow, declared_names, definition_around, variables_read
 from consistency.port.proof.result import Ported, Result
@@ -108,7 +108,9 @@ def _maybe_unset(function: Scope, flow: Flow) -> set[tuple[Statement, Token]]:
 
 def _other_variables(port: Ported) -> Iterator[str]:
     fresh = {port.translate(name) for name in port.source.bound - port.old_source.bound if name.is_variable}
-    fresh -= set(map(port.translate, port.pairing.diff.alignment.renames.values()))
+    for old, new in port.pairing.diff.alignment.renames.items():
+        if port.translate(new) == port.translate(Variable(old)) or old not in port.before.bound:
+            fresh.discard(port.translate(new))
     for theirs in port.after.statements if fresh & port.before.bound | fresh & port.before.words else ():
         twin = port.in_source.get(theirs)
         for name in sorted(variables_read(theirs) & fresh):

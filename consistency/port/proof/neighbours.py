@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from consistency.match.diff import Action
-from consistency.outline.guards import is_guard, is_log
+from consistency.outline.guards import can_raise, is_guard, is_log
 from consistency.outline.statements import CLAUSES, INERT, SIGNATURE, Statement
+from consistency.outline.token_types import Token
 from consistency.port.flow import Order, order, own_statements, result_of
 from consistency.port.placement import earlier, later
 from consistency.port.proof.exits import acted_on
 from consistency.port.proof.place import blocks_around, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import Side
+from consistency.port.proof.side import Side, changed_by
 from consistency.port.proof.uses import literal_in
 
 
@@ -23,6 +24,7 @@ def one_place_only(result: Result) -> Iterator[str]:
                 if not port.was_the_same:
                     yield from _beside_own_branch(ours, theirs, port)
                     yield from _after_own_answer(theirs, port)
+                    yield from _after_own_change(ours, theirs, port)
                     yield from _beside_own_work(ours, theirs, port)
 
 
@@ -51,6 +53,23 @@ def _after_own_answer(theirs: Statement, port: Ported) -> Iterator[str]:
             if value and not literal_in(value) and asked & names_in(way_out) and way_out.line < theirs.line:
                 if order(way_out.parent or way_out, theirs) is Order.BEFORE:
                     yield f"the sibling's own `{way_out.brief}` would get past `{theirs.brief}`"
+
+
+def _after_own_change(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """The source refuses before it has changed anything. The sibling has by then changed what both go on to."""
+    _, source, _, now = port.sides
+    if is_guard(theirs) and can_raise(theirs) and port.after.name != "__init__":
+        if not any(_lasting_changes(s, source) for s in port.source.statements if s.line < ours.line):
+            shared = {name for s in port.identical if s in port.in_source for name in _lasting_changes(s, now)}
+            for own in (s for s in port.own if order(s, theirs) is Order.BEFORE and _lasting_changes(s, now) & shared):
+                yield f"`{theirs.brief}` would refuse only after the sibling's own `{own.brief}`"
+
+
+def _lasting_changes(statement: Statement, side: Side) -> set[Token]:
+    """Of what outlives the call."""
+    given = {parameter.name for parameter in side.function.parameters}
+    altered = () if is_log(statement) else changed_by(statement, side)
+    return {subject for subject in altered if subject.is_own_attribute or subject in given}
 
 
 def _beside_own_work(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:

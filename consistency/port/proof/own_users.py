@@ -4,13 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from consistency.match.diff import Action
+from consistency.match.names import are_twins
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Keyword, Token
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
 from consistency.port.proof.surroundings import SELF, Linked, callers, own_among, sharers, whole_object_uses
-from consistency.port.proof.uses import literal_in, uses_in
+from consistency.port.proof.uses import TESTED, literal_in, uses_in
 from consistency.presence.flag_states import guard_passes
 
 _ANY_ERROR = ("Exception", "BaseException")
@@ -21,7 +22,9 @@ def own_users_do_not_mind(result: Result) -> Iterator[str]:
         yield from _retired_words(port)
     for port in (port for port in result.scopes if port.after.is_function):
         yield from _done_by_its_caller(port)
+        yield from _left_to_its_callers(port)
         yield from _nameless_uses(port)
+        yield from _implicit_uses(port)
         yield from _refused_arguments(port)
         yield from _other_defaults(port)
         yield from _expected_errors(port)
@@ -44,6 +47,20 @@ def _retired_words(port: Ported) -> Iterator[str]:
                     yield f"the sibling's `{user.brief}` would go on using `{min(used).name}`"
 
 
+def _left_to_its_callers(port: Ported) -> Iterator[str]:
+    """The source takes a step out of the function, and its callers take it instead. The sibling has another caller."""
+    old, ours, was, _ = port.sides
+    gone = [
+        s for case in port.cases if case.action is Action.REMOVE for s in case.edit.olds if s.words and not is_log(s)
+    ]
+    for step in gone:
+        earlier, later = ({s for s in callers(side, side.subject) if s.key == step.key} for side in (old, ours))
+        if len(later) > len(earlier):
+            known, users = ({o.scope.name for o in side.everywhere(side.subject)} for side in (ours, was))
+            for name in sorted(name for name in users if not any(are_twins(name, other) for other in known)):
+                yield f"the source's callers take over `{step.brief}`, and the sibling's own `{name}` would not"
+
+
 def _done_by_its_caller(port: Ported) -> Iterator[str]:
     steps = {s.key for s in port.added.values() if s.kind in ("call", "update", "with") and not is_log(s)}
     for statement in own_among(port, callers, port.sides.source.subject) if steps else ():
@@ -61,6 +78,21 @@ def _nameless_uses(port: Ported) -> Iterator[str]:
             yield f"the sibling's own `{user.brief}` may lead to a call without `{required[0]}`"
         elif "getattr" not in user.words and new:
             yield f"the sibling's own `{user.brief}` would take in `{new}` too"
+
+
+def _implicit_uses(port: Ported) -> Iterator[str]:
+    """Python calls these methods to test an object or to keep it in a set, so such code does not name them."""
+    name, (_, ours, was, _) = port.after.name, port.sides
+    if name in ("__len__", "__bool__", "__eq__", "__hash__") and ours.cls and was.cls:
+        if name == "__eq__" and (own := was.cls.members.get("__hash__")) and "__hash__" not in ours.cls.members:
+            yield f"the sibling's own `{own.name}` would have to agree with it"
+        if not port.before.statements:  # it is new
+            known = {" ".join(port.tokens(s)) for function in port.source.module.functions for s in function.statements}
+            for function in port.before.module.functions:
+                for user in (s for s in function.statements if s.key not in known):
+                    is_tested = was.cls.name in function.identifiers and any(u.way == (TESTED,) for u in uses_in(user))
+                    if "set" in user.words if name in ("__eq__", "__hash__") else is_tested:
+                        yield f"the sibling's own `{user.brief}` may work otherwise with `{name}`"
 
 
 def _refused_arguments(port: Ported) -> Iterator[str]:

@@ -15,6 +15,7 @@ from consistency.outline.tokens import CALL, dotted, tokens_of
 from consistency.port.flow import LOOPS, Order, always_leaves, calls_in, has_effect, order
 from consistency.port.placement import earlier, later
 from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.side import changed_by
 from consistency.presence.conditions import Test, conjuncts, negated
 from consistency.presence.place import Place, branch_tests
 from consistency.presence.reach import Step
@@ -218,7 +219,7 @@ def _out_of_order(
         guard, work = (anchor, ours) if wanted is Order.AFTER else (ours, anchor)
         is_near = anchor in beside or words & names_in(anchor) or Order.APART in (wanted, found)
         matters = acts and has_effect(anchor) and (is_near or (is_guard(guard) and not is_guard(work)))
-        if matters or any(are_tied(inner, anchor) for inner in new):
+        if matters or any(are_tied(inner, anchor) for inner in new) or words & changed_by(anchor, port.sides.source):
             yield f"`{theirs.brief}` would run {found.value} `{twin.brief}`, and in the source runs {wanted.value} it"
 
 

@@ -13,6 +13,7 @@ from consistency.outline.statements import CLAUSES, INERT, TRANSPARENT, Statemen
 from consistency.port.flow import always_leaves, calls_in, has_effect
 from consistency.port.proof.place import are_tied, blocks_around, names_in, stores_in
 from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.side import Side, changed_by
 
 
 def compiles(result: Result) -> Iterator[str]:
@@ -38,6 +39,7 @@ def nothing_else_moved(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from () if port.only_adds else _lost_comments(port)
         yield from _repeated(port)
+        yield from () if port.only_adds else _lost_statements(port)
         if port.after.is_function and not port.was_the_same:
             yield from _reordered(port)
             yield from _in_other_blocks(port)
@@ -59,6 +61,16 @@ def _repeated(port: Ported) -> Iterator[str]:
         is_extra = theirs.kind == "call" and has[theirs.key] > had[theirs.key] >= ours[theirs.key] > 0
         if (is_extra and calls_in(theirs)) or _copies_beside(theirs) > _copies_beside(source):
             yield f"the sibling would have `{theirs.brief}` once more than the source"
+
+
+def _lost_statements(port: Ported) -> Iterator[str]:
+    """The source has only moved it, and the port would take it away without putting it back."""
+    had, has = (Counter(statement.key for statement in scope.statements) for scope in (port.before, port.after))
+    earlier = Counter(map(port.pairing.from_old.key, port.old_source.statements))
+    ours = Counter(" ".join(port.tokens(statement)) for statement in port.source.statements)
+    for gone in (s for s in port.before.statements if s not in port.kept and s.kind not in (*INERT, *CLAUSES)):
+        if has[gone.key] < min(had[gone.key], ours[gone.key]) and earlier[gone.key] <= ours[gone.key]:
+            yield f"`{gone.brief}` would be lost, though the source still has it"
 
 
 def _copies_beside(statement: Statement) -> int:
@@ -93,8 +105,14 @@ def _reordered(port: Ported) -> Iterator[str]:
         for second in (now for other, now in kept[index + 1 :] if other.line < was.line):
             above, below = port.in_source.get(first), port.in_source.get(second)
             is_moved = above.line < below.line if above and below else False
-            if not is_moved and (are_tied(first, second) or (has_effect(first) and has_effect(second))):
+            if not is_moved and _order_matters(first, second, port.sides.after):
                 yield f"`{first.brief}` would come before `{second.brief}`"
+
+
+def _order_matters(one: Statement, other: Statement, side: Side) -> bool:
+    if are_tied(one, other) or (has_effect(one) and has_effect(other)):
+        return True
+    return any(changed_by(a, side) & names_in(b) for a, b in ((one, other), (other, one)))
 
 
 def _in_other_blocks(port: Ported) -> Iterator[str]:

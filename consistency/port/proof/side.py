@@ -149,6 +149,13 @@ def shared_writes(side: Side) -> list[Use]:
     return [use for use in dict.fromkeys(uses) if side.is_data(use.subject) and not side.is_local(use.subject)]
 
 
+def changed_by(statement: Statement, side: Side) -> set[Token]:
+    """The objects that it alters, and all that the helpers it runs write."""
+    uses = [use for use in uses_in(statement) if use.effect is Effect.ALTERS and side.is_data(use.subject)]
+    uses += (use for helper in side.helpers_run_by(statement) for use in shared_writes(side.inside(helper)))
+    return {use.subject for use in uses}
+
+
 def naming(holder: Scope, *words: str) -> Iterator[Scope]:
     """It, and the scopes in it, whose text has one of the words."""
     if not holder.identifiers.isdisjoint(words):

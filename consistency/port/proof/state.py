@@ -21,6 +21,7 @@ def state_is_kept_up(result: Result) -> Iterator[str]:
         yield from _flag_callers(port)
         yield from _refused_callers(port)
         yield from _stale_summaries(port)
+        yield from _stale_results(port)
 
 
 def _stale_summaries(port: Ported) -> Iterator[str]:
@@ -46,6 +47,16 @@ def _stale_summaries(port: Ported) -> Iterator[str]:
                 yield from (
                     f"the sibling's own `{statement.brief}` would leave `{new}` out of date" for statement in own
                 )
+
+
+def _stale_results(port: Ported) -> Iterator[str]:
+    """A new decorator keeps the result, and the sibling alone changes what that is made of."""
+    for decorator in (s for case in port.cases for s in case.edit.news if s.kind == "decorator" and "cache" in s.text):
+        for name in sorted(word for word in port.source.words if word.is_own_attribute):
+            writers = _writers(port.translate(name), port.sides.before)
+            own = set(own_among(port, sharers, name))
+            for statement in (s for scope, s in writers.items() if s in own and scope.name != "__init__"):
+                yield f"the sibling's own `{statement.brief}` would leave what `@{decorator.brief}` keeps out of date"
 
 
 def _writers(subject: Token, side: Side) -> dict[Scope, Statement]:

@@ -46,13 +46,15 @@ def _links(port: Ported) -> Iterator[tuple[Linked, Token]]:
     edited = [inner for case in port.cases for s in (*case.edit.olds, *case.edit.news) for inner in s.walk()]
     uses = [use for statement in (*edited, *port.moved) for use in uses_in(statement)]
     keeps_state = any(use.effect.writes and not ours.is_local(use.subject) for use in uses)
-    if keeps_state and port.after.name != "__init__":
+    if (keeps_state and port.after.name != "__init__") or any(s.kind == "decorator" for s in edited):
         uses += (use for statement in port.source.statements for use in uses_in(statement))
     for subject in dict.fromkeys(use.subject for use in uses):
         yield origins, subject
         yield from [(sharers, subject)] * (ours.is_data(subject) and not ours.is_local(subject))
     if port.after.is_function:
         yield callers, ours.subject
+    elif port.after.is_class:
+        yield callers, Variable(port.source.name)
     if keeps_state or any(case.edit.in_signature for case in port.cases):
         yield whole_object_uses, SELF
 

@@ -15,7 +15,19 @@ from consistency.port.proof.kinds import CONTAINERS, TEMPLATE_STEPS, Describer, 
 from consistency.port.proof.remote import remote_calls
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, calls_of, occurrences_in
-from consistency.port.proof.uses import CALLED, STORED, TESTED, Effect, Path, Use, subject_of, use_of_call, uses_in
+from consistency.port.proof.surroundings import callers, own_among
+from consistency.port.proof.uses import (
+    CALLED,
+    DROPPED,
+    STORED,
+    TESTED,
+    Effect,
+    Path,
+    Use,
+    subject_of,
+    use_of_call,
+    uses_in,
+)
 
 
 def users_still_fit(result: Result) -> Iterator[str]:
@@ -26,7 +38,9 @@ def users_still_fit(result: Result) -> Iterator[str]:
                 seen.add(key)
                 yield from _unfit_uses(subject, port)
                 yield from _unadapted_readers(subject, port)
-        yield from _incomplete_tables(port) if is_enum(port.after) else ()
+        if is_enum(port.after):
+            yield from _incomplete_tables(port)
+            yield from _renumbered(port)
         if port.after.is_function:
             yield from _unadapted_calls(port)
             yield from _mixed_results(port)
@@ -85,7 +99,7 @@ def _unadapted_readers(subject: Token, port: Ported) -> Iterator[str]:
     """The source rewrote its readers along with the value. So it may mean something else, though it looks alike."""
     old, ours, was, now = port.sides
     is_result = port.after.is_function and subject == ours.subject
-    if ours.is_local(subject) or not any(result_of(s) if is_result else subject in s.assigned for s in port.changed):
+    if ours.is_local(subject) or not any(result_of(s) if is_result else _stores(s, subject) for s in port.changed):
         return
     name = port.translate(subject)
     earlier, later, had, has = (
@@ -98,8 +112,18 @@ def _unadapted_readers(subject: Token, port: Ported) -> Iterator[str]:
     rewritten = {o.scope.name for key, o in earlier.items() if key not in later and o.scope is not old.function}
     if any(o.scope.name in rewritten for key, o in later.items() if key not in earlier):
         for key, found in has.items():
-            if key in had and key not in earlier and key not in later and not is_log(found.statement):
+            if key in had and key not in earlier and key not in later and _takes_from(found):
                 yield f"its uses change with `{name.name}`, and the sibling's `{found.statement.brief}` does not"
+
+
+def _takes_from(found: Occurrence) -> bool:
+    """To count or empty a container, or to ask for a key, is the same whatever it holds."""
+    use = found.use
+    return not (is_log(found.statement) or use.way == ("len",) or use.taker in ("in", DROPPED, "del"))
+
+
+def _stores(statement: Statement, subject: Token) -> bool:
+    return any(use.subject == subject and use.effect.writes for use in uses_in(statement))
 
 
 def _unadapted_calls(port: Ported) -> Iterator[str]:
@@ -170,6 +194,14 @@ def _incomplete_tables(port: Ported) -> Iterator[str]:
         tables = (set(map(dotted, node.keys)) for node in statement.nodes if isinstance(node, ast.Dict))
         if statement.key not in shared and any(before <= keys < after for keys in tables):
             yield f"the sibling's `{statement.brief}` would lack the new member"
+
+
+def _renumbered(port: Ported) -> Iterator[str]:
+    """`auto()` counts, so a member in the middle moves those after it. The sibling alone asks for their numbers."""
+    was, now = ([s.key for s in scope.statements if "auto" in s.text] for scope in (port.before, port.after))
+    for user in own_among(port, callers, Variable(port.source.name)) if now[: len(was)] != was else ():
+        if not user.words.isdisjoint(("int", ".value")) or port.after.name in (dotted(c.func) for c in user.calls):
+            yield f"the members would get other numbers, which the sibling's own `{user.brief}` uses"
 
 
 def _members(enum: Scope) -> set[str]:

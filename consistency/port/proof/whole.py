@@ -17,7 +17,7 @@ from consistency.port.placement import earlier, later
 from consistency.port.proof.exits import acted_on
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
-from consistency.port.proof.uses import STORED, Effect, uses_in
+from consistency.port.proof.uses import STORED, Effect, subject_of, uses_in
 from consistency.port.values import Values
 
 
@@ -173,10 +173,19 @@ def _are_distant_halves(one: Statement, other: Statement, side: Side) -> bool:
     """In two functions, they alter it in two ways. A flag's transitions are no pair: each goes where it can."""
     altering = ([use for use in uses_in(s) if use.effect is Effect.ALTERS or s.kind == "update"] for s in (one, other))
     return any(
-        (a.subject, a.part) == (b.subject, b.part) and a.way != b.way and not side.is_local(a.subject)
+        (_kept_as(a.subject, side), a.part) == (b.subject, b.part) and a.way != b.way
         for a, b in product(*altering)
         if side.is_data(a.subject) and Effect.SETS not in (a.effect, b.effect)
     )
+
+
+def _kept_as(subject: Token, side: Side) -> Token | None:
+    """The name by which other functions know it."""
+    if not side.is_local(subject):
+        return subject
+    stores = (found.statement for found in side.everywhere(subject) if found.statement.kind == "assign")
+    kept = (name for s in stores if subject_of(s.parts[-1]) == subject for name in s.assigned)
+    return next((name for name in kept if name.is_own_attribute), None)
 
 
 def _taken_twice(port: Ported) -> Iterator[str]:
