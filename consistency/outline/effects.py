@@ -86,8 +86,8 @@ def order_matters(one: Statement, other: Statement) -> bool:
 
 
 def _shares_state(a: Effects, b: Effects) -> bool:
-    """One sets an attribute of `self`, which a method that the other calls may read."""
-    return any(x.calls_own and any("." in name for name in y.writes) for x, y in ((a, b), (b, a)))
+    """One sets or alters an attribute of `self`, which a method that the other calls may read."""
+    return any(x.calls_own and any("." in name for name in y.writes | y.changes) for x, y in ((a, b), (b, a)))
 
 
 @lru_cache(maxsize=2048)
@@ -108,14 +108,14 @@ def effects_of(statement: Statement) -> Effects:
     changes -= {"", "self", "super()"}
     calls = (call for s in inside for call in s.calls if s.kind == "call" or _reads_clock(call))
     acting = [dotted(call.func) for call in calls if not only_looks(call)]
-    acts = bool(acting) or any(s.kind == "call" and _hands_over(s.parts[0]) for s in inside)
+    acts = bool(acting) or any(s.kind == "call" and _is_for_effect(s.parts[0]) for s in inside)
     calls_own = any(name.rpartition(".")[0] == "self" for name in acting)
     return Effects(frozenset(reads), writes, frozenset(changes), acts, calls_own, any(map(flag_written, inside)))
 
 
-def _hands_over(node: ast.AST) -> bool:
-    """Other code runs before the function goes on."""
-    return isinstance(node, ast.Yield | ast.YieldFrom | ast.Await)
+def _is_for_effect(dropped: ast.AST) -> bool:
+    """Nobody takes the result of a bare `worker.join()`, so it does more than look."""
+    return isinstance(dropped, ast.Call | ast.Yield | ast.YieldFrom | ast.Await)
 
 
 def _reads_clock(call: ast.Call) -> bool:

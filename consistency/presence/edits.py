@@ -293,7 +293,8 @@ def _moved(case: Case) -> Judgement:
     else:
         stands = old.parent is not None and theirs.parent is pairing.from_old.forward.get(old.parent)
         if stands and (fact := search_in(pairing).find(new)).holds and fact.theirs:
-            stands = fact.theirs.statement is theirs
+            is_another_copy = fact.theirs.statement in pairing.from_old.backward and not pairing.their_edits
+            stands = fact.theirs.statement is theirs or is_another_copy
         if stands and new.parent and not pairing.counterpart(new.parent):
             return _unmatched(case, f"It moved under `{new.parent.brief}`, which has no counterpart in the sibling.")
     if not stands:

@@ -88,6 +88,13 @@ def branch_tests(step: Step) -> frozenset[Test]:
     return frozenset()
 
 
+def arm_tests(step: Step) -> frozenset[Test]:
+    """What the branches around it say, with all that their earlier clauses rule out."""
+    arms = list(filter(branch_tests, Place(step).blocks))
+    passed = (arm.beside(c) for arm in arms for c in arm.statement.clauses() if c.line < arm.statement.line)
+    return frozenset().union(*map(branch_tests, arms), *(conjuncts(negated(clause.test)) for clause in passed))
+
+
 def exit_at_end(branch: Statement) -> str:
     """The `return` or `continue` that its end amounts to, if nothing follows it."""
     for level in (branch, *branch.ancestors()):

@@ -6,8 +6,7 @@ from consistency.match.case import Case
 from consistency.match.diff import Action, Edit, ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.outline.statements import EXITS, Statement
-from consistency.presence.conditions import conjuncts, negated
-from consistency.presence.place import Place, branch_tests, exit_at_end
+from consistency.presence.place import Place, arm_tests, branch_tests, exit_at_end
 from consistency.presence.reach import Reach, Step
 
 _BRANCHES = ("if", "elif", "else")
@@ -60,12 +59,7 @@ def _trades_else_for_exit(edit: Edit) -> bool:
 
 
 def _surroundings(step: Step) -> tuple[object, ...]:
-    blocks = Place(step).blocks
-    passed = (
-        b.beside(c) for b in blocks if branch_tests(b) for c in b.statement.clauses() if c.line < b.statement.line
-    )
-    ruled_out = (conjuncts(negated(clause.test)) for clause in passed)
-    return frozenset().union(*map(branch_tests, blocks), *ruled_out), [b.meaning for b in blocks if not branch_tests(b)]
+    return arm_tests(step), [block.meaning for block in Place(step).blocks if not branch_tests(block)]
 
 
 def _work_before(step: Step) -> list[str]:
