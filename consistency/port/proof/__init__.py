@@ -39,7 +39,6 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     names.bound_alike,
     whole.change_is_whole,
     place.same_place,
-    arms.same_cases,
     exits.nothing_is_skipped,
     timing.in_time,
     asynchrony.used_as_it_is,
@@ -53,6 +52,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     own_users.own_users_do_not_mind,
     expressions.whole_counterpart_replaced,
     rest.nothing_else_moved,
+    arms.same_cases,
     neighbours.one_place_only,
 )
 

@@ -13,12 +13,13 @@ from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.uses import TESTED, uses_in
 from consistency.presence.conditions import cases
 from consistency.presence.flag_states import guard_passes
-from consistency.presence.place import branch_tests
-from consistency.presence.reach import Step
+from consistency.presence.place import Place, arm_tests, branch_tests
+from consistency.presence.reach import Reach, Step
 
 
 def same_cases(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if not port.was_the_same):
+        yield from _regrouped(port) if port.after.is_function else ()
         for ours, theirs in port.added.items():
             if ours.kind not in (*INERT, *SIGNATURE) and ours.parent not in port.added:
                 yield from _after_other_arms(theirs, port)
@@ -35,6 +36,25 @@ def _arms(arm: Statement) -> list[Statement]:
     if arm.kind == "except":
         return [clause for clause in arm.clauses() if clause.kind == "except"]
     return arm.fellows if arm.kind == "case" else arm.clauses() if is_branch(arm) else []
+
+
+def _regrouped(port: Ported) -> Iterator[str]:
+    """What ran under the same conditions in both still does, if it was edited or the arms around it were."""
+    alignment, edited = port.pairing.diff.alignment, (s for c in port.cases for s in (*c.edit.olds, *c.edit.news))
+    inside = (s for arm in filter(is_branch, edited) for clause in arm.clauses() for s in clause.walk() if not s.block)
+    changed = (s for s in port.changed if not s.block and s.kind not in SIGNATURE)
+    old_reach = Reach(port.old_source, port.project, None, neutral=port.translate)
+    for ours in dict.fromkeys(alignment.forward.get(statement, statement) for statement in (*inside, *changed)):
+        old, theirs = alignment.backward.get(ours), port.twins.get(ours)
+        if old and theirs and (was := port.earlier.get(theirs)):
+            if not _run_together(port.source_reach.step(ours), port.reach.step(theirs)):
+                if _run_together(old_reach.step(old), port.reach_before.step(was)):
+                    yield f"`{theirs.brief}` would no longer run under the conditions that it has in the source"
+
+
+def _run_together(ours: Step, theirs: Step) -> bool:
+    """What the arms around one say is known at the other, if only from an earlier exit."""
+    return all(arm_tests(one) <= Place(other).known for one, other in ((ours, theirs), (theirs, ours)))
 
 
 def _other_share(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:

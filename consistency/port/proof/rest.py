@@ -68,6 +68,8 @@ def _lost_statements(port: Ported) -> Iterator[str]:
     had, has = (Counter(statement.key for statement in scope.statements) for scope in (port.before, port.after))
     earlier = Counter(map(port.pairing.from_old.key, port.old_source.statements))
     ours = Counter(" ".join(port.tokens(statement)) for statement in port.source.statements)
+    for name in sorted(port.source.imports.keys() & port.before.imports.keys() - port.after.imports.keys()):
+        yield f"the import of `{name}` would be lost, though the source still has it"
     for gone in (s for s in port.before.statements if s not in port.kept and s.kind not in (*INERT, *CLAUSES)):
         if has[gone.key] < min(had[gone.key], ours[gone.key]) and earlier[gone.key] <= ours[gone.key]:
             yield f"`{gone.brief}` would be lost, though the source still has it"
