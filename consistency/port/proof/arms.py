@@ -7,6 +7,7 @@ from consistency.match.diff import Action
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import INERT, SIGNATURE, Statement
 from consistency.outline.token_types import Token
+from consistency.port.flow import always_leaves
 from consistency.port.placement import earlier
 from consistency.port.proof.place import blocks_around, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
@@ -20,6 +21,7 @@ from consistency.presence.reach import Reach, Step
 def same_cases(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if not port.was_the_same):
         yield from _regrouped(port) if port.after.is_function else ()
+        yield from _hoisted(port)
         for ours, theirs in port.added.items():
             if ours.kind not in (*INERT, *SIGNATURE) and ours.parent not in port.added:
                 yield from _after_other_arms(theirs, port)
@@ -36,6 +38,16 @@ def _arms(arm: Statement) -> list[Statement]:
     if arm.kind == "except":
         return [clause for clause in arm.clauses() if clause.kind == "except"]
     return arm.fellows if arm.kind == "case" else arm.clauses() if is_branch(arm) else []
+
+
+def _hoisted(port: Ported) -> Iterator[str]:
+    """A statement leaves its arm to run for all, which takes in an arm that the sibling alone has."""
+    for theirs in (s for s in port.moved.values() if s in port.earlier and not is_log(s)):
+        was_in = port.earlier[theirs].parent
+        left = port.kept.get(was_in) if was_in else None
+        for arm in _arms(left) if left and left not in theirs.ancestors() and theirs.line > left.line else ():
+            if port.is_own(arm) and arm not in theirs.ancestors() and not always_leaves(arm):
+                yield f"`{theirs.brief}` would also run after the sibling's own `{arm.brief}`"
 
 
 def _regrouped(port: Ported) -> Iterator[str]:

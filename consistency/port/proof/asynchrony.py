@@ -29,7 +29,7 @@ _ASYNC_WORDS = frozenset(("anext", "aiter", "StopAsyncIteration", "AsyncExitStac
 def used_as_it_is(result: Result) -> Iterator[str]:
     for port in result.scopes:
         yield from _generators(port)
-        if port.source.module.is_asynchronous or result.after.is_asynchronous:
+        if any(m.is_asynchronous or "asyncio" in m.top.identifiers for m in (port.source.module, result.after)):
             for ours, statement, theirs, twin, earlier in port.written:
                 if found := _misuses(twin, theirs.values):
                     found -= _misuses(earlier, port.sides.before.values) if earlier else set()

@@ -28,6 +28,7 @@ def nothing_is_skipped(result: Result) -> Iterator[str]:
         yield from _new_loop_exits(port)
         yield from _own_exits_in_shared_branches(port)
         yield from _exits_for_blocks(port)
+        yield from _tidied_twice(port)
 
 
 def _worked_on(statement: Statement, side: Side) -> set[Piece]:
@@ -116,6 +117,14 @@ def _exits_for_blocks(port: Ported) -> Iterator[str]:
         for skipped in way_out.parent.after() if way_out.parent and port.moved else ():
             if port.is_own(skipped) and not port.has_moved(skipped) and has_effect(skipped):
                 yield f"`{way_out.brief}` would skip the sibling's own `{skipped.brief}`"
+
+
+def _tidied_twice(port: Ported) -> Iterator[str]:
+    """The sibling does on its own way out what a `finally` would then do again."""
+    for step in (s for s in (*port.added.values(), *port.moved.values()) if s.parent and s.parent.kind == "finally"):
+        inside = (s for clause in step.parent.clauses()[:-1] for s in clause.walk()) if step.parent else ()
+        if any(s.key == step.key and s not in port.in_source for s in inside) and not is_log(step):
+            yield f"the sibling has `{step.brief}` on a way out of its own, so it would run twice"
 
 
 def _may_end(last: Statement, first: Statement, subject: Token, side: Side) -> bool:

@@ -40,6 +40,7 @@ def mean_the_same(result: Result) -> Iterator[str]:
             elif use.needs_a_value or not (is_log(written.twin) or "isinstance" in written.twin.words):  # any will do
                 yield from _other_member(written, use)
                 yield from _unused_namesake(use.subject, port)
+                yield from _other_count(written, use, port)
                 yield from _other_kind(written, use, port)
                 yield from _other_layout(written, use, port) if written.theirs.function is port.after else ()
         for ours, theirs in port.added.items() if port.after.is_function else ():
@@ -66,6 +67,22 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
         if is_single_use or not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
+
+
+def _other_count(written: Written, use: Use, port: Ported) -> Iterator[str]:
+    """It compares or works with a loop's counter, and the sibling counts from another start."""
+    if use.taker and not use.path and written.ours.is_local(use.subject):
+        for loop in (found.statement for found in written.ours.setters(use.subject, written.statement)):
+            twin = port.twins.get(loop)
+            if twin and loop.kind == "for" and _counts_from(loop) != _counts_from(twin):
+                yield f"`{written.twin.brief}` counts as `{loop.brief}` does, and the sibling has `{twin.brief}`"
+
+
+def _counts_from(loop: Statement) -> str:
+    match loop.parts[-1]:
+        case ast.Call(ast.Name("range"), [start, _, *_]):
+            return literal_in(start)
+    return "0"
 
 
 def _unused_namesake(name: Token, port: Ported) -> Iterator[str]:

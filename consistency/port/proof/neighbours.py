@@ -56,12 +56,11 @@ def _after_own_answer(theirs: Statement, port: Ported) -> Iterator[str]:
 
 
 def _after_own_change(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
-    """The source refuses before it has changed anything. The sibling has by then changed what both go on to."""
+    """The source refuses before it has changed anything. The sibling would have by then."""
     _, source, _, now = port.sides
     if is_guard(theirs) and can_raise(theirs) and port.after.name != "__init__":
         if not any(_lasting_changes(s, source) for s in port.source.statements if s.line < ours.line):
-            shared = {name for s in port.identical if s in port.in_source for name in _lasting_changes(s, now)}
-            for own in (s for s in port.own if order(s, theirs) is Order.BEFORE and _lasting_changes(s, now) & shared):
+            for own in (s for s in port.own if order(s, theirs) is Order.BEFORE and _lasting_changes(s, now)):
                 yield f"`{theirs.brief}` would refuse only after the sibling's own `{own.brief}`"
 
 

@@ -91,7 +91,8 @@ def _implicit_uses(port: Ported) -> Iterator[str]:
             for function in port.before.module.functions:
                 for user in (s for s in function.statements if s.key not in known):
                     is_tested = was.cls.name in function.identifiers and any(u.way == (TESTED,) for u in uses_in(user))
-                    if "set" in user.words if name in ("__eq__", "__hash__") else is_tested:
+                    is_hashed = "set" in user.words or any(isinstance(n, ast.Set | ast.SetComp) for n in user.nodes)
+                    if is_hashed if name in ("__eq__", "__hash__") else is_tested:
                         yield f"the sibling's own `{user.brief}` may work otherwise with `{name}`"
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from consistency.match.names import name_parts
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
 from consistency.port.proof.result import Ported, Result, Written
@@ -23,6 +24,7 @@ def text_suits(result: Result) -> Iterator[str]:
             yield from _in_the_sources_words(new, port)
         yield from _spelled_otherwise(port)
         yield from _names_the_source(port)
+        yield from _labelled_as_the_source(port)
 
 
 def _in_the_sources_words(new: set[str], port: Ported) -> Iterator[str]:
@@ -43,6 +45,14 @@ def _names_the_source(port: Ported) -> Iterator[str]:
         if len(mine) == len(others) > 1 and len(swaps) == 1 and (word := swaps[0][0]) in new:
             if word.lower() not in port.before.module.source.text.lower():
                 yield f"its text has `{word}`, where the sibling's `{theirs.brief}` has `{swaps[0][1]}`"
+
+
+def _labelled_as_the_source(port: Ported) -> Iterator[str]:
+    """A key or label has a word of the source's class name, and the sibling has that word nowhere."""
+    own = set(name_parts(port.source.owner.name)) if port.source.owner else set()
+    for word in sorted(own.intersection(part for text in _texts(port.added.values()) for part in name_parts(text))):
+        if word not in port.before.module.source.text.lower():
+            yield f"its text has `{word}`, which may mean the source"
 
 
 def _wording(statement: Statement) -> list[str]:

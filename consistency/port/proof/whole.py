@@ -54,6 +54,9 @@ def _successors(port: Ported) -> Iterator[str]:
                     old.key == s.key or (is_here and old.kind == s.kind and old.words <= s.words) for s in edit.news
                 ):
                     yield f"`{old.brief}` moved to a place in `{edit.holder.name}` which is not ported"
+        elif edit.action is Action.NEST and is_here:
+            if any(ours.action is Action.REMOVE and ours.statement.key == edit.statement.key for ours in edits):
+                yield f"another copy of `{edit.statement.brief}` moves to stand in for it, and that is not ported"
         elif edit.action is Action.REMOVE and is_here and edit.hunk in rewritten and other.case and other.case.theirs:
             yield f"it replaces `{edit.statement.brief}`, and that removal is not ported"
         elif edit.action is Action.REMOVE and other.case and other.case.still_stands:
