@@ -98,9 +98,14 @@ class Writer:
             return "asyncio.sleep"
         if self._source_is_async and not self.is_async and name in _PLAIN_BUILTINS:
             return _PLAIN_BUILTINS[name]
+        if name == "StopIteration" and self._pairing.target.name == "__anext__" and self._is_raised(node):
+            return "StopAsyncIteration"
         if self._awaiting.with_asyncio and (self.is_async or "asyncio" not in self.module.top.imports):
             return _ASYNC_TWINS.get(name) if not self._source_is_async else None
         return None if self.is_async else SYNC_TWINS.get(name)
+
+    def _is_raised(self, node: ast.AST) -> bool:
+        return any(s.kind == "raise" and node in s.nodes for s in self._pairing.diff.new.statements)
 
     def _imported(self, twin: str, node: ast.AST) -> str:
         module, _, name = twin.rpartition(".")

@@ -178,6 +178,14 @@ def test_a_port_is_exact_only_if_the_code_linked_with_it_is_the_same(repo, old, 
     assert [finding["port"] for finding in repo.findings()] == [kind]
 
 
+@pytest.mark.parametrize("test, kind", [("row.is_new", "exact"), ("not row.is_new", "adapted")])
+def test_what_decides_the_branch_of_a_port_is_linked_with_it(repo, test, kind):
+    text = "def wanted(row):\n    return {}\ndef add(row, db):\n    if wanted(row):\n        db.note(row)\n"
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": text.format("row.is_new"), "b.py": text.format(test)})
+    repo.write({"a.py": text.format("row.is_new").replace("        db", "        assert row.key\n        db")})
+    assert [finding["port"] for finding in repo.findings()] == [kind]
+
+
 def test_a_note_is_ported_only_by_its_id(repo):
     repo.commit({"rules.yaml": rules_for("a.py", "b.py", extra="checks: {guard: note}"), "a.py": PLAIN, "b.py": PLAIN})
     repo.write({"a.py": GUARDED})

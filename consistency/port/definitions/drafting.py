@@ -121,10 +121,8 @@ def _written(statement: Statement, needs: Needs) -> str:
     start = source.text.index(f" {node.name}", source.span(node)[0] + 2) + 1
     extra = [Splice(start, start + len(node.name), name), *_annotations(node, needs), *_flavour_labels(node, needs)]
     if name == "__anext__" != node.name:
-        stops = (inner for inner in ast.walk(node) if isinstance(inner, ast.Name) and inner.id == "StopIteration")
         if any(isinstance(inner, ast.Try) for inner in ast.walk(node)) or "next(" in ast.unparse(node):
             raise DeclineError("nothing shows which iterators it reads, and how they end")
-        extra += [Splice(*source.span(stop), "StopAsyncIteration") for stop in stops]
     inside = list(statement.walk())
     if any(getattr(inner.node, "level", 0) for inner in inside) and source.path != needs.draft.module.path:
         if source.path.rpartition("/")[0] != needs.draft.module.path.rpartition("/")[0]:

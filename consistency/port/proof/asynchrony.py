@@ -101,8 +101,9 @@ def _misuses(statement: Statement, values: Values) -> set[Misuse]:
             if inner in hopped and values.is_async("call", name):
                 found.add(("`{}` is async in the sibling, and would run in a thread", name))
             elif type(getattr(inner, "ctx", ast.Load())) is ast.Load:
-                if isinstance(inner, ast.Call) and not isinstance(parent, ast.Await) and _is_indirect(inner, values):
-                    found.add(("`{}` may stand for an async function in the sibling", name.removesuffix("()")))
+                if isinstance(inner, ast.Call) and not isinstance(parent, ast.Await):
+                    if _is_indirect(inner, statement, values):
+                        found.add(("`{}` may stand for an async function in the sibling", name.removesuffix("()")))
                 sentences = _misused(inner, parent, statement, values, in_async)
                 found |= {(sentence, name.removesuffix("()")) for sentence in sentences}
     for name in map(dotted, node.decorator_list) if isinstance(node, FunctionNode) else ():
@@ -111,7 +112,7 @@ def _misuses(statement: Statement, values: Values) -> set[Misuse]:
     return found
 
 
-def _is_indirect(call: ast.Call, values: Values) -> bool:
+def _is_indirect(call: ast.Call, statement: Statement, values: Values) -> bool:
     """What it calls is looked up, or was put aside, by an expression that names an async function."""
     if isinstance(kind := values.kind(dotted(call.func)), Scope) and "__call__" in kind.members:
         return kind.members["__call__"].is_async
@@ -123,7 +124,8 @@ def _is_indirect(call: ast.Call, values: Values) -> bool:
         called = {node.func for node in inner if isinstance(node, ast.Call)}
         found = {f"self.{n.value!s}" if isinstance(n, ast.Constant) else dotted(n) for n in inner if n not in called}
         names += found - {"", *names}
-    return any(values.is_async("call", name) for name in names[1:])
+    awaited = (name for name in names[1:] if name.startswith("self.") and f"await {name}(" in statement.source.text)
+    return any(awaited) or any(values.is_async("call", name) for name in names[1:])
 
 
 def _misused(
@@ -156,6 +158,8 @@ def _misused(
         yield "a queue of asyncio does not raise `{}`"
     if in_async and name == "StopIteration" and any("anext" in s.words for s in statement.clauses()[0].walk()):
         yield "`anext` does not raise `{}`"
+    if in_async and name == "StopIteration" and statement.kind == "raise":
+        yield "`{}` turns into another error in an async function"
     if in_async and values.kind(name) == "threading.local":
         yield "`{}` would be shared by all the sibling's tasks"
     if name in _ASYNC_WORDS and not in_async:

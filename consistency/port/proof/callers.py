@@ -184,9 +184,13 @@ def _constructions(port: Ported) -> Iterator[str]:
         if any(makers) and "__new__" not in port.source.module.top.identifiers:
             yield f"`{cls.name}` is also made without the constructor that would set the new attribute"
         for heir in (heir for heir in module.classes if cls in port.project.lineage(heir)[1:]):
-            if (own := heir.members.get("__init__")) and ".__init__(" not in own.text:
-                if not port.source.module.scope_named_like(own):
+            if (own := heir.members.get("__init__")) and _skips_its_base(own):
+                if not ((ours := port.source.module.scope_named_like(own)) and _skips_its_base(ours)):
                     yield f"`{heir.name}` does not run the constructor that would set the new attribute"
+
+
+def _skips_its_base(constructor: Scope) -> bool:
+    return ".__init__(" not in constructor.text
 
 
 def _fields(cls: Scope) -> list[str]:

@@ -12,7 +12,7 @@ from consistency.port.flow import LOOPS, Order, has_effect, loop_around, order, 
 from consistency.port.proof.place import contradict
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side, calls_of, shared_writes
-from consistency.port.proof.uses import Effect, Path, uses_in
+from consistency.port.proof.uses import CALLED, Effect, Path, Use, uses_in
 from consistency.presence.place import Place
 
 Piece = tuple[Token, Path]  # of a subject
@@ -21,6 +21,7 @@ Piece = tuple[Token, Path]  # of a subject
 def nothing_is_skipped(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         yield from _own_exits(port)
+        yield from _begun_by_helpers(port)
         if port.was_the_same:
             continue
         yield from _new_exits(port) if port.after.name != "__init__" else ()
@@ -84,6 +85,25 @@ def _new_exits(port: Ported) -> Iterator[str]:
             for first, way_out in product(begun[piece], ways_out):
                 if _comes_between(first, way_out, last) and _may_end(last, first, piece[0], now):
                     yield f"`{way_out.brief}` would skip the sibling's own `{last.brief}`, after `{first.brief}`"
+
+
+def _begun_by_helpers(port: Ported) -> Iterator[str]:
+    """The sibling's version of a helper does more to a thing, and the function's later work may be what ends that."""
+    _, ours, _, now = port.sides
+    for way_out in (s for s in port.added.values() if s.kind in EXITS):
+        for first in (s for s in port.after.statements if s.kind == "call" and s.line < way_out.line):
+            if (twin := port.in_source.get(first)) and (theirs := _helper_writes(first, now)):
+                known = {(use.subject, use.action) for use in _helper_writes(twin, ours)}
+                begun = {(u.subject, u.part) for u in theirs if CALLED in u.path and (u.subject, u.action) not in known}
+                for last in (s for s in port.after.statements if begun and s.kind == "call" and not _always_runs(s)):
+                    if begun & _worked_on(last, now) and _comes_between(first, way_out, last):
+                        yield f"`{way_out.brief}` would skip `{last.brief}`, after its own `{first.brief}`"
+
+
+def _helper_writes(statement: Statement, side: Side) -> list[Use]:
+    """In the sibling's names."""
+    helpers = filter(None, map(side.helper, calls_of(statement)))
+    return [use.translated(side.translate) for helper in helpers for use in shared_writes(side.inside(helper))]
 
 
 def _new_loop_exits(port: Ported) -> Iterator[str]:

@@ -8,8 +8,9 @@ from consistency.match.names import are_twins
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Keyword, Token
+from consistency.port.flow import Order, order
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.side import Side
+from consistency.port.proof.side import Side, occurrences_in
 from consistency.port.proof.surroundings import SELF, Linked, callers, own_among, sharers, whole_object_uses
 from consistency.port.proof.uses import TESTED, literal_in, uses_in
 from consistency.presence.flag_states import guard_passes
@@ -23,6 +24,7 @@ def own_users_do_not_mind(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         yield from _done_by_its_caller(port)
         yield from _left_to_its_callers(port)
+        yield from _called_at_another_time(port)
         yield from _nameless_uses(port)
         yield from _implicit_uses(port)
         yield from _refused_arguments(port)
@@ -66,6 +68,27 @@ def _done_by_its_caller(port: Ported) -> Iterator[str]:
     for statement in own_among(port, callers, port.sides.source.subject) if steps else ():
         if statement.key in steps:
             yield f"a caller in the sibling has `{statement.brief}` already, so it would run twice"
+
+
+def _called_at_another_time(port: Ported) -> Iterator[str]:
+    """The callers of both change what the port works on, but on different sides of the call."""
+    _, ours, was, _ = port.sides
+    uses = (use for written, use in port.touches if written.theirs.function is port.after)
+    for subject in dict.fromkeys(u.subject for u in uses if u.subject.is_own_attribute and ours.is_data(u.subject)):
+        theirs = _changes_around_calls(port.translate(subject), was)
+        known = _changes_around_calls(subject, ours) if theirs else {}
+        for (when, action), statement in theirs.items():
+            if (when, action) not in known and any(action == other for _, other in known):
+                yield f"a caller in the sibling has `{statement.brief}` {when.value} the call, unlike the source's"
+
+
+def _changes_around_calls(subject: Token, side: Side) -> dict[tuple[Order, object], Statement]:
+    found: dict[tuple[Order, object], Statement] = {}
+    for scope, call, _ in side.everywhere(side.subject):
+        for _, statement, use in occurrences_in(scope, subject):
+            if use.effect.writes and (when := order(statement, call)) in (Order.BEFORE, Order.AFTER):
+                found[when, use.translated(side.translate).action] = statement
+    return found
 
 
 def _nameless_uses(port: Ported) -> Iterator[str]:

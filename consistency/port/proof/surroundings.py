@@ -48,6 +48,8 @@ def _links(port: Ported) -> Iterator[tuple[Linked, Token]]:
     keeps_state = any(use.effect.writes and not ours.is_local(use.subject) for use in uses)
     if (keeps_state and port.after.name != "__init__") or any(s.kind == "decorator" for s in edited):
         uses += (use for statement in port.source.statements for use in uses_in(statement))
+    conditions = {h for s in edited for h in s.ancestors() if h.kind in ("if", "elif", "while")}
+    uses += (use for condition in conditions for use in uses_in(condition))
     for subject in dict.fromkeys(use.subject for use in uses):
         yield origins, subject
         yield from [(sharers, subject)] * (ours.is_data(subject) and not ours.is_local(subject))

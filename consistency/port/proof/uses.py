@@ -11,7 +11,7 @@ from consistency.outline.effects import only_looks
 from consistency.outline.hops import direct_call
 from consistency.outline.statements import Statement, inner_variables
 from consistency.outline.token_types import Attribute, OwnAttribute, Token, Variable
-from consistency.outline.tokens import dotted, is_log_call, is_text, tokens_of
+from consistency.outline.tokens import dotted, is_text, tokens_of
 
 Translate = Callable[[Token], Token]
 Path = tuple[str, ...]
@@ -144,7 +144,7 @@ def _use(subject: Token, node: ast.AST, parents: dict[ast.AST, ast.AST]) -> Use:
             case ast.Subscript(value=value, slice=key) if value is node:
                 path.append(f"[{literal_in(key)}]")
             case ast.Call(func=function) if function is node:
-                calls += [parent] * bool(path and not only_looks(parent) and not is_log_call(parent))
+                calls += [parent] * bool(path and (_takes_the_next(parent) or not only_looks(parent)))
                 path.append(CALLED)
             case _:
                 break
@@ -157,6 +157,11 @@ def _use(subject: Token, node: ast.AST, parents: dict[ast.AST, ast.AST]) -> Use:
     return Use(
         subject, tuple(path), taker, operand, Effect.ALTERS if alters else Effect.ASKS if calls else Effect.READS
     )
+
+
+def _takes_the_next(call: ast.Call) -> bool:
+    """Without a key, `get` is no lookup: it takes from a queue."""
+    return dotted(call.func).endswith(".get") and not call.args
 
 
 def _taking(node: ast.AST, parent: ast.AST | None) -> tuple[str, str]:

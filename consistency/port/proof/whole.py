@@ -145,11 +145,14 @@ def _does_work(statement: Statement) -> bool:
 def _bases(port: Ported) -> Iterator[str]:
     old, new, theirs = map(_base_names, (port.old_source.owner, port.source.owner, port.cls))
     was = {dotted(node) for statement in port.before.statements for node in statement.nodes}
-    for statement in (*port.added.values(), *port.changed.values()) if new - theirs else ():
-        for name in (dotted(node) for node in statement.nodes if isinstance(node, ast.Attribute)):
+    for statement in (s for s in (*port.added.values(), *port.changed.values()) if "super" in s.words):
+        names = (dotted(node) for node in statement.nodes if isinstance(node, ast.Attribute))
+        for name in (name for name in names if name.startswith("super().")):
             is_known = name in was or port.project.resolve(name, port.after)
-            if name.startswith("super().") and (new - old - theirs or not is_known):
+            if new - old - theirs or (new - theirs and not is_known):
                 yield f"`{name}` rests on a base class that the sibling does not have"
+            elif not is_known and port.sides.source.project.resolve(name, port.source):
+                yield f"nothing shows that the sibling's base class has `{name.removeprefix('super().')}`"
 
 
 def _base_names(cls: Scope | None) -> set[str]:
