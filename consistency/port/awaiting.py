@@ -18,7 +18,7 @@ from consistency.port.text import DeclineError
 from consistency.port.values import Use, Values, bindings
 
 # `x.get()` says nothing about `y.get()`.
-_COMMON_METHODS = frozenset(name for kind in (dict, list, set, str, bytes) for name in dir(kind))
+COMMON_METHODS = frozenset(name for kind in (dict, list, set, str, bytes) for name in dir(kind))
 _AWAITED_TWINS = frozenset(("asyncio.sleep", SYNC_TWINS["asyncio.sleep"]))
 # A call under one of these is used on the spot. One that is passed on may be awaited elsewhere.
 CONSUMERS = (ast.Expr, ast.If, ast.While, ast.Assert, ast.Attribute, ast.Subscript, ast.Compare, ast.BoolOp)
@@ -36,7 +36,7 @@ class Awaiting:
         name = self._name(use, node)
         if use == "call" and name in _AWAITED_TWINS:
             return True
-        if name.startswith(".") and name[1:] in _COMMON_METHODS:  # of a literal
+        if name.startswith(".") and name[1:] in COMMON_METHODS:  # of a literal
             return False
         if (known := self._defined_as(use, name)) is not None:
             return known
@@ -46,7 +46,7 @@ class Awaiting:
         if in_source is not None:
             return in_source
         owner, _, method = name.rpartition(".")
-        if owner and method not in _COMMON_METHODS:
+        if owner and method not in COMMON_METHODS:
             for answers in (seen[use, f".{method}"], self._definitions(method) if use == "call" else set()):
                 if len(answers) == 1:
                     return True in answers
@@ -81,7 +81,7 @@ class Awaiting:
 
     @cached_property
     def _habits(self) -> "_Habits":
-        return _habits_of(self._pairing.target.module)
+        return habits_of(self._pairing.target.module)
 
     def _defined_as(self, use: Use, name: str) -> bool | None:
         helper = self._pairing.target_class if name.startswith("self.") else None, name.removesuffix("()")
@@ -161,4 +161,4 @@ class _Habits:
             self.uses[key].add(is_async)
 
 
-_habits_of = lru_cache(maxsize=4)(_Habits)
+habits_of = lru_cache(maxsize=4)(_Habits)

@@ -1,12 +1,9 @@
 """Plans one change in one file, whole or not at all."""
 
-import ast
-import re
 from collections import defaultdict
 
 from consistency.match.case import Case
 from consistency.match.diff import Action
-from consistency.match.names import name_parts
 from consistency.match.pairing import Pairing
 from consistency.outline.guards import is_guard
 from consistency.outline.module import Scope
@@ -46,17 +43,7 @@ def plan_change(cases: list[Case], draft: Draft) -> list[str]:
         for name in sorted(word for word in case.edit.lost_words if word.is_variable):
             if name in before and name not in after:
                 drop_if_unused(draft, name, case.pairing.siblings.project)
-    labels = sorted({word for case in cases for word in _source_labels(case)})
-    return remarks + [f"Its text says `{word}`, which may mean the source." for word in labels]
-
-
-def _source_labels(case: Case) -> set[str]:
-    """Prose is not translated. These words of the source's class name are in new text, and not in the sibling."""
-    owner, statements = case.edit.holder.owner, case.edit.news if case.action is Action.ADD else []
-    texts = (str(node.value) for statement in statements for node in statement.nodes if isinstance(node, ast.Constant))
-    words = {word for text in texts for word in re.findall(r"\b[A-Z][A-Za-z]+\b", text)}
-    own = name_parts(owner.name) if owner else ()
-    return {word for word in words if word.lower() in own and word not in case.target.module.source.text}
+    return remarks
 
 
 def _is_first(case: Case, draft: Draft) -> bool:

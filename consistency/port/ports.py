@@ -8,7 +8,7 @@ from typing import NamedTuple
 from consistency.findings import Finding, Verdict
 from consistency.match.case import Case, Judgement
 from consistency.match.changes import Change
-from consistency.match.diff import Action, ScopeDiff
+from consistency.match.diff import Action, Edit, ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
 from consistency.match.pairing import Pairing, Siblings
@@ -20,6 +20,7 @@ from consistency.outline.statements import Statement
 from consistency.patch import FileEdit
 from consistency.port.change import plan_change
 from consistency.port.draft import Draft
+from consistency.port.partners import missing_partners
 from consistency.port.proof import objection
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.surroundings import exact_ports
@@ -98,7 +99,7 @@ class Ports:
             if port_key(finding) not in reasons:
                 cases = self._cases[finding.id]
                 files[cases[0].target.module][port_key(finding)] += cases
-        plans = [_FilePlan(module, changes, self._lacking) for module, changes in files.items()]
+        plans = [self._plan_file(module, changes) for module, changes in files.items()]
         reasons |= {key: reason for plan in plans for key, reason in plan.reasons.items()}
         done = {key: plan for plan in plans for key in plan.remarks}
         outcomes = {
@@ -109,6 +110,23 @@ class Ports:
         same = {port.pairing for port in proved if port.is_final}
         final = {finding.id for finding in offered if self._cases[finding.id][0].pairing in same}
         return Plan([outcomes.get(f.id, f) for f in findings], sorted(p.edit for p in plans if p.edit), final)
+
+    def _plan_file(self, module: Module, changes: dict[PortKey, list[Case]]) -> "_FilePlan":
+        """A change that is declined takes along those that may need it."""
+        reasons: dict[PortKey, str] = {}
+        while True:
+            plan = _FilePlan(module, changes, self._lacking)
+            plan.reasons |= reasons
+            edits = {case.edit for key in plan.remarks for case in changes[key]}
+            alone = {key: reason for key in plan.remarks if (reason := self._missing_partner(changes[key], edits))}
+            if not alone:
+                return plan
+            reasons = plan.reasons | alone
+            changes = {key: changes[key] for key in plan.remarks if key not in alone}
+
+    def _missing_partner(self, cases: list[Case], ported: set[Edit]) -> str | None:
+        lacking = self._lacking.get(cases[0].pairing.siblings, ())
+        return next(missing_partners((c.edit for c in cases), (j for j in lacking if j.edit not in ported)), None)
 
     def _is_copied_guard(self, finding: Finding) -> bool:
         """These go last: the flag that they read may come with another port."""

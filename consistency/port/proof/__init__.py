@@ -15,13 +15,16 @@ from consistency.port.proof import (
     arms,
     asynchrony,
     callers,
+    customs,
     errors,
     exits,
     expressions,
     helpers,
+    interference,
     meanings,
     names,
     neighbours,
+    own_functions,
     own_users,
     place,
     rest,
@@ -54,6 +57,9 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     rest.nothing_else_moved,
     arms.same_cases,
     neighbours.one_place_only,
+    customs.customs_agree,
+    interference.own_code_is_independent,
+    own_functions.own_functions_do_not_mind,
 )
 
 

@@ -73,7 +73,7 @@ def _other_share(ours: Statement, theirs: Statement, port: Ported) -> Iterator[s
     """The sibling splits the arm's cases among several, or leaves to it those of another."""
     lacking = {token for token in port.tokens(ours) if token.is_word} - theirs.words
     for arm in filter(port.is_own, _arms(theirs)):
-        if lacking & arm.words:
+        if lacking & arm.words or (ours.kind == "else" == theirs.kind and not always_leaves(arm)):
             yield f"the sibling's own `{arm.brief}` takes some of the cases of `{ours.brief}`"
     if ours.kind != "else" != theirs.kind:
         if _alternatives(port.source_reach.step(ours)) < _alternatives(port.reach.step(theirs)):
@@ -117,13 +117,16 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
         for other in (s for s in theirs.fellows if s.kind == "if" and s not in arms and port.is_own(s)):
             if not is_guard(other) and _chosen_by(other) & _chosen_by(arms[0]):
                 yield f"the new `else` would also get the cases of the sibling's own `{other.brief}`"
+    for other in (s for s in port.own if s.kind == "match" and s.line < theirs.line and not is_guard(theirs)):
+        if names_in(other) & _chosen_by(theirs) and theirs.kind == "if" and other not in theirs.ancestors():
+            yield f"`{theirs.brief}` may belong in the sibling's own `{other.brief}`"
     for arm in (arm for arm in arms if arm.line > theirs.line and port.is_own(arm)):
         if _ranges(theirs) & names_in(arm):
             yield f"`{theirs.brief}` may take cases away from the sibling's own `{arm.brief}`"
     for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
         if twin := port.in_source.get(arm):
             tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))
-            differs = theirs.kind == "else" and tests[0] != tests[1]
+            differs = tests[0] != tests[1] and (theirs.kind == "else" or not _picks_a_value(arm))
         elif is_case:
             differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
         else:
@@ -131,6 +134,13 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
             differs = any(not _lets_through(arm, name, theirs) for name in _ranges(arm) & asked)
         if differs:
             yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
+
+
+def _picks_a_value(arm: Statement) -> bool:
+    match arm.parts:
+        case [ast.Compare(ops=[ast.Eq() | ast.Is()])] | [ast.MatchValue() | ast.MatchSingleton()]:
+            return True
+    return False
 
 
 def _lets_through(arm: Statement, name: Token, later: Statement) -> bool:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from consistency.match.names import name_parts
 from consistency.outline.guards import guard_helper
 from consistency.outline.hops import direct_call
-from consistency.outline.module import Scope
+from consistency.outline.module import Module, Scope
 from consistency.outline.statements import FunctionNode, Statement, expression_nodes
 from consistency.outline.token_types import Variable
 from consistency.outline.tokens import dotted
 from consistency.outline.waits import WAITS, blocks_event_loop
-from consistency.port.awaiting import CONSUMERS
+from consistency.port.awaiting import COMMON_METHODS, CONSUMERS, habits_of
 from consistency.port.flow import definition_around, own_statements, result_of
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
@@ -36,10 +36,43 @@ def used_as_it_is(result: Result) -> Iterator[str]:
                     excused = {sentence for sentence, _ in _misuses(statement, ours.values)}
                     yield from (sentence.format(name) for sentence, name in sorted(found) if sentence not in excused)
             yield from _lost_awaits(port)
+            yield from _unproven_plain_uses(port)
             yield from _decorators(port)
             yield from _handed_on(port)
             yield from _put_off(port)
             yield from _mixed_tables(port)
+
+
+def _unproven_plain_uses(port: Ported) -> Iterator[str]:
+    """What the sibling alone awaits elsewhere is taken for async, until its definition or a plain use shows otherwise."""
+    for ours, statement, theirs, twin, earlier in port.written:
+        if found := _suspects(twin, theirs, port.before.module) - _suspects(earlier, theirs, port.before.module):
+            if not _suspects(statement, ours, ours.function.module):
+                yield f"the sibling uses `{min(found)}` asynchronously, and `{twin.brief}` would not"
+
+
+def _suspects(statement: Statement | None, side: Side, module: Module) -> set[str]:
+    found, seen = set(), habits_of(module).uses
+    nodes = statement.nodes if statement else []
+    parents = {child: parent for parent in nodes for child in ast.iter_child_nodes(parent)}
+    awaited = {inner for node in nodes if isinstance(node, ast.Await) for inner in (node.value, direct_call(node))}
+    hopped = {call.func for call in map(direct_call, nodes) if call}
+    for node in (node for node in nodes if isinstance(node, ast.Name | ast.Attribute) and node not in hopped):
+        name, parent = dotted(node), parents.get(node)
+        owner, _, method = name.rpartition(".")
+        if getattr(parent, "func", None) is not node:
+            is_taken = isinstance(parent, ast.Call | ast.keyword | ast.Starred)
+            is_suspect = is_taken and (seen["call", name] == {True} or seen["for", name] == {True})
+        elif parent in awaited or side.values.is_async("call", name) is not None or False in seen["call", name]:
+            is_suspect = False
+        elif method == "closing" or name == "closing":
+            is_suspect = side.function.is_async
+        else:
+            is_object = owner not in ("", "self") and owner not in module.top.imports and method not in COMMON_METHODS
+            answers = seen["on", owner] | seen["on", f"self.{owner}"] | seen["call", f".{method}"]
+            is_suspect = is_object and True in answers and False not in seen["call", f".{method}"]
+        found |= {name} if is_suspect else set()
+    return found
 
 
 def _generators(port: Ported) -> Iterator[str]:

@@ -45,7 +45,7 @@ def _misfits(statement: Statement, side: Side) -> set[str]:
                 len(call.args) > len(fields) or {k.arg for k in call.keywords} - {None, *fields}
             ):
                 found.add(name)
-        if isinstance(callee, Scope) and callee.is_class and not base_names(callee):
+        if isinstance(callee, Scope) and callee.is_class:
             callee = callee.members.get("__init__")
         if isinstance(callee, Scope) and _is_plain(callee) and _bind(callee, call) is None:
             found.add(name)

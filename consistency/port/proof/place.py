@@ -209,6 +209,8 @@ def _out_of_order(
     """Distant work on other things may come in the sibling's own order, unless a guard is between."""
     new = [inner for inner in ours.walk() if inner in port.added or inner is ours]
     acts, words = _acts(ours, port), {name for inner in new for name in names_in(inner)}
+    helpers = (helper for inner in new for helper in port.sides.source.helpers_run_by(inner))
+    shared = {word for helper in helpers for word in helper.words if word.is_own_attribute}
     beside = [next((s for s in side(site) if s not in port.added), None) for side in (earlier, later)]
     for anchor, twin in anchors:
         is_level = anchor.parent is site.parent and twin.parent is theirs.parent
@@ -219,7 +221,12 @@ def _out_of_order(
         guard, work = (anchor, ours) if wanted is Order.AFTER else (ours, anchor)
         is_near = anchor in beside or words & names_in(anchor) or Order.APART in (wanted, found)
         matters = acts and has_effect(anchor) and (is_near or (is_guard(guard) and not is_guard(work)))
-        if matters or any(are_tied(inner, anchor) for inner in new) or words & changed_by(anchor, port.sides.source):
+        if (
+            matters
+            or any(are_tied(inner, anchor) for inner in new)
+            or (words | shared) & changed_by(anchor, port.sides.source)
+            or shared & anchor.assigned
+        ):
             yield f"`{theirs.brief}` would run {found.value} `{twin.brief}`, and in the source runs {wanted.value} it"
 
 

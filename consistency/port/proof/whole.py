@@ -220,13 +220,20 @@ def _reentries(holder: Scope, port: Ported) -> set[tuple[str, str]]:
     }
 
 
+def _in_another_arm(edited: Statement, port: Ported) -> Statement | None:
+    """A statement of the sibling's own that makes the same calls, instead of this one."""
+    called = [dotted(call.func) for call in calls_in(edited)]
+    alike = (s for s in port.own if called and [dotted(call.func) for call in calls_in(s)] == called)
+    return next((s for s in alike if order(port.earlier[s], edited) is Order.APART), None)
+
+
 def _other_copies(port: Ported) -> Iterator[str]:
     """Where the sibling repeats the edited code in a branch of its own, the port would mend just one."""
     own = {statement.key: statement for statement in port.own if _does_work(statement) or statement.kind == "return"}
     for case in port.cases:
         ours, theirs = case.edit.site, port.twins.get(case.edit.statement)
         if case.action in (Action.CHANGE, Action.REMOVE) and case.theirs and len(case.theirs.words) > 1:
-            if copy := own.get(case.theirs.key):
+            if copy := own.get(case.theirs.key) or _in_another_arm(case.theirs, port):
                 yield f"the sibling has `{copy.brief}` twice, and the source's change says nothing of the second"
         elif case.action is Action.ADD and theirs and not case.edit.in_signature and not is_log(ours):
             for side in (earlier, later):

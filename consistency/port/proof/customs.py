@@ -1,0 +1,137 @@
+"""Part of condition 2: the port brings nothing in which the two are known to differ.
+
+Where both have a statement and word it differently, each follows a custom of its own: a label, a limit, a unit, a kind
+of key. New code follows the source's. So it must not hold a literal, or use a subject, that such a difference is about.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from consistency.match.members import MemberCode
+from consistency.match.names import name_parts
+from consistency.outline.guards import is_log
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
+from consistency.outline.token_types import Attribute, Token
+from consistency.outline.tokens import is_text, tokens_of
+from consistency.port.proof.result import Ported, Result, Written
+from consistency.port.proof.uses import CALLED, Effect, Translate, Use, literal_in, subject_of, uses_in
+from consistency.port.proof.versions import Version, Versions, versions_in
+
+_PIECE = re.compile(r"%s|[^\W_]+|[^\w\s]")
+_SWAP = 2  # pieces: a longer difference is another sentence
+_NUMBERS, _KEYS, _ITEMS = "numbers", "keys", "items"
+
+
+def customs_agree(result: Result) -> Iterator[str]:
+    for port in result.scopes:
+        for written in port.written:
+            known = pieces_of(written.earlier.nodes) if written.earlier else []
+            for piece in (piece for piece in dict.fromkeys(pieces_of(written.twin.nodes)) if piece not in known):
+                if other := _in_its_stead(piece, Versions.of(port.pairing.siblings)):
+                    yield f"its text has `{piece}`, where the sibling has `{other}`"
+        for written, use in port.touches:
+            if use.effect is not Effect.SETS and not is_log(written.twin):
+                for version in _used_otherwise(written, use, port):
+                    yield f"the two differ in how they use `{use.subject}`: the sibling has `{version.theirs.brief}`"
+
+
+def pieces_of(nodes: Iterable[ast.AST]) -> list[str]:
+    """The words and numbers of the literals, in their order. Any code has a 0 or a 1."""
+    constants = sorted((n for n in nodes if isinstance(n, ast.Constant)), key=lambda n: (n.lineno, n.col_offset))
+    values = (n.value.decode("latin-1") if isinstance(n.value, bytes) else n.value for n in constants)
+    return [piece for value in values if value not in (None, ..., 0, 1) for piece in _pieces(str(value))]
+
+
+def _pieces(text: str) -> list[str]:
+    return [text] if text.isspace() else _PIECE.findall(text.lower())
+
+
+def _in_its_stead(piece: str, versions: Versions) -> str | None:
+    """What the sibling says where the source has that piece, if the sibling never says that itself."""
+    if piece.isalnum() and piece not in f"{versions.ours.path} {versions.ours.module.source.text}".lower():
+        return None
+    if piece in _all_pieces(versions.theirs):
+        return None
+    pairs = [(pieces_of(v.ours.nodes), pieces_of(v.theirs.nodes)) for v in versions.with_text(piece * piece.isalnum())]
+    pairs += (pair for twins in versions.twins.items() for pair in zip(*map(_labels, twins), strict=True))
+    for ours, theirs in (pair for pair in pairs if piece in pair[0]):
+        for action, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs).get_opcodes():
+            if action == "replace" and piece in ours[start:end] and end - start <= _SWAP:
+                return " ".join(theirs[other_start:other_end][:_SWAP])
+    return None
+
+
+@lru_cache(maxsize=4)
+def _all_pieces(member: MemberCode) -> frozenset[str]:
+    named = (piece for scope in member.scopes() for piece in _labels(scope)[0])
+    return frozenset((*named, *(piece for root in member.roots.values() for piece in pieces_of(ast.walk(root.node)))))
+
+
+def _labels(scope: Scope) -> tuple[list[str], list[str]]:
+    """What it calls itself: by its name, and at the top of its docstring."""
+    first = next(iter(scope.statement.children), None)
+    summary = first.text.strip("\"' \n").partition("\n")[0] if first and first.kind == "doc" else ""
+    name = scope.name or scope.module.path.removesuffix(".py")
+    return [part for part in name_parts(name) if len(part) > 1 and not scope.is_function], _pieces(summary)
+
+
+def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Version]:
+    subject, side = use.subject, written.ours
+    if side.is_local(subject):
+        versions = versions_in(port.pairing) if side.function is port.source else iter(())
+    else:
+        versions = Versions.of(port.pairing.siblings).with_text(subject)
+    for version in versions if subject != "self" else ():
+        ours, theirs, translate = version
+        alike = (other for other in uses_in(ours) if other.subject == subject and other.effect is not Effect.SETS)
+        if any(
+            other.overlaps(use) and (other.part[:1] == use.part[:1] or not other.part) for other in alike
+        ) and not is_log(ours):
+            if (name := translate(subject)) not in theirs.words:
+                yield from [version] * _is_swapped(subject, version)
+            elif side.is_data(subject):
+                mine, others = _company(ours, subject, translate), _company(theirs, name, lambda token: token)
+                passes_text = any(map(is_text, written.twin.nodes)) or any(
+                    type(getattr(n, "value", 0)) is bytes for n in written.twin.nodes
+                )
+                method = (
+                    translate(use.path[0])
+                    if passes_text and use.path[1:2] == (CALLED,) and isinstance(use.path[0], Token)
+                    else ""
+                )
+                if mine.get(_NUMBERS) != others.get(_NUMBERS) and not use.path:
+                    yield version
+                if any(mine[role] != others[role] for role in {_KEYS, _ITEMS, method} & mine.keys() & others.keys()):
+                    yield version
+
+
+def _is_swapped(subject: Token, version: Version) -> bool:
+    """The sibling has another name in its place, and the rest as it is."""
+    ours, theirs = list(map(version.translate, version.ours.tokens)), version.theirs.tokens
+    swaps = {(a, b.is_name) for a, b in zip(ours, theirs, strict=False) if a != b}
+    return len(ours) == len(theirs) and swaps == {(version.translate(subject), True)}
+
+
+def _company(statement: Statement, subject: Token, translate: Translate) -> dict[str, set[Hashable]]:
+    """What the subject is worked out with, looked up by, or given. Each method's arguments go by its name."""
+    found: dict[str, set[Hashable]] = defaultdict(set)
+    for node in (statement.node, *statement.nodes):
+        role, parts = "", list[ast.expr]()
+        match node:
+            case ast.BinOp(left, operator, right) if subject in map(subject_of, (left, right)):
+                found[_NUMBERS].add((type(operator), *filter(str.isdigit, pieces_of((left, right)))))
+            case ast.Assign([ast.Subscript(table)], value) if subject_of(table) == subject:
+                role, parts = _ITEMS, [value]
+            case ast.Subscript(table, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [table]):
+                role, parts = _KEYS, [key] * (subject_of(table) == subject and not literal_in(key))
+            case ast.Call(ast.Attribute(holder, method), arguments) if subject_of(holder) == subject:
+                role, parts = translate(Attribute.of(method)), arguments
+        if parts:
+            tokens = map(translate, tokens_of(*parts))
+            found[role].add(tuple(t for t in tokens if role in (_KEYS, _ITEMS) or not t.is_variable))
+    return found

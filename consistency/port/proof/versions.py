@@ -1,0 +1,66 @@
+"""The two siblings as they were before the change, statement beside statement."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from consistency.match.diff import ScopeDiff
+from consistency.match.member_diff import MemberDiff
+from consistency.match.pairing import Pairing, Siblings
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
+from consistency.port.proof.uses import Translate
+
+_KNOWN = WeakKeyDictionary[Siblings, "Versions"]()
+
+
+class Version(NamedTuple):
+    """One statement, as each of the two has it."""
+
+    ours: Statement
+    theirs: Statement
+    translate: Translate
+
+
+class Versions:
+    """Functions are aligned only when asked about, and only where their lines differ."""
+
+    def __init__(self, siblings: Siblings) -> None:
+        self.ours, self.theirs = siblings.source.old, siblings.target.old
+        self._siblings = Siblings(*(MemberDiff(m, m, []) for m in (self.ours, self.theirs)), siblings.aliases)
+        self._pairings: dict[Scope, Pairing] = {}
+
+    @classmethod
+    def of(cls, siblings: Siblings) -> "Versions":
+        return _KNOWN.get(siblings) or _KNOWN.setdefault(siblings, cls(siblings))
+
+    @cached_property
+    def twins(self) -> dict[Scope, Scope]:
+        return {scope: twin for scope in self.ours.scopes() if (twin := self._siblings.counterparts.of(scope))}
+
+    @cached_property
+    def own_functions(self) -> list[Scope]:
+        """The sibling's."""
+        paired = set(self.twins.values())
+        return [scope for scope in self.theirs.scopes() if scope.is_function and scope not in paired]
+
+    def with_text(self, text: str) -> Iterator[Version]:
+        """At least those that the two spell differently, of the source's statements with that text in any case."""
+        for ours, theirs in self.twins.items():
+            if (lines := _lines_with(text, ours)) and lines != _lines_with(text, theirs):
+                if ours not in self._pairings:
+                    self._pairings[ours] = self._siblings.pairing(ScopeDiff(ours, ours), theirs)
+                pairing = self._pairings[ours]
+                yield from (found for found in versions_in(pairing) if text.lower() in found.ours.text.lower())
+
+
+def versions_in(pairing: Pairing) -> Iterator[Version]:
+    old, forward = pairing.diff.old, pairing.from_old.forward
+    return (Version(s, forward[s], pairing.translate) for s in (*old.parameters, *old.statements) if s in forward)
+
+
+def _lines_with(text: str, scope: Scope) -> list[str]:
+    whole = scope.text if scope.is_function else "\n".join(statement.text for statement in scope.statements)
+    lines = whole.lower().split("\n") if text.lower() in whole.lower() else []
+    return [line.replace("await ", "").strip() for line in lines if text.lower() in line]
