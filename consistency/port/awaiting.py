@@ -43,9 +43,9 @@ class Awaiting:
         seen = self._habits.uses
         if len(seen[use, name]) == 1:
             return True in seen[use, name]
-        if in_source is not None:
-            return in_source
         owner, _, method = name.rpartition(".")
+        if in_source is not None:
+            return in_source and not (use == "call" and self._is_plain_there(owner, node))
         if owner and method not in COMMON_METHODS:
             for answers in (seen[use, f".{method}"], self._definitions(method) if use == "call" else set()):
                 if len(answers) == 1:
@@ -57,6 +57,16 @@ class Awaiting:
         if len(answers) > 1 or (True in answers and use != "call" and isinstance(node, ast.Call)):
             raise DeclineError(f"nothing shows whether `{name.removesuffix('()')}` is async in the sibling")
         return use == "call" and True in answers
+
+    def _is_plain_there(self, owner: str, call: ast.expr) -> bool:
+        """The sibling awaits no call on that object, though it makes one that the source awaits."""
+        ours = dotted(getattr(call, "func", call)).rpartition(".")[0]
+        known, seen = habits_of(self._pairing.diff.old.module).uses, self._habits.uses
+        awaited = [
+            name for use, name in known if use == "call" and name.startswith(f"{ours}.") and True in known[use, name]
+        ]
+        is_called = any(seen["call", owner + name.removeprefix(ours)] == {False} for name in awaited)
+        return owner not in ("", "self") and seen["on", owner] == {False} and is_called
 
     def resolves_to_coroutine(self, node: ast.expr) -> bool | None:
         return self._defined_as("call", self._name("call", node)) if isinstance(node, ast.Call) else None

@@ -8,91 +8,85 @@ from consistency.match.case import Judgement
 from consistency.match.diff import Action, Edit
 from consistency.outline.guards import flag_written, is_log
 from consistency.outline.statements import Statement
-from consistency.port.flow import result_of
+from consistency.outline.token_types import Token
 from consistency.port.proof.uses import STORED, Effect, Use, uses_in
 
 
 def missing_partners(ported: Iterable[Edit], left: Iterable[Judgement]) -> Iterator[str]:
-    """`left` are the edits that the sibling lacks and does not get."""
-    others = [other for other in left if not is_log(other.edit.statement) and not flag_written(other.edit.statement)]
+    """`left` are the edits that the sibling lacks and does not get. A flag's transitions each go where they can."""
+    others = [other for other in left if not (is_log(other.edit.statement) or flag_written(other.edit.statement))]
     for edit in (edit for edit in ported if others and not is_log(edit.statement)):
         for other in others:
-            if _go_together(edit, other.edit, other.verdict is not Verdict.FOREIGN):
+            applies = other.verdict is not Verdict.FOREIGN
+            if _needs(edit, other.edit) or (applies and _may_go_together(edit, other.edit)):
                 yield f"it may go together with `{other.edit.statement.brief}`, which is not ported"
 
 
-def _go_together(edit: Edit, other: Edit, applies: bool) -> bool:
-    if _supplies(other, edit):
+def _needs(edit: Edit, other: Edit) -> bool:
+    """The other takes the place of what it removes, or brings the key or the option that it reads."""
+    if edit.action is Action.REMOVE and other.news and edit.hunk == other.hunk:
         return True
-    if edit.diff is other.diff:
-        takes_its_place = edit.action is Action.REMOVE and other.news and edit.hunk == other.hunk
-        return bool(takes_its_place) or (applies and _work_on_one_thing(edit, other))
-    return applies and (
-        _work_on_one_thing(edit, other)
-        or _moves_across_a_call(edit, other)
-        or _moves_across_a_call(other, edit)
-        or _changes_a_format(edit, other)
-        or _changes_a_format(other, edit)
-    )
+    read = {word.name for word in edit.gained_words if word.is_text or word.is_attribute}
+    given = {word.name.lstrip("-").replace("-", "_") for word in other.gained_words if word.is_text}
+    is_a_test = other.statement.kind in ("if", "elif", "assert", "raise")
+    return not is_a_test and any(_is_new_key(word, other) for word in read & given)
+
+
+def _is_new_key(word: str, edit: Edit) -> bool:
+    return word.isidentifier() and not re.search(rf"[.\"']{word}\b", edit.diff.old.module.source.text)
+
+
+def _may_go_together(edit: Edit, other: Edit) -> bool:
+    if _share_a_subject(edit, other):
+        return True
+    if edit.diff is other.diff or not (edit.olds and other.olds) or edit.delta == other.delta:
+        return False
+    return any(_calls(a, b) or _feeds(a, b) for a, b in ((edit, other), (other, edit))) or _share_a_format(edit, other)
 
 
 def _uses(statements: Iterable[Statement]) -> list[Use]:
     return [use for statement in statements if not is_log(statement) for use in uses_in(statement)]
 
 
-def _work_on_one_thing(edit: Edit, other: Edit) -> bool:
+def _share_a_subject(edit: Edit, other: Edit) -> bool:
+    """One sets what the other uses. Within a function, a method's call counts too."""
+    is_near = edit.diff is other.diff
     ours, theirs = (_uses((*e.olds, *e.news)) for e in (edit, other))
     return any(
-        a.subject == b.subject
-        and a.overlaps(b)
-        and any(
-            u.effect is Effect.SETS or u.taker == STORED or (u.effect.writes and edit.diff is other.diff)
-            for u in (a, b)
-        )
+        use.effect is Effect.SETS or use.taker == STORED or (is_near and use.effect.writes)
         for a in ours
-        if a.subject.is_own_attribute or (edit.diff is other.diff and a.subject in edit.holder.bound)
+        if a.subject.is_own_attribute or (is_near and a.subject in edit.holder.bound)
         for b in theirs
+        if a.subject == b.subject and a.overlaps(b)
+        for use in (a, b)
     )
 
 
-def _supplies(other: Edit, edit: Edit) -> bool:
-    """It brings the key or the option that the edit reads."""
-    read = {word.name for word in edit.gained_words if word.is_text or word.is_attribute}
-    given = {word.name.lstrip("-").replace("-", "_") for word in other.gained_words if word.is_text}
-    is_reader = other.statement.kind in ("if", "elif", "assert", "raise")
-    return not is_reader and any(
-        word.isidentifier() and word not in other.diff.old.module.source.text for word in read & given
-    )
+def _calls(caller: Edit, callee: Edit) -> bool:
+    """What the one no longer does may be made up for by the other."""
+    holder = callee.holder
+    name = holder.name if holder.name != "__init__" or not holder.owner else holder.owner.name
+    return holder.is_function and any(word.name == name for word in caller.holder.words if word.is_name)
 
 
-def _moves_across_a_call(caller: Edit, callee: Edit) -> bool:
-    """What the one no longer does, or does anew, may be made up for by the other."""
-    calls = callee.holder.is_function and callee.holder.naming.tokens[1] in caller.holder.words
-    return calls and callee.action is Action.CHANGE and bool(result_of(callee.statement)) and bool(caller.olds)
-
-
-def _changes_a_format(writer: Edit, reader: Edit) -> bool:
+def _feeds(writer: Edit, reader: Edit) -> bool:
     """One changes what goes into an attribute, and the other what is done with what comes out."""
-    if not (writer.action is reader.action is Action.CHANGE):
-        return False
-    texts = [{word for word in edit.gained_words if word.is_text} for edit in (writer, reader)]
-    calls = [{use for use in uses_in(edit.statement) if use.effect is Effect.ALTERS} for edit in (writer, reader)]
-    known = writer.diff.old.module.source.text
-    is_new_key = any(
-        text.name.isidentifier() and not re.search(rf"[\"']{text.name}[\"']", known) for text in texts[0] & texts[1]
-    )
-    if is_new_key or (all(texts) and calls[0] & calls[1]):
-        return writer.delta != reader.delta
-    stored = {u.subject for u in _uses(_fed_by(writer)) if u.effect.writes and u.subject.is_own_attribute}
-    return any(use.subject in stored and not use.effect.writes for use in _uses(_feeding(reader)))
+    statements = [s for s in writer.holder.statements if s is writer.statement or s.words & writer.statement.assigned]
+    altered = {use.subject for use in _uses(statements) if use.effect.writes}
+    aliased = (s for s in writer.holder.statements if s.assigned & altered and s is not writer.statement)
+    stored = {name for name in (*altered, *(use.subject for use in _uses(aliased))) if name.is_own_attribute}
+    return not stored.isdisjoint(_sources(reader))
 
 
-def _fed_by(edit: Edit) -> list[Statement]:
-    return [edit.statement, *(s for s in edit.holder.statements if s.words & edit.statement.assigned)]
-
-
-def _feeding(edit: Edit) -> list[Statement]:
-    found = [edit.statement]
+def _sources(edit: Edit) -> set[Token]:
+    """What its statement reads, also through variables."""
+    words = set(edit.statement.words)
     for statement in reversed([s for s in edit.holder.statements if s.line < edit.statement.line]):
-        found += [statement] * any(name.is_variable and name in s.words for name in statement.assigned for s in found)
-    return found
+        words |= statement.words if any(name.is_variable and name in words for name in statement.assigned) else set()
+    return words
+
+
+def _share_a_format(edit: Edit, other: Edit) -> bool:
+    """Both change the text that they pass to one method."""
+    calls = [{use for use in uses_in(e.statement) if use.effect is Effect.ALTERS} for e in (edit, other)]
+    return all(any(word.is_text for word in e.gained_words) for e in (edit, other)) and bool(calls[0] & calls[1])

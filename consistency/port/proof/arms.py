@@ -9,6 +9,7 @@ from consistency.outline.statements import INERT, SIGNATURE, Statement
 from consistency.outline.token_types import Token
 from consistency.port.flow import always_leaves
 from consistency.port.placement import earlier
+from consistency.port.proof.control import picks_a_value
 from consistency.port.proof.place import blocks_around, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.uses import TESTED, uses_in
@@ -73,7 +74,7 @@ def _other_share(ours: Statement, theirs: Statement, port: Ported) -> Iterator[s
     """The sibling splits the arm's cases among several, or leaves to it those of another."""
     lacking = {token for token in port.tokens(ours) if token.is_word} - theirs.words
     for arm in filter(port.is_own, _arms(theirs)):
-        if lacking & arm.words or (ours.kind == "else" == theirs.kind and not always_leaves(arm)):
+        if lacking & arm.words:
             yield f"the sibling's own `{arm.brief}` takes some of the cases of `{ours.brief}`"
     if ours.kind != "else" != theirs.kind:
         if _alternatives(port.source_reach.step(ours)) < _alternatives(port.reach.step(theirs)):
@@ -126,7 +127,7 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
     for arm in (arm for arm in arms if arm.line < theirs.line and arm not in port.identical):
         if twin := port.in_source.get(arm):
             tests = branch_tests(port.source_reach.step(twin)), branch_tests(port.reach.step(arm))
-            differs = tests[0] != tests[1] and (theirs.kind == "else" or not _picks_a_value(arm))
+            differs = tests[0] != tests[1] and (theirs.kind == "else" or not picks_a_value(arm))
         elif is_case:
             differs = not isinstance(arm.parts[0], ast.MatchValue | ast.MatchSingleton)
         else:
@@ -134,13 +135,6 @@ def _after_other_arms(theirs: Statement, port: Ported) -> Iterator[str]:
             differs = any(not _lets_through(arm, name, theirs) for name in _ranges(arm) & asked)
         if differs:
             yield f"`{theirs.brief}` would get other cases than in the source, after the sibling's `{arm.brief}`"
-
-
-def _picks_a_value(arm: Statement) -> bool:
-    match arm.parts:
-        case [ast.Compare(ops=[ast.Eq() | ast.Is()])] | [ast.MatchValue() | ast.MatchSingleton()]:
-            return True
-    return False
 
 
 def _lets_through(arm: Statement, name: Token, later: Statement) -> bool:

@@ -16,15 +16,16 @@ from consistency.match.names import name_parts
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
-from consistency.outline.token_types import Attribute, Token
+from consistency.outline.token_types import Attribute, Keyword, Token
 from consistency.outline.tokens import is_text, tokens_of
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.uses import CALLED, Effect, Translate, Use, literal_in, subject_of, uses_in
 from consistency.port.proof.versions import Version, Versions, versions_in
 
 _PIECE = re.compile(r"%s|[^\W_]+|[^\w\s]")
+_BYTES = re.compile(r"\bb[\"']")
 _SWAP = 2  # pieces: a longer difference is another sentence
-_NUMBERS, _KEYS, _ITEMS = "numbers", "keys", "items"
+_NUMBERS, _KEYS, _ITEMS, _LABELS = "numbers", "keys", "items", "labels"
 
 
 def customs_agree(result: Result) -> Iterator[str]:
@@ -34,10 +35,28 @@ def customs_agree(result: Result) -> Iterator[str]:
             for piece in (piece for piece in dict.fromkeys(pieces_of(written.twin.nodes)) if piece not in known):
                 if other := _in_its_stead(piece, Versions.of(port.pairing.siblings)):
                     yield f"its text has `{piece}`, where the sibling has `{other}`"
+            yield from _other_text_type(written, port)
         for written, use in port.touches:
             if use.effect is not Effect.SETS and not is_log(written.twin):
                 for version in _used_otherwise(written, use, port):
                     yield f"the two differ in how they use `{use.subject}`: the sibling has `{version.theirs.brief}`"
+
+
+def _other_text_type(written: Written, port: Ported) -> Iterator[str]:
+    """The one works with bytes where the other works with text."""
+    known = written.earlier.words if written.earlier else frozenset()
+    operands = (
+        child
+        for node in written.twin.nodes
+        if isinstance(node, ast.BinOp | ast.Compare) or isinstance(getattr(node, "func", None), ast.Attribute)
+        for child in ast.iter_child_nodes(node)
+    )
+    kinds = {type(node.value) for node in operands if isinstance(node, ast.Constant)} & {str, bytes}
+    if kinds and any(word.is_value for word in written.twin.words - known) and not is_log(written.twin):
+        for ours, theirs, _ in Versions.of(port.pairing.siblings).differing_in(_BYTES):
+            mine, others = ({type(n.value) for n in s.nodes if isinstance(n, ast.Constant)} for s in (ours, theirs))
+            if kinds & mine - others and {str, bytes} & others - mine:
+                yield f"the two differ in using text or bytes: the sibling has `{theirs.brief}`"
 
 
 def pieces_of(nodes: Iterable[ast.AST]) -> list[str]:
@@ -57,7 +76,10 @@ def _in_its_stead(piece: str, versions: Versions) -> str | None:
         return None
     if piece in _all_pieces(versions.theirs):
         return None
-    pairs = [(pieces_of(v.ours.nodes), pieces_of(v.theirs.nodes)) for v in versions.with_text(piece * piece.isalnum())]
+    pairs = [
+        (pieces_of(v.ours.nodes), pieces_of(v.theirs.nodes))
+        for v in versions.differing_in(re.compile(re.escape(piece) if piece.isalnum() else r"[\"']", re.I))
+    ]
     pairs += (pair for twins in versions.twins.items() for pair in zip(*map(_labels, twins), strict=True))
     for ours, theirs in (pair for pair in pairs if piece in pair[0]):
         for action, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs).get_opcodes():
@@ -85,7 +107,7 @@ def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Versio
     if side.is_local(subject):
         versions = versions_in(port.pairing) if side.function is port.source else iter(())
     else:
-        versions = Versions.of(port.pairing.siblings).with_text(subject)
+        versions = Versions.of(port.pairing.siblings).differing_in(re.compile(re.escape(subject)))
     for version in versions if subject != "self" else ():
         ours, theirs, translate = version
         alike = (other for other in uses_in(ours) if other.subject == subject and other.effect is not Effect.SETS)
@@ -106,7 +128,10 @@ def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Versio
                 )
                 if mine.get(_NUMBERS) != others.get(_NUMBERS) and not use.path:
                     yield version
-                if any(mine[role] != others[role] for role in {_KEYS, _ITEMS, method} & mine.keys() & others.keys()):
+                if any(
+                    mine[role] != others[role]
+                    for role in {_KEYS, _ITEMS, _LABELS, method} & mine.keys() & others.keys()
+                ):
                     yield version
 
 
@@ -129,6 +154,8 @@ def _company(statement: Statement, subject: Token, translate: Translate) -> dict
                 role, parts = _ITEMS, [value]
             case ast.Subscript(table, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [table]):
                 role, parts = _KEYS, [key] * (subject_of(table) == subject and not literal_in(key))
+            case ast.keyword(label, value) if label and subject_of(value) == subject:
+                found[_LABELS].add(translate(Keyword.of(label)))
             case ast.Call(ast.Attribute(holder, method), arguments) if subject_of(holder) == subject:
                 role, parts = translate(Attribute.of(method)), arguments
         if parts:

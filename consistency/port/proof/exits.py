@@ -110,7 +110,7 @@ def _new_loop_exits(port: Ported) -> Iterator[str]:
     """The sibling may owe each round something of its own, such as a receipt or the step to the next."""
     for way_out in (s for s in port.added.values() if s.kind in ("break", "continue")):
         if (loop := loop_around(way_out)) and loop not in port.added.values():
-            owed = [s for s in loop.children if s.kind in ("call", "update")]
+            owed = [s for s in loop.children if s.kind in ("call", "update") or s.assigned & loop.words]
             for skipped in (*owed, *(loop.clauses()[1:] if way_out.kind == "break" else ())):
                 if skipped.line > way_out.line and port.is_own(skipped) and not is_log(skipped):
                     yield f"`{way_out.brief}` would skip the sibling's own `{skipped.brief}`"

@@ -17,7 +17,7 @@ from consistency.port.flow import Order, order, result_of
 from consistency.port.proof.customs import pieces_of
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, calls_of
-from consistency.port.proof.uses import CALLED, DROPPED, TESTED, Effect, uses_in
+from consistency.port.proof.uses import ANY_ITEM, CALLED, DROPPED, STORED, TESTED, Effect, Use, uses_in
 from consistency.port.proof.versions import Versions
 from consistency.presence.flag_states import guard_passes
 
@@ -34,6 +34,7 @@ def own_functions_do_not_mind(result: Result) -> Iterator[str]:
             yield from _other_halves(port)
             yield from _lookalikes(port)
             yield from _bypassed(port)
+            yield from _other_entries(port)
 
 
 def _own_calls(port: Ported) -> list[Occurrence]:
@@ -58,6 +59,15 @@ def _noticed_by(call: Occurrence, port: Ported) -> Iterator[str]:
             yield from (f"with `{s.brief}`" for s in edit.olds if _lasts(s, port.sides.old_source))
         elif edit.action is Action.CHANGE and result_of(edit.statement) and call.use.taker != DROPPED:
             yield from [f"with `{edit.olds[0].brief}`"] * any(not token.is_word for token in edit.lost)
+    for written, use in port.touches:
+        if (
+            written.earlier
+            and use.effect is Effect.ALTERS
+            and use.subject.is_own_attribute
+            and not is_log(written.twin)
+        ):
+            if not any(u.effect.writes and u.subject == use.subject for u in uses_in(written.earlier)):
+                yield f"with `{written.earlier.brief}`"
     for new in port.added.values():
         if _is_a_way_out(new, port.after) and not (_only_forwards(call) or _is_ready_for(new, call, port)):
             yield f"without `{new.brief}`"
@@ -109,6 +119,34 @@ def _only_forwards(call: Occurrence) -> bool:
     )
 
 
+def _other_entries(port: Ported) -> Iterator[str]:
+    """The port changes what goes into a container, which a function of the sibling's own fills or reads too."""
+    now = port.sides.after
+    edited = [s for s in (*port.changed.values(), *port.added.values()) if not is_log(s) and s.kind != "parameter"]
+    names = {name for statement in edited for name in statement.assigned & port.before.bound if name.is_variable}
+    stores = [s for s in port.after.statements if s in port.earlier and (s in edited or s.words & names)]
+    for statement in stores:
+        for use in (use for use in uses_in(statement) if use.effect is Effect.ALTERS and _puts_in(use)):
+            holders = (
+                [u for o in now.setters(use.subject, statement) for u in uses_in(o.statement) if u.path]
+                if now.is_local(use.subject)
+                else [use]
+            )
+            for holder in (holder for holder in holders if holder.subject.is_own_attribute):
+                for found in port.sides.before.everywhere(holder.subject):
+                    is_own = any(found.scope.symbol == function.symbol for function in _own_functions(port))
+                    if (
+                        is_own
+                        and found.use.overlaps(holder)
+                        and (_puts_in(found.use) or found.use.path[:1] in ((ANY_ITEM,), (".setdefault",), (".get",)))
+                    ):
+                        yield f"the sibling's own `{found.statement.brief}` expects `{holder.subject}` as it was"
+
+
+def _puts_in(use: Use) -> bool:
+    return use.taker == STORED or not {".append", ".add", ".extend", ".put"}.isdisjoint(use.path)
+
+
 def _bypassed(port: Ported) -> Iterator[str]:
     """Where the source calls the function, the sibling spells out the very statement that changes."""
     edited = (s for case in port.cases if case.action is Action.CHANGE for s in case.edit.olds)
@@ -134,6 +172,7 @@ def _retired_pieces(port: Ported) -> Iterator[str]:
 def _literals(statement: Statement) -> set[str]:
     """Whole, and word by word."""
     return {
+        *(word.name for word in statement.writes if word.is_own_attribute),
         *filter(str.isalnum, pieces_of(statement.nodes)),
         *(w.name for w in statement.words if w.is_text and w.name),
     }

@@ -98,7 +98,7 @@ def _named_in_text(written: Written, port: Ported) -> Iterator[str]:
             case ast.Call(func=ast.Name(id="locals" | "vars"), args=[]):
                 for name in sorted(n for n in port.source.bound if n.is_variable and port.translate(n) != n):
                     yield f"it may look `{name}` up by its name, which is `{port.translate(name)}` in the sibling"
-            case ast.Call(ast.Name("getattr" | "hasattr"), [ast.Name("self"), ast.Constant(str(text)), *_]):
+            case ast.Constant(str(text)) if not written.twin.words.isdisjoint(("getattr", "hasattr")):
                 if _has_attribute(written.ours, text) and not _has_attribute(written.theirs, text):
                     yield f"it looks `{text}` up by its name, and the sibling has no such attribute"
 

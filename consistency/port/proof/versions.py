@@ -1,5 +1,6 @@
 """The two siblings as they were before the change, statement beside statement."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -45,14 +46,13 @@ class Versions:
         paired = set(self.twins.values())
         return [scope for scope in self.theirs.scopes() if scope.is_function and scope not in paired]
 
-    def with_text(self, text: str) -> Iterator[Version]:
-        """At least those that the two spell differently, of the source's statements with that text in any case."""
+    def differing_in(self, pattern: re.Pattern[str]) -> Iterator[Version]:
+        """The statements of each function in which the two have different lines with that pattern."""
         for ours, theirs in self.twins.items():
-            if (lines := _lines_with(text, ours)) and lines != _lines_with(text, theirs):
+            if _lines_with(pattern, ours) != _lines_with(pattern, theirs):
                 if ours not in self._pairings:
                     self._pairings[ours] = self._siblings.pairing(ScopeDiff(ours, ours), theirs)
-                pairing = self._pairings[ours]
-                yield from (found for found in versions_in(pairing) if text.lower() in found.ours.text.lower())
+                yield from versions_in(self._pairings[ours])
 
 
 def versions_in(pairing: Pairing) -> Iterator[Version]:
@@ -60,7 +60,7 @@ def versions_in(pairing: Pairing) -> Iterator[Version]:
     return (Version(s, forward[s], pairing.translate) for s in (*old.parameters, *old.statements) if s in forward)
 
 
-def _lines_with(text: str, scope: Scope) -> list[str]:
-    whole = scope.text if scope.is_function else "\n".join(statement.text for statement in scope.statements)
-    lines = whole.lower().split("\n") if text.lower() in whole.lower() else []
-    return [line.replace("await ", "").strip() for line in lines if text.lower() in line]
+def _lines_with(pattern: re.Pattern[str], scope: Scope) -> list[str]:
+    text = scope.text if scope.is_function else "\n".join(statement.text for statement in scope.statements)
+    lines = filter(pattern.search, text.split("\n")) if pattern.search(text) else ()
+    return [line.replace("await ", "").strip() for line in lines]

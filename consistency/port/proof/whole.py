@@ -220,11 +220,13 @@ def _reentries(holder: Scope, port: Ported) -> set[tuple[str, str]]:
     }
 
 
-def _in_another_arm(edited: Statement, port: Ported) -> Statement | None:
-    """A statement of the sibling's own that makes the same calls, instead of this one."""
+def _same_calls(edited: Statement, port: Ported) -> Statement | None:
+    """A statement of the sibling's own that makes the same calls, instead of this one or for the same variable."""
     called = [dotted(call.func) for call in calls_in(edited)]
     alike = (s for s in port.own if called and [dotted(call.func) for call in calls_in(s)] == called)
-    return next((s for s in alike if order(port.earlier[s], edited) is Order.APART), None)
+    return next(
+        (s for s in alike if s.assigned & edited.assigned or order(port.earlier[s], edited) is Order.APART), None
+    )
 
 
 def _other_copies(port: Ported) -> Iterator[str]:
@@ -233,7 +235,7 @@ def _other_copies(port: Ported) -> Iterator[str]:
     for case in port.cases:
         ours, theirs = case.edit.site, port.twins.get(case.edit.statement)
         if case.action in (Action.CHANGE, Action.REMOVE) and case.theirs and len(case.theirs.words) > 1:
-            if copy := own.get(case.theirs.key) or _in_another_arm(case.theirs, port):
+            if copy := own.get(case.theirs.key) or _same_calls(case.theirs, port):
                 yield f"the sibling has `{copy.brief}` twice, and the source's change says nothing of the second"
         elif case.action is Action.ADD and theirs and not case.edit.in_signature and not is_log(ours):
             for side in (earlier, later):

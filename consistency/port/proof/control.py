@@ -1,0 +1,117 @@
+"""Part of condition 1: the port runs in the cases in which the source runs it.
+
+Whatever decides that, and differs between the two, stops the port. The exceptions are a test that says the same in
+other words, an arm for one other value, and a guard of the sibling's own that turns its input away.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from consistency.outline.guards import is_guard, is_log
+from consistency.outline.statements import CLAUSES, EXITS, INERT, SIGNATURE, Statement
+from consistency.port.flow import Order, always_leaves, definition_around, loop_around, order, result_of
+from consistency.port.placement import earlier
+from consistency.port.proof.place import blocks_around, contradict, is_branch, names_in
+from consistency.port.proof.result import Ported, Result
+from consistency.port.proof.uses import literal_in
+from consistency.presence.place import Place, branch_tests
+
+
+def same_control(result: Result) -> Iterator[str]:
+    for port in (port for port in result.scopes if port.after.is_function and not port.was_the_same):
+        for ours, theirs in port.changed.items():
+            yield from _shortcuts(ours, theirs, port) if ours.kind == "return" else ()
+        for ours, theirs in port.added.items():
+            if ours.parent not in port.added and ours.kind not in (*INERT, *SIGNATURE, *CLAUSES) and not is_log(ours):
+                yield from _shortcuts(ours, theirs, port)
+                if not is_guard(ours) and ours.kind not in EXITS:
+                    yield from _other_arms(ours, theirs, port)
+                    yield from _reached_otherwise(ours, theirs, port)
+                    yield from _outside_its_step(ours, theirs, port)
+
+
+def picks_a_value(arm: Statement) -> bool:
+    match arm.parts:
+        case [ast.Compare(ops=[ast.Eq() | ast.Is()])] | [ast.MatchValue() | ast.MatchSingleton()]:
+            return True
+    return False
+
+
+def _shortcuts(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """The sibling has a way of its own to the function's result, which would get past the port."""
+    for way_out in (s for s in port.after.statements if s.kind == "return" and s.line < theirs.line):
+        twin = port.in_source.get(way_out)
+        is_own = way_out in port.earlier and not (twin and twin.kind == "return")
+        if is_own and definition_around(way_out) is definition_around(theirs) and not _turns_away(way_out, theirs):
+            facts = Place(port.reach.step(way_out)).known, Place(port.source_reach.step(ours)).known
+            if not contradict(*facts) and _may_precede(way_out, theirs):
+                yield f"the sibling's own `{way_out.brief}` would get past `{theirs.brief}`"
+
+
+def _may_precede(way_out: Statement, statement: Statement) -> bool:
+    """The branch that holds it is on the way to the statement."""
+    around = {statement, *statement.ancestors()}
+    branch = next((s for s in (way_out, *way_out.ancestors()) if s.parent in around), way_out)
+    return around.isdisjoint(branch.clauses()) and branch.kind != "case"
+
+
+def _turns_away(way_out: Statement, theirs: Statement) -> bool:
+    """It gives up before the work, as opposed to having done it."""
+    value, guard = result_of(way_out), way_out.parent
+    is_a_refusal = value is None or (bool(literal_in(value)) and literal_in(value) != "True")
+    is_in_another_loop = loop_around(way_out) not in (None, *theirs.ancestors())
+    return bool(guard and is_guard(guard) and is_a_refusal and not is_in_another_loop)
+
+
+def _other_arms(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    for arm in filter(is_branch, blocks_around(theirs)):
+        if original := port.in_source.get(arm):
+            for own in (c for c in arm.clauses() if c.line < arm.line and port.is_own(c) and not is_guard(c)):
+                if not (picks_a_value(own) and picks_a_value(arm)):
+                    yield f"the sibling's own `{own.brief}` takes some of the cases of `{original.brief}`"
+            tests = branch_tests(port.source_reach.step(original)), branch_tests(port.reach.step(arm))
+            if original in ours.ancestors() and tests[0] != tests[1] and len(original.tokens) < len(arm.tokens):
+                yield f"the sibling's `{arm.brief}` takes other cases than the source's `{original.brief}`"
+    if ours.parent and theirs.parent and is_branch(ours.parent) and port.twins.get(ours.parent) is theirs.parent:
+        if always_leaves(ours.parent) and not always_leaves(theirs.parent):
+            yield f"the source leaves after `{theirs.brief}`, and the sibling may go on"
+
+
+def _reached_otherwise(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """Both have a branch before it, and only one of them goes on from there."""
+    for branch, twin in port.twins.items():
+        is_before = branch.last_line < ours.line and twin.last_line < theirs.line
+        if is_before and branch.block and twin.block and branch.kind != "def" and branch not in port.added:
+            our_way, their_way = _leaves_before(branch, ours), _leaves_before(twin, theirs)
+            if their_way and not our_way and order(branch.children[-1], ours) is Order.BEFORE:
+                if not contradict(Place(port.reach.step(their_way)).known, Place(port.source_reach.step(ours)).known):
+                    yield f"the sibling's own `{their_way.brief}` would skip `{theirs.brief}`, which the source gets to"
+            if our_way and not their_way and order(twin.children[-1], theirs) is Order.BEFORE:
+                yield f"`{theirs.brief}` would also run where the source has left by `{our_way.brief}`"
+
+
+def _leaves_before(branch: Statement, statement: Statement) -> Statement | None:
+    last = branch.children[-1]
+    is_in_its_loop = last.kind in ("break", "continue") and loop_around(last) in [*statement.ancestors()]
+    is_in_its_function = last.kind == "return" and definition_around(last) is definition_around(statement)
+    return last if is_in_its_loop or is_in_its_function else None
+
+
+def _outside_its_step(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
+    """It follows up on a step that the sibling takes in a block of its own: only at times, or within a context."""
+    before = next((s for s in earlier(ours) if s not in port.added), None)
+    if (step := before and port.twins.get(before)) and not is_log(step):
+        for block in (b for b in blocks_around(step) if port.is_own(b) and b not in theirs.ancestors()):
+            if _may_lack(step, block, theirs):
+                yield f"`{theirs.brief}` may belong with `{step.brief}`, under the sibling's own `{block.brief}`"
+
+
+def _may_lack(step: Statement, block: Statement, follower: Statement) -> bool:
+    """After the block, the follower may find the step not taken, or its context ended."""
+    clauses = block.clauses()
+    if block.kind == "with":
+        return any(names_in(inner) & names_in(block) for inner in follower.walk())
+    if clauses[0].kind == "try":
+        return any(clause.kind == "except" and not always_leaves(clause) for clause in clauses)
+    is_in_all = all(always_leaves(c) or any(s.key == step.key for s in c.walk()) for c in clauses)
+    return is_branch(block) and follower.kind in ("call", "update") and not (is_in_all and clauses[-1].kind == "else")
