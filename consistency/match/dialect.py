@@ -156,10 +156,10 @@ class Dialect:
             partner = self._siblings.counterparts.of(top.members[word]) if word in top.members else None
             if partner and partner.module is theirs.module and not partner.owner:
                 return self._partner_name(top.members[word])
-            return _twin(name, their_top.bound, top.bound) or self._own_constant(word)
+            return _twin(name, their_top.bound, top.bound) or self.own_version(word)
         return None
 
-    def _own_constant(self, word: Token) -> str | None:
+    def own_version(self, word: Token) -> str | None:
         """`HOST_MAP` for `CUDA_MAP`."""
         plain = without_words(word, self.own_words[0])
         theirs = self._theirs.module.top.bound - self._ours.module.top.bound if plain and plain != word else ()

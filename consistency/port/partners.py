@@ -9,6 +9,7 @@ from consistency.match.diff import Action, Edit
 from consistency.outline.guards import flag_written, is_log
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
+from consistency.port.flow import result_of
 from consistency.port.proof.uses import STORED, Effect, Use, uses_in
 
 
@@ -41,7 +42,9 @@ def _may_go_together(edit: Edit, other: Edit) -> bool:
         return True
     if edit.diff is other.diff or not (edit.olds and other.olds) or edit.delta == other.delta:
         return False
-    return any(_calls(a, b) or _feeds(a, b) for a, b in ((edit, other), (other, edit))) or _share_a_format(edit, other)
+    return any(
+        _calls(a, b) or _feeds(a, b) or _unpacks_anew(a) for a, b in ((edit, other), (other, edit))
+    ) or _share_a_format(edit, other)
 
 
 def _uses(statements: Iterable[Statement]) -> list[Use]:
@@ -66,7 +69,12 @@ def _calls(caller: Edit, callee: Edit) -> bool:
     """What the one no longer does may be made up for by the other."""
     holder = callee.holder
     name = holder.name if holder.name != "__init__" or not holder.owner else holder.owner.name
-    return holder.is_function and any(word.name == name for word in caller.holder.words if word.is_name)
+    is_called = (
+        holder.is_function
+        and not caller.in_signature
+        and any(word.name == name for word in caller.holder.words if word.is_name)
+    )
+    return is_called and (caller.action is Action.REMOVE or callee.in_signature or bool(result_of(callee.statement)))
 
 
 def _feeds(writer: Edit, reader: Edit) -> bool:
@@ -76,6 +84,12 @@ def _feeds(writer: Edit, reader: Edit) -> bool:
     aliased = (s for s in writer.holder.statements if s.assigned & altered and s is not writer.statement)
     stored = {name for name in (*altered, *(use.subject for use in _uses(aliased))) if name.is_own_attribute}
     return not stored.isdisjoint(_sources(reader))
+
+
+def _unpacks_anew(edit: Edit) -> bool:
+    """It takes another number of values, which must come from somewhere."""
+    counts = {len(statement.assigned) for statement in (edit.olds[0], edit.statement)}
+    return len(counts) > 1 and min(counts) > 1
 
 
 def _sources(edit: Edit) -> set[Token]:

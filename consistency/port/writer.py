@@ -12,7 +12,7 @@ from consistency.outline.lexer import code_lexemes, comments
 from consistency.outline.module import Module, Scope
 from consistency.outline.source import Span
 from consistency.outline.statements import Statement, inner_variables
-from consistency.outline.token_types import Token
+from consistency.outline.token_types import Token, Variable
 from consistency.outline.tokens import SYNC_TWINS, dotted, is_log_call
 from consistency.port.awaiting import Awaiting
 from consistency.port.concurrency import Concurrency
@@ -78,7 +78,12 @@ class Writer:
 
     def prose(self, text: str) -> str:
         """Sentences stay as they are, but for the names in them that cannot be ordinary words."""
-        return _CODE_WORD.sub(lambda word: self._words.get(word[0], word[0]), text)
+        return _CODE_WORD.sub(lambda word: self._words.get(word[0]) or self._own_version(word[0]), text)
+
+    def _own_version(self, word: str) -> str:
+        """Of a name that the source's file has, and the function only speaks of."""
+        is_foreign = word in self.module.top.bound and word not in self._pairing.target.module.top.bound
+        return (self._pairing.dialect.own_version(Variable(word)) if is_foreign else None) or word
 
     @cached_property
     def _words(self) -> dict[str, str]:

@@ -22,6 +22,7 @@ def same_control(result: Result) -> Iterator[str]:
         for ours, theirs in port.changed.items():
             yield from _shortcuts(ours, theirs, port) if ours.kind == "return" else ()
         for ours, theirs in port.added.items():
+            yield from _screened_out(theirs, port) if picks_a_value(theirs) else ()
             if ours.parent not in port.added and ours.kind not in (*INERT, *SIGNATURE, *CLAUSES) and not is_log(ours):
                 yield from _shortcuts(ours, theirs, port)
                 if not is_guard(ours) and ours.kind not in EXITS:
@@ -39,10 +40,10 @@ def picks_a_value(arm: Statement) -> bool:
 
 def _shortcuts(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
     """The sibling has a way of its own to the function's result, which would get past the port."""
-    for way_out in (s for s in port.after.statements if s.kind == "return" and s.line < theirs.line):
+    for way_out in (s for s in port.after.statements if s.line < theirs.line and _skips(s, theirs)):
         twin = port.in_source.get(way_out)
-        is_own = way_out in port.earlier and not (twin and twin.kind == "return")
-        if is_own and definition_around(way_out) is definition_around(theirs) and not _turns_away(way_out, theirs):
+        is_own = way_out in port.earlier and not (twin and twin.kind == way_out.kind)
+        if is_own and not _turns_away(way_out, theirs):
             facts = Place(port.reach.step(way_out)).known, Place(port.source_reach.step(ours)).known
             if not contradict(*facts) and _may_precede(way_out, theirs):
                 yield f"the sibling's own `{way_out.brief}` would get past `{theirs.brief}`"
@@ -61,6 +62,13 @@ def _turns_away(way_out: Statement, theirs: Statement) -> bool:
     is_a_refusal = value is None or (bool(literal_in(value)) and literal_in(value) != "True")
     is_in_another_loop = loop_around(way_out) not in (None, *theirs.ancestors())
     return bool(guard and is_guard(guard) and is_a_refusal and not is_in_another_loop)
+
+
+def _screened_out(arm: Statement, port: Ported) -> Iterator[str]:
+    """A new arm is for a value that the sibling's own list of values does not have."""
+    for guard in (s for s in port.own if s.line < arm.line and is_guard(s) and names_in(s) & names_in(arm)):
+        if any(isinstance(operator, ast.NotIn) for node in guard.nodes for operator in getattr(node, "ops", ())):
+            yield f"the sibling's own `{guard.brief}` may keep its case from `{arm.brief}`"
 
 
 def _other_arms(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
@@ -91,10 +99,14 @@ def _reached_otherwise(ours: Statement, theirs: Statement, port: Ported) -> Iter
 
 
 def _leaves_before(branch: Statement, statement: Statement) -> Statement | None:
-    last = branch.children[-1]
-    is_in_its_loop = last.kind in ("break", "continue") and loop_around(last) in [*statement.ancestors()]
-    is_in_its_function = last.kind == "return" and definition_around(last) is definition_around(statement)
-    return last if is_in_its_loop or is_in_its_function else None
+    return branch.children[-1] if _skips(branch.children[-1], statement) else None
+
+
+def _skips(way_out: Statement, statement: Statement) -> bool:
+    """It leaves the loop or the function that holds the statement, and not by an error."""
+    if way_out.kind in ("break", "continue"):
+        return loop_around(way_out) in [*statement.ancestors()]
+    return way_out.kind == "return" and definition_around(way_out) is definition_around(statement)
 
 
 def _outside_its_step(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:

@@ -17,9 +17,9 @@ from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Attribute, Keyword, Token
-from consistency.outline.tokens import is_text, tokens_of
+from consistency.outline.tokens import tokens_of
 from consistency.port.proof.result import Ported, Result, Written
-from consistency.port.proof.uses import CALLED, Effect, Translate, Use, literal_in, subject_of, uses_in
+from consistency.port.proof.uses import Effect, Translate, Use, literal_in, subject_of, uses_in
 from consistency.port.proof.versions import Version, Versions, versions_in
 
 _PIECE = re.compile(r"%s|[^\W_]+|[^\w\s]")
@@ -37,7 +37,7 @@ def customs_agree(result: Result) -> Iterator[str]:
                     yield f"its text has `{piece}`, where the sibling has `{other}`"
             yield from _other_text_type(written, port)
         for written, use in port.touches:
-            if use.effect is not Effect.SETS and not is_log(written.twin):
+            if use.subject != "self" and not is_log(written.twin) and written.twin.kind != "parameter":
                 for version in _used_otherwise(written, use, port):
                     yield f"the two differ in how they use `{use.subject}`: the sibling has `{version.theirs.brief}`"
 
@@ -45,17 +45,11 @@ def customs_agree(result: Result) -> Iterator[str]:
 def _other_text_type(written: Written, port: Ported) -> Iterator[str]:
     """The one works with bytes where the other works with text."""
     known = written.earlier.words if written.earlier else frozenset()
-    operands = (
-        child
-        for node in written.twin.nodes
-        if isinstance(node, ast.BinOp | ast.Compare) or isinstance(getattr(node, "func", None), ast.Attribute)
-        for child in ast.iter_child_nodes(node)
-    )
-    kinds = {type(node.value) for node in operands if isinstance(node, ast.Constant)} & {str, bytes}
-    if kinds and any(word.is_value for word in written.twin.words - known) and not is_log(written.twin):
-        for ours, theirs, _ in Versions.of(port.pairing.siblings).differing_in(_BYTES):
-            mine, others = ({type(n.value) for n in s.nodes if isinstance(n, ast.Constant)} for s in (ours, theirs))
-            if kinds & mine - others and {str, bytes} & others - mine:
+    if any(word.is_value for word in written.twin.words - known) and not is_log(written.twin):
+        kinds = _text_types(written.twin.nodes) if written.twin.kind != "raise" else set()
+        for ours, theirs, _ in Versions.of(port.pairing.siblings).differing_in(_BYTES) if kinds else ():
+            mine, others = _text_types(ours.nodes), _text_types(theirs.nodes)
+            if kinds & (mine - others) and others - mine:
                 yield f"the two differ in using text or bytes: the sibling has `{theirs.brief}`"
 
 
@@ -108,31 +102,45 @@ def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Versio
         versions = versions_in(port.pairing) if side.function is port.source else iter(())
     else:
         versions = Versions.of(port.pairing.siblings).differing_in(re.compile(re.escape(subject)))
-    for version in versions if subject != "self" else ():
-        ours, theirs, translate = version
-        alike = (other for other in uses_in(ours) if other.subject == subject and other.effect is not Effect.SETS)
-        if any(
-            other.overlaps(use) and (other.part[:1] == use.part[:1] or not other.part) for other in alike
-        ) and not is_log(ours):
-            if (name := translate(subject)) not in theirs.words:
+    for version in (version for version in versions if subject in version.ours.words and not is_log(version.ours)):
+        if use.effect is Effect.SETS:
+            is_repeated = version.ours.key == written.statement.key and literal_in(version.ours.parts[-1])
+            yield from [version] * bool(is_repeated and version.theirs.key != written.twin.key)
+        elif any(_is_about_the_same(other, use) for other in uses_in(version.ours)):
+            if version.translate(subject) not in version.theirs.words:
                 yield from [version] * _is_swapped(subject, version)
             elif side.is_data(subject):
-                mine, others = _company(ours, subject, translate), _company(theirs, name, lambda token: token)
-                passes_text = any(map(is_text, written.twin.nodes)) or any(
-                    type(getattr(n, "value", 0)) is bytes for n in written.twin.nodes
-                )
-                method = (
-                    translate(use.path[0])
-                    if passes_text and use.path[1:2] == (CALLED,) and isinstance(use.path[0], Token)
-                    else ""
-                )
-                if mine.get(_NUMBERS) != others.get(_NUMBERS) and not use.path:
-                    yield version
-                if any(
-                    mine[role] != others[role]
-                    for role in {_KEYS, _ITEMS, _LABELS, method} & mine.keys() & others.keys()
-                ):
-                    yield version
+                yield from [version] * _keeps_other_company(use, written.twin, version)
+
+
+def _is_about_the_same(other: Use, use: Use) -> bool:
+    is_same_part = other.overlaps(use) and other.part[:1] in (use.part[:1], ())
+    return other.subject == use.subject and other.effect is not Effect.SETS and is_same_part
+
+
+def _keeps_other_company(use: Use, twin: Statement, version: Version) -> bool:
+    """A method's arguments count where the port passes it a text."""
+    ours, theirs, translate = version
+    mine, others = _company(ours, use.subject, translate), _company(theirs, translate(use.subject), lambda token: token)
+    if not use.path and (mine[_NUMBERS] != others[_NUMBERS] or _is_opened(use.subject, version)):
+        return True
+    methods = use.translated(translate).path[:1] if _text_types(twin.nodes) else ()
+    return any(
+        mine[role] and others[role] and mine[role] != others[role] for role in (_KEYS, _ITEMS, _LABELS, *methods)
+    )
+
+
+def _is_opened(subject: Token, version: Version) -> bool:
+    """The source passes the value on, and the sibling a part of it."""
+    ours, theirs = (
+        {bool(use.path) for use in uses_in(statement) if use.subject == name and use.effect is not Effect.SETS}
+        for statement, name in ((version.ours, subject), (version.theirs, version.translate(subject)))
+    )
+    return ours == {False} and theirs == {True}
+
+
+def _text_types(nodes: Iterable[ast.AST]) -> set[type]:
+    return {type(node.value) for node in nodes if isinstance(node, ast.Constant)} & {str, bytes}
 
 
 def _is_swapped(subject: Token, version: Version) -> bool:

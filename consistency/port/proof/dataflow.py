@@ -15,10 +15,11 @@ from consistency.port.awaiting import COMMON_METHODS
 from consistency.port.flow import Order, order, variables_read
 from consistency.port.placement import later
 from consistency.port.proof.control import picks_a_value
-from consistency.port.proof.events import updates
+from consistency.port.proof.events import updates, value_of
 from consistency.port.proof.place import is_branch
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Occurrence, changed_by, occurrences_in
+from consistency.port.proof.surroundings import origins, own_among
 from consistency.port.proof.uses import CALLED, TESTED, Effect, Use, subject_of, uses_in
 
 
@@ -31,8 +32,10 @@ def own_code_is_independent(result: Result) -> Iterator[str]:
                     yield from _own_readers(written.twin, theirs.subject, port)
                 else:
                     yield from _own_cases(written.twin, theirs, port)
-                    yield from _own_makers(written, theirs, port) if written.ours.is_local(use.subject) else ()
+                    yield from _own_makers(written, use, port) if written.ours.is_local(use.subject) else ()
         for ours, theirs in port.added.items() if not port.was_the_same else ():
+            if ours.kind in ("finally", "with"):
+                yield from _outlived(theirs, port)
             if ours.kind == "except":
                 yield from _undone_in_part(theirs, port)
             elif ours.parent not in port.added and ours.kind not in (*INERT, *SIGNATURE, *CLAUSES) and not is_log(ours):
@@ -43,7 +46,7 @@ def _own_readers(twin: Statement, name: Token, port: Ported) -> Iterator[str]:
     """The port gives a name a new value."""
     now = port.sides.after
     if twin.kind != "parameter" and name not in variables_read(twin):
-        for _, own, use in (o for o in occurrences_in(port.after, name) if port.is_own(o.statement)):
+        for _, own, use in (o for o in occurrences_in(port.after, name) if _does_more(o.statement, name, port)):
             if not now.is_local(name):
                 if use.effect is Effect.ALTERS and order(own, twin) is Order.BEFORE and twin.kind == "assign":
                     yield f"`{twin.brief}` would undo the sibling's own `{own.brief}`"
@@ -52,8 +55,18 @@ def _own_readers(twin: Statement, name: Token, port: Ported) -> Iterator[str]:
                     yield f"the sibling's own `{own.brief}` would get `{name}` from `{twin.brief}`"
 
 
+def _does_more(theirs: Statement, name: Token, port: Ported) -> bool:
+    """It is the sibling's own, or alone takes the name for a key."""
+    return port.is_own(theirs) or (theirs in port.earlier and theirs not in port.identical and name in _keys(theirs))
+
+
+def _keys(statement: Statement) -> set[Token | None]:
+    return {subject_of(node.slice) for node in statement.nodes if isinstance(node, ast.Subscript)}
+
+
 def _own_makers(written: Written, use: Use, port: Ported) -> Iterator[str]:
     """Of a variable that the port reads: the sibling makes it otherwise, or has yet to finish it."""
+    subject, use = use.subject, use.translated(port.translate)
     name, twin, now = use.subject, written.twin, port.sides.after
     kept = (o for o in occurrences_in(port.after, name) if o.statement in port.earlier and not is_log(o.statement))
     following = [o for o in kept if o.statement.line > twin.line and order(twin, o.statement) is Order.BEFORE]
@@ -61,10 +74,15 @@ def _own_makers(written: Written, use: Use, port: Ported) -> Iterator[str]:
         is_altered = other.effect is Effect.ALTERS and not use.path and _bears_on(other, use)
         if port.is_own(own) and (updates(own, other) or is_altered):
             yield f"the sibling's own `{own.brief}` changes `{name}` only after `{twin.brief}`"
-    for setter in (found.statement for found in now.setters(name, twin) if found.statement.kind == "assign"):
-        if setter in port.earlier and (original := port.in_source.get(setter)):
-            if _operations(original) != _operations(setter):
-                yield f"the sibling makes `{name}` otherwise, in `{setter.brief}`"
+    for setter in (found.statement for found in now.setters(name, twin) if found.statement in port.earlier):
+        original = port.in_source.get(setter)
+        is_other = _operations(original) != _operations(setter) if original else setter.kind == "update"
+        if is_other and setter.kind in ("assign", "update"):
+            yield f"the sibling makes `{name}` otherwise, in `{setter.brief}`"
+    is_measured = use.taker == "<" and use.operand not in ("", "0") and not use.path
+    for other in own_among(port, origins, subject) if is_measured else ():
+        if _operations(other):
+            yield f"`{twin.brief}` measures what the sibling makes otherwise, in `{other.brief}`"
 
 
 def _operations(statement: Statement) -> int:
@@ -120,6 +138,13 @@ def _bears_on(write: Use, read: Use) -> bool:
     is_a_test = not read.path and read.taker in (TESTED, "==") and write.path[1:2] == (CALLED,)
     is_beside_it = is_a_test and (read.operand == "None" or write.path[0].removeprefix(".") not in COMMON_METHODS)
     return read.subject == write.subject and read.overlaps(write) and not is_beside_it
+
+
+def _outlived(block: Statement, port: Ported) -> Iterator[str]:
+    """The sibling alone makes a generator there, which runs only after the new block has ended."""
+    for statement in (s for clause in block.clauses() for s in clause.walk() if s in port.earlier):
+        if isinstance(value_of(statement), ast.GeneratorExp) and statement not in port.identical:
+            yield f"the sibling's `{statement.brief}` would run only after `{block.brief}`"
 
 
 def _undone_in_part(handler: Statement, port: Ported) -> Iterator[str]:

@@ -64,9 +64,19 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
     may_be_none = use.needs_a_value and (NONE in others or _is_doubted(name, written, port))
     if others - {NONE} or (may_be_none and not _is_tested(name, written, port)):
         is_single_use = any(kind.name == "iterator" for kind in others)
-        if is_single_use or not _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port):
+        is_checked = any("isinstance" in arm.words and name in arm.words for arm in twin.ancestors())
+        is_checked |= not use.needs_a_value and not any(kind.shows for kind in others) and _is_all_new(name, twin, port)
+        if is_single_use or not (
+            is_checked or _has_a_precedent(translated, twin, not any(kind.shows for kind in others), port)
+        ):
             how = "another kind of thing" if others - {NONE} else "None"
             yield f"`{name}` may be {how} in the sibling, and nothing there uses it as `{twin.brief}` does"
+
+
+def _is_all_new(name: Token, twin: Statement, port: Ported) -> bool:
+    """The port itself makes the value, from the sibling's helpers."""
+    setters = port.sides.after.setters(name, twin) if port.sides.after.is_local(name) else []
+    return bool(setters) and not any(found.statement in port.earlier for found in setters)
 
 
 def _other_count(written: Written, use: Use, port: Ported) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from consistency.match.diff import Action
-from consistency.outline.guards import can_raise, is_guard, is_log
+from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, INERT, SIGNATURE, Statement
 from consistency.outline.token_types import Token
 from consistency.port.flow import Order, order, own_statements, result_of
@@ -58,7 +58,7 @@ def _after_own_answer(theirs: Statement, port: Ported) -> Iterator[str]:
 def _after_own_change(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
     """The source refuses before it has changed anything. The sibling would have by then."""
     _, source, _, now = port.sides
-    if is_guard(theirs) and can_raise(theirs) and port.after.name != "__init__":
+    if is_guard(theirs) and port.after.name != "__init__":
         if not any(_lasting_changes(s, source) for s in port.source.statements if s.line < ours.line):
             for own in (s for s in port.own if order(s, theirs) is Order.BEFORE and _lasting_changes(s, now)):
                 yield f"`{theirs.brief}` would refuse only after the sibling's own `{own.brief}`"

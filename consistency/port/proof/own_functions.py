@@ -12,7 +12,7 @@ from consistency.outline.guards import flag_written, is_guard, is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
-from consistency.outline.tokens import dotted
+from consistency.outline.tokens import dotted, is_text
 from consistency.port.flow import Order, order, result_of
 from consistency.port.proof.customs import pieces_of
 from consistency.port.proof.result import Ported, Result
@@ -58,7 +58,9 @@ def _noticed_by(call: Occurrence, port: Ported) -> Iterator[str]:
         if edit.action is Action.REMOVE:
             yield from (f"with `{s.brief}`" for s in edit.olds if _lasts(s, port.sides.old_source))
         elif edit.action is Action.CHANGE and result_of(edit.statement) and call.use.taker != DROPPED:
-            yield from [f"with `{edit.olds[0].brief}`"] * any(not token.is_word for token in edit.lost)
+            yield from [f"with `{edit.olds[0].brief}`"] * (
+                is_text(result_of(edit.statement)) or any(not token.is_word for token in edit.lost)
+            )
     for written, use in port.touches:
         if (
             written.earlier
@@ -135,12 +137,12 @@ def _other_entries(port: Ported) -> Iterator[str]:
             for holder in (holder for holder in holders if holder.subject.is_own_attribute):
                 for found in port.sides.before.everywhere(holder.subject):
                     is_own = any(found.scope.symbol == function.symbol for function in _own_functions(port))
-                    if (
-                        is_own
-                        and found.use.overlaps(holder)
-                        and (_puts_in(found.use) or found.use.path[:1] in ((ANY_ITEM,), (".setdefault",), (".get",)))
-                    ):
+                    if is_own and found.use.overlaps(holder) and (_puts_in(found.use) or _takes_out(found.use)):
                         yield f"the sibling's own `{found.statement.brief}` expects `{holder.subject}` as it was"
+
+
+def _takes_out(use: Use) -> bool:
+    return use.taker.startswith("for") or use.path[:1] in ((ANY_ITEM,), (".setdefault",), (".get",))
 
 
 def _puts_in(use: Use) -> bool:
@@ -162,6 +164,7 @@ def _retired_pieces(port: Ported) -> Iterator[str]:
     """The source has given up a literal everywhere, and code of the sibling's own goes on with it."""
     edits = (case.edit for case in port.cases if case.action is Action.CHANGE and not is_log(case.edit.statement))
     lost = {piece for edit in edits for piece in _literals(edit.olds[0]) - _literals(edit.statement)}
+    lost |= {name.name for case in port.cases for s in case.edit.olds for name in s.assigned if name.is_own_attribute}
     if lost and (lost := lost - {piece for s in _statements(port.source.module.top) for piece in _literals(s)}):
         others = (s for function in _own_functions(port) for s in function.statements if s.kind != "raise")
         for statement in (s for s in (*port.after.statements, *others) if not is_log(s)):
@@ -257,8 +260,10 @@ def _changes_a_text(edit: Edit) -> bool:
     return not is_log(edit.statement) and any(word.is_text for word in edit.gained_words | edit.lost_words)
 
 
-def _attributes_set(function: Scope) -> set[Token]:
-    return {name for name in function.bound if name.is_own_attribute}
+def _attributes_set(function: Scope) -> set[str]:
+    """Of `self`, or of a copy."""
+    nodes = (node for statement in function.statements for node in statement.nodes)
+    return {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
 
 
 def _outer_names(function: Scope) -> set[Token]:

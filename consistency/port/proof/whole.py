@@ -15,6 +15,7 @@ from consistency.outline.tokens import dotted
 from consistency.port.flow import Order, calls_in, order, result_of, variables_read
 from consistency.port.placement import earlier, later
 from consistency.port.proof.exits import acted_on
+from consistency.port.proof.kinds import STEPS
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
 from consistency.port.proof.uses import STORED, Effect, subject_of, uses_in
@@ -212,6 +213,13 @@ def _reentries(holder: Scope, port: Ported) -> set[tuple[str, str]]:
     withs = ((name, s) for name, function in functions.items() for s in function.statements if s.kind == "with")
     blocks = [(name, s, dotted(getattr(s.parts[0], "context_expr", None))) for name, s in withs]
     takers = {(prefix + name, lock) for name, _, lock in blocks if cls or lock not in functions[name].bound}
+    for _ in range(STEPS):
+        takers |= {
+            (prefix + name, lock)
+            for name, f in holder.members.items()
+            for taker, lock in takers
+            if f.is_function and taker in f.words
+        }
     return {
         (name, lock)
         for name, block, lock in blocks
