@@ -32,7 +32,9 @@ class MemberDiff:
                 MemberCode(new.project, new.path, None), MemberCode(old.project, old.path, None)
             )
         self._diffs: dict[Scope, ScopeDiff | None] = {}
-        self.loose_moves: list[Edit] = []  # once `edits` is known: calls of new helpers that differ from the old code
+        self.loose_moves: list[
+            Edit
+        ] = []  # once `edits` is known: calls of helpers that differ from the code they stand for
 
     def earlier(self, scope: Scope) -> Scope | None:
         """The scope at the base, or None if it is new."""
@@ -115,7 +117,8 @@ class MemberDiff:
                         moved.update([call, *extracted])
                         if self.earlier(helper) is None:
                             slipped_in += _new_in_helper(helper, call)
-                            self.loose_moves += [call] * _does_other_work(helper, diff.old)
+                        is_other_work = self.earlier(helper) is None and _does_other_work(helper, diff.old)
+                        self.loose_moves += [call] * (is_other_work or _has_another_block(call.news, diff.old))
                 for helper in _helpers(call.olds, call.lost_words, diff.old, self.old.project):
                     inlined = [edit for edit in hunk if _mostly_in(edit.news, diff.new, helper)]
                     if _fills(helper, [statement for edit in inlined for statement in edit.news]):
@@ -124,6 +127,7 @@ class MemberDiff:
                         keeps_guards = all(portable_shape(guard, helper) in shapes for guard in guards)
                         moved.update([call] * keeps_guards + inlined)
                         call.drops_a_guard = not keeps_guards
+                        self.loose_moves += [call] * _has_another_block(call.olds, diff.new)
         return [edit for edit in diff.edits if edit not in moved] + slipped_in
 
 
@@ -161,6 +165,12 @@ def _does_other_work(helper: Scope, old: Scope) -> bool:
     apart = {inner for s in helper.statements if is_guard(s) or flag_written(s) or is_log(s) for inner in s.walk()}
     work = (s for s in helper.statements if s not in apart and (s.calls or (s.words and s.kind != "return")))
     return any(known.isdisjoint((statement.key, portable_shape(statement, helper))) for statement in work)
+
+
+def _has_another_block(call: list[Statement], spelled_out: Scope) -> bool:
+    """The call is under a lock, a handler or a loop that the other version does not have."""
+    known = {statement.key for statement in spelled_out.statements}
+    return any(s.kind in ("with", "try", "for", "while") and s.key not in known for s in call)
 
 
 def _new_in_helper(helper: Scope, call: Edit) -> Iterator[Edit]:

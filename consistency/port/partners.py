@@ -83,7 +83,7 @@ def _feeds(writer: Edit, reader: Edit) -> bool:
     altered = {use.subject for use in _uses(statements) if use.effect.writes}
     aliased = (s for s in writer.holder.statements if s.assigned & altered and s is not writer.statement)
     stored = {name for name in (*altered, *(use.subject for use in _uses(aliased))) if name.is_own_attribute}
-    return not stored.isdisjoint(_sources(reader))
+    return not writer.in_signature and not stored.isdisjoint(_sources(reader))
 
 
 def _unpacks_anew(edit: Edit) -> bool:

@@ -126,3 +126,15 @@ def test_a_helper_is_in_sync_only_if_it_does_what_the_code_did(repo, result, is_
     repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": before, "b.py": before})
     repo.write({"a.py": after})
     assert ("in sync" in repo.run("check").out) is is_in_sync
+
+
+WORK = "    base = item.cost * item.count\n    log.note(base)\n    log.add(base)\n"
+SPELLED_OUT = f"def total(item, log):\n{WORK}"
+UNDER_A_LOCK = f"def _total(item, log):\n{WORK}def total(item, log):\n    with log.lock:\n        _total(item, log)\n"
+
+
+@table("before, after", {"comes": (SPELLED_OUT, UNDER_A_LOCK), "goes": (UNDER_A_LOCK, SPELLED_OUT)})
+def test_a_lock_around_a_helper_is_not_in_sync(repo, before, after):
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": before, "b.py": before})
+    repo.write({"a.py": after})
+    assert "in sync" not in repo.run("check").out

@@ -3,10 +3,13 @@
 A condition yields a reason, as a clause, for each way in which it fails. What the sibling did before, and what the
 source does too, is the authors' business.
 
-Most conditions compare the two through five modules of facts. uses.py says what a statement does with a *subject*: a
+Most conditions compare the two through six modules of facts. uses.py says what a statement does with a *subject*: a
 variable, an attribute of `self` or a function. side.py finds a subject's uses in one version of the code, kinds.py
 describes what it may hold, events.py lists its uses around one statement, and surroundings.py gives the code that is
-linked with it.
+linked with it. versions.py sets the statements that both have side by side.
+
+Five modules start from the differences between the two, and refuse unless each that bears on the port is of a harmless
+kind: control.py, dataflow.py, customs.py, own_callers.py and own_functions.py.
 """
 
 from collections.abc import Callable, Iterable
@@ -25,6 +28,7 @@ from consistency.port.proof import (
     meanings,
     names,
     neighbours,
+    own_callers,
     own_functions,
     own_users,
     place,
@@ -61,6 +65,7 @@ CONDITIONS: tuple[Callable[[Result], Iterable[str]], ...] = (
     customs.customs_agree,
     control.same_control,
     dataflow.own_code_is_independent,
+    own_callers.own_callers_do_not_mind,
     own_functions.own_functions_do_not_mind,
 )
 

@@ -44,7 +44,7 @@ def used_as_it_is(result: Result) -> Iterator[str]:
 
 
 def _unproven_plain_uses(port: Ported) -> Iterator[str]:
-    """What the sibling alone awaits elsewhere is taken for async, until its definition or a plain use shows otherwise."""
+    """What the sibling alone awaits elsewhere is taken for async, unless a definition or a use shows it plain."""
     for ours, statement, theirs, twin, earlier in port.written:
         if found := _suspects(twin, theirs, port.before.module) - _suspects(earlier, theirs, port.before.module):
             if not _suspects(statement, ours, ours.function.module):

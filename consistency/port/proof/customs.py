@@ -7,7 +7,7 @@ of key. New code follows the source's. So it must not hold a literal, or use a s
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -22,19 +22,16 @@ from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.uses import Effect, Translate, Use, literal_in, subject_of, uses_in
 from consistency.port.proof.versions import Version, Versions, versions_in
 
-_PIECE = re.compile(r"%s|[^\W_]+|[^\w\s]")
+_WORD = re.compile(r"%s|[^\W_]+|[^\w\s]")
 _BYTES = re.compile(r"\bb[\"']")
-_SWAP = 2  # pieces: a longer difference is another sentence
+_SWAP = 2  # words: a longer difference is another sentence
 _NUMBERS, _KEYS, _ITEMS, _LABELS = "numbers", "keys", "items", "labels"
 
 
 def customs_agree(result: Result) -> Iterator[str]:
     for port in result.scopes:
         for written in port.written:
-            known = pieces_of(written.earlier.nodes) if written.earlier else []
-            for piece in (piece for piece in dict.fromkeys(pieces_of(written.twin.nodes)) if piece not in known):
-                if other := _in_its_stead(piece, Versions.of(port.pairing.siblings)):
-                    yield f"its text has `{piece}`, where the sibling has `{other}`"
+            yield from _other_literals(written, Versions.of(port.pairing.siblings))
             yield from _other_text_type(written, port)
         for written, use in port.touches:
             if use.subject != "self" and not is_log(written.twin) and written.twin.kind != "parameter":
@@ -53,39 +50,53 @@ def _other_text_type(written: Written, port: Ported) -> Iterator[str]:
                 yield f"the two differ in using text or bytes: the sibling has `{theirs.brief}`"
 
 
-def pieces_of(nodes: Iterable[ast.AST]) -> list[str]:
+def words_in(nodes: Iterable[ast.AST]) -> list[str]:
     """The words and numbers of the literals, in their order. Any code has a 0 or a 1."""
     constants = sorted((n for n in nodes if isinstance(n, ast.Constant)), key=lambda n: (n.lineno, n.col_offset))
     values = (n.value.decode("latin-1") if isinstance(n.value, bytes) else n.value for n in constants)
-    return [piece for value in values if value not in (None, ..., 0, 1) for piece in _pieces(str(value))]
+    return [piece for value in values if value not in (None, ..., 0, 1) for piece in _words(str(value))]
 
 
-def _pieces(text: str) -> list[str]:
-    return [text] if text.isspace() else _PIECE.findall(text.lower())
+def _words(text: str) -> list[str]:
+    return [text] if text.isspace() else _WORD.findall(text.lower())
 
 
-def _in_its_stead(piece: str, versions: Versions) -> str | None:
-    """What the sibling says where the source has that piece, if the sibling never says that itself."""
-    if piece.isalnum() and piece not in f"{versions.ours.path} {versions.ours.module.source.text}".lower():
-        return None
-    if piece in _all_pieces(versions.theirs):
-        return None
-    pairs = [
-        (pieces_of(v.ours.nodes), pieces_of(v.theirs.nodes))
-        for v in versions.differing_in(re.compile(re.escape(piece) if piece.isalnum() else r"[\"']", re.I))
-    ]
+def _other_literals(written: Written, versions: Versions) -> Iterator[str]:
+    """Word by word, then whole. One that the sibling has anywhere is its custom too."""
+    for index, split in enumerate((_words_of, _texts_of)):
+        known = split(written.earlier) if written.earlier else []
+        for piece in (piece for piece in dict.fromkeys(split(written.twin)) if piece not in known):
+            is_older = piece.lower() in f"{versions.ours.path} {versions.ours.module.source.text}".lower()
+            if (is_older or piece.isspace()) and piece not in _all_literals(versions.theirs)[index]:
+                for other in _in_its_stead(piece, split, versions):
+                    yield f"its text has `{piece}`, where the sibling has `{other}`"
+
+
+def _in_its_stead(piece: str, split: Callable[[Statement], list[str]], versions: Versions) -> Iterator[str]:
+    pattern = re.compile("[\"']" if piece.isspace() else re.escape(piece), re.IGNORECASE)
+    pairs = [(split(version.ours), split(version.theirs)) for version in versions.differing_in(pattern)]
     pairs += (pair for twins in versions.twins.items() for pair in zip(*map(_labels, twins), strict=True))
     for ours, theirs in (pair for pair in pairs if piece in pair[0]):
         for action, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs).get_opcodes():
             if action == "replace" and piece in ours[start:end] and end - start <= _SWAP:
-                return " ".join(theirs[other_start:other_end][:_SWAP])
-    return None
+                yield " ".join(theirs[other_start:other_end][:_SWAP])
+
+
+def _words_of(statement: Statement) -> list[str]:
+    return words_in(statement.nodes)
+
+
+def _texts_of(statement: Statement) -> list[str]:
+    """Messages have none, since their tokens leave the wording out."""
+    return [token.name for token in statement.tokens if token.is_text and token.name]
 
 
 @lru_cache(maxsize=4)
-def _all_pieces(member: MemberCode) -> frozenset[str]:
-    named = (piece for scope in member.scopes() for piece in _labels(scope)[0])
-    return frozenset((*named, *(piece for root in member.roots.values() for piece in pieces_of(ast.walk(root.node)))))
+def _all_literals(member: MemberCode) -> tuple[frozenset[str], frozenset[str]]:
+    """Their words, and the whole ones."""
+    constants = [n for root in member.roots.values() for n in ast.walk(root.node) if isinstance(n, ast.Constant)]
+    named = (word for scope in member.scopes() for word in _labels(scope)[0])
+    return frozenset((*named, *words_in(constants))), frozenset(str(constant.value) for constant in constants)
 
 
 def _labels(scope: Scope) -> tuple[list[str], list[str]]:
@@ -93,7 +104,7 @@ def _labels(scope: Scope) -> tuple[list[str], list[str]]:
     first = next(iter(scope.statement.children), None)
     summary = first.text.strip("\"' \n").partition("\n")[0] if first and first.kind == "doc" else ""
     name = scope.name or scope.module.path.removesuffix(".py")
-    return [part for part in name_parts(name) if len(part) > 1 and not scope.is_function], _pieces(summary)
+    return [part for part in name_parts(name) if len(part) > 1 and not scope.is_function], _words(summary)
 
 
 def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Version]:
@@ -157,7 +168,7 @@ def _company(statement: Statement, subject: Token, translate: Translate) -> dict
         role, parts = "", list[ast.expr]()
         match node:
             case ast.BinOp(left, operator, right) if subject in map(subject_of, (left, right)):
-                found[_NUMBERS].add((type(operator), *filter(str.isdigit, pieces_of((left, right)))))
+                found[_NUMBERS].add((type(operator), *filter(str.isdigit, words_in((left, right)))))
             case ast.Assign([ast.Subscript(table)], value) if subject_of(table) == subject:
                 role, parts = _ITEMS, [value]
             case ast.Subscript(table, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [table]):

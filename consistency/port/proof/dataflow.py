@@ -20,18 +20,18 @@ from consistency.port.proof.place import is_branch
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Occurrence, changed_by, occurrences_in
 from consistency.port.proof.surroundings import origins, own_among
-from consistency.port.proof.uses import CALLED, TESTED, Effect, Use, subject_of, uses_in
+from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, Use, subject_of, uses_in
 
 
 def own_code_is_independent(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function):
         for written, use in port.touches:
             if written.theirs.function is port.after and written.ours.is_data(use.subject) and not is_log(written.twin):
-                theirs = use.translated(port.translate)
+                translated = use.translated(port.translate)
                 if use.effect is Effect.SETS:
-                    yield from _own_readers(written.twin, theirs.subject, port)
+                    yield from _own_readers(written.twin, translated.subject, port)
                 else:
-                    yield from _own_cases(written.twin, theirs, port)
+                    yield from _own_cases(written.twin, translated, port)
                     yield from _own_makers(written, use, port) if written.ours.is_local(use.subject) else ()
         for ours, theirs in port.added.items() if not port.was_the_same else ():
             if ours.kind in ("finally", "with"):
@@ -80,9 +80,8 @@ def _own_makers(written: Written, use: Use, port: Ported) -> Iterator[str]:
         if is_other and setter.kind in ("assign", "update"):
             yield f"the sibling makes `{name}` otherwise, in `{setter.brief}`"
     is_measured = use.taker == "<" and use.operand not in ("", "0") and not use.path
-    for other in own_among(port, origins, subject) if is_measured else ():
-        if _operations(other):
-            yield f"`{twin.brief}` measures what the sibling makes otherwise, in `{other.brief}`"
+    for maker in filter(_operations, own_among(port, origins, subject)) if is_measured else ():
+        yield f"`{twin.brief}` measures what the sibling makes otherwise, in `{maker.brief}`"
 
 
 def _operations(statement: Statement) -> int:
@@ -93,20 +92,20 @@ def _own_cases(twin: Statement, use: Use, port: Ported) -> Iterator[str]:
     """The sibling goes on to ask about the value, so it may know of values that the source does not have."""
     now, name = port.sides.after, use.subject
     is_deciding = twin.kind in ("if", "elif", "assert") and twin not in port.earlier
-    for entry, found in now.in_run(name) if is_deciding and not use.path else ():
+    for entry, found in now.in_run(name) if is_deciding else ():
         test = found.statement
-        if order(twin, entry) is Order.BEFORE and entry in port.earlier and _asks_about(found):
+        if order(twin, entry) is Order.BEFORE and entry in port.earlier and _asks_about(found, use.path):
             if not is_guard(test) or not can_raise(test):
                 if _is_own_in_helper(found, port) if entry is not test else _is_own_test(test, port):
                     yield f"`{twin.brief}` may not suit a case that the sibling's own `{test.brief}` deals with"
 
 
-def _asks_about(found: Occurrence) -> bool:
-    """About the value as a whole, and not for one literal."""
+def _asks_about(found: Occurrence, path: Path) -> bool:
+    """About that very value, and not for one literal."""
     _, statement, use = found
     tests = [node.test for node in (statement.node, *statement.nodes) if isinstance(node, ast.If | ast.IfExp)]
     is_tested = statement.kind != "else" and any(subject_of(n) == use.subject for test in tests for n in ast.walk(test))
-    return is_tested and not use.path and (use.operand == "None" or not picks_a_value(statement))
+    return is_tested and use.path == path and (use.operand == "None" or not picks_a_value(statement))
 
 
 def _is_own_test(test: Statement, port: Ported) -> bool:

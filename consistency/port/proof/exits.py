@@ -9,11 +9,9 @@ from consistency.outline.statements import EXITS, Statement
 from consistency.outline.token_types import Token, Variable
 from consistency.outline.tokens import CALL
 from consistency.port.flow import LOOPS, Order, has_effect, loop_around, order, own_statements
-from consistency.port.proof.place import contradict
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side, calls_of, shared_writes
 from consistency.port.proof.uses import CALLED, Effect, Path, Use, uses_in
-from consistency.presence.place import Place
 
 Piece = tuple[Token, Path]  # of a subject
 
@@ -27,7 +25,6 @@ def nothing_is_skipped(result: Result) -> Iterator[str]:
         yield from _new_exits(port) if port.after.name != "__init__" else ()
         yield from _lacking_exits(port)
         yield from _new_loop_exits(port)
-        yield from _own_exits_in_shared_branches(port)
         yield from _exits_for_blocks(port)
         yield from _tidied_twice(port)
 
@@ -114,21 +111,6 @@ def _new_loop_exits(port: Ported) -> Iterator[str]:
             for skipped in (*owed, *(loop.clauses()[1:] if way_out.kind == "break" else ())):
                 if skipped.line > way_out.line and port.is_own(skipped) and not is_log(skipped):
                     yield f"`{way_out.brief}` would skip the sibling's own `{skipped.brief}`"
-
-
-def _own_exits_in_shared_branches(port: Ported) -> Iterator[str]:
-    """Both have the branch. From the source's the function goes on to the new work, and from the sibling's not."""
-    for way_out in (s for s in port.own if s.kind == "return" and s.parent is not port.after.statement):
-        branch = port.in_source.get(way_out.parent) if way_out.parent else None
-        if branch and branch.kind != "def" and not any(s.kind in ("return", "raise") for s in branch.walk()):
-            for ours, theirs in port.added.items():
-                is_work = not (is_log(ours) or is_guard(ours) or ours.parent in port.added) and has_effect(ours)
-                is_reached = branch.last_line < ours.line and order(branch, ours) is Order.BEFORE
-                is_reached = is_reached and not contradict(
-                    *(Place(s).known for s in (port.reach.step(way_out), port.source_reach.step(ours)))
-                )
-                if is_work and is_reached and way_out.line < theirs.line:
-                    yield f"the sibling's own `{way_out.brief}` would skip `{theirs.brief}`, which the source gets to"
 
 
 def _exits_for_blocks(port: Ported) -> Iterator[str]:

@@ -19,7 +19,6 @@ from consistency.port.proof.uses import ANY_ITEM, CALLED, STORED, TESTED, TEXT, 
 from consistency.presence.conditions import terms
 from consistency.presence.place import Place
 
-_SCALE = ("Mult", "Div", "FloorDiv")
 _SPECIAL_METHODS = {
     TESTED: ("__len__", "__bool__"),
     "in": ("__contains__", "__iter__", "__getitem__"),
@@ -40,7 +39,6 @@ def mean_the_same(result: Result) -> Iterator[str]:
             elif use.needs_a_value or not (is_log(written.twin) or "isinstance" in written.twin.words):  # any will do
                 yield from _other_member(written, use)
                 yield from _unused_namesake(use.subject, port)
-                yield from _other_count(written, use, port)
                 yield from _other_kind(written, use, port)
                 yield from _other_layout(written, use, port) if written.theirs.function is port.after else ()
         for ours, theirs in port.added.items() if port.after.is_function else ():
@@ -54,7 +52,7 @@ def _other_kind(written: Written, use: Use, port: Ported) -> Iterator[str]:
     name = translated.subject
     is_continued = twin.kind == "update" and use.operand == TEXT
     lens = lens._replace(
-        literal=lens.literal or is_continued or _is_scaled(name, use.subject, port),
+        literal=lens.literal or is_continued,
         wording=lens.result and theirs.definition(name) not in port.copies,
     )
     mine, kinds = Describer(ours, lens).name(use.subject, statement), Describer(theirs, lens).name(name, twin)
@@ -77,22 +75,6 @@ def _is_all_new(name: Token, twin: Statement, port: Ported) -> bool:
     """The port itself makes the value, from the sibling's helpers."""
     setters = port.sides.after.setters(name, twin) if port.sides.after.is_local(name) else []
     return bool(setters) and not any(found.statement in port.earlier for found in setters)
-
-
-def _other_count(written: Written, use: Use, port: Ported) -> Iterator[str]:
-    """It compares or works with a loop's counter, and the sibling counts from another start."""
-    if use.taker and not use.path and written.ours.is_local(use.subject):
-        for loop in (found.statement for found in written.ours.setters(use.subject, written.statement)):
-            twin = port.twins.get(loop)
-            if twin and loop.kind == "for" and _counts_from(loop) != _counts_from(twin):
-                yield f"`{written.twin.brief}` counts as `{loop.brief}` does, and the sibling has `{twin.brief}`"
-
-
-def _counts_from(loop: Statement) -> str:
-    match loop.parts[-1]:
-        case ast.Call(ast.Name("range"), [start, _, *_]):
-            return literal_in(start)
-    return "0"
 
 
 def _unused_namesake(name: Token, port: Ported) -> Iterator[str]:
@@ -127,17 +109,6 @@ def _tested_too_late(test: Statement, port: Ported) -> Iterator[str]:
         if any(found.statement in port.in_source for found in side.setters(name)):
             for setter in (found.statement for found in side.setters(name, test) if port.is_own(found.statement)):
                 yield f"the sibling's own `{setter.brief}` sets `{name}` before `{test.brief}`"
-
-
-def _is_scaled(name: Token, our_name: Token, port: Ported) -> bool:
-    """The sibling alone multiplies or divides a setting by a number, as if that were in another unit."""
-    _, ours, was, _ = port.sides
-
-    def scalings(side: Side, subject: Token) -> set[Path]:
-        return {o.use.way for o in side.everywhere(subject) if o.use.taker in _SCALE and o.use.operand}
-
-    is_number = not was.is_local(name) and any(kind.name == "number" for kind in Describer(was).name(name))
-    return is_number and bool(scalings(was, name) - scalings(ours, our_name))
 
 
 def _has_a_precedent(use: Use, twin: Statement, any_key: bool, port: Ported) -> bool:

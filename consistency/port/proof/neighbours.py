@@ -6,13 +6,11 @@ from consistency.match.diff import Action
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, INERT, SIGNATURE, Statement
 from consistency.outline.token_types import Token
-from consistency.port.flow import Order, order, own_statements, result_of
+from consistency.port.flow import Order, order
 from consistency.port.placement import earlier, later
 from consistency.port.proof.exits import acted_on
-from consistency.port.proof.place import blocks_around, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side, changed_by
-from consistency.port.proof.uses import literal_in
 
 
 def one_place_only(result: Result) -> Iterator[str]:
@@ -22,8 +20,6 @@ def one_place_only(result: Result) -> Iterator[str]:
             if theirs and ours.kind not in (*INERT, *SIGNATURE, *CLAUSES) and not is_log(ours):
                 yield from _repeated_elsewhere(ours, theirs, port)
                 if not port.was_the_same:
-                    yield from _beside_own_branch(ours, theirs, port)
-                    yield from _after_own_answer(theirs, port)
                     yield from _after_own_change(ours, theirs, port)
                     yield from _beside_own_work(ours, theirs, port)
 
@@ -32,27 +28,6 @@ def _neighbours(ours: Statement, port: Ported) -> list[Statement | None]:
     """The sibling's versions of the statements before and after it."""
     nearest = (next((s for s in side(ours) if s not in port.added), None) for side in (earlier, later))
     return [statement and port.twins.get(statement) for statement in nearest]
-
-
-def _beside_own_branch(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
-    """It follows up on a step that the sibling takes only at times."""
-    step = _neighbours(ours, port)[0]
-    if step and not is_log(step) and theirs.kind in ("call", "update"):
-        for block in (b for b in blocks_around(step) if is_branch(b) and b not in port.in_source):
-            if block not in theirs.ancestors() and block.clauses()[-1].kind != "else":
-                yield f"`{theirs.brief}` may belong with `{step.brief}`, under the sibling's own `{block.brief}`"
-
-
-def _after_own_answer(theirs: Statement, port: Ported) -> Iterator[str]:
-    """The sibling has a way of its own to the result, such as a cache, for the same input."""
-    parameters = {parameter.name for parameter in port.after.parameters}
-    asked = {name for statement in theirs.walk() for name in names_in(statement)} & parameters
-    if asked and (is_guard(theirs) or theirs.kind == "call"):
-        for way_out in (s for s in own_statements(port.after) if s.kind == "return" and port.is_own(s)):
-            value = result_of(way_out)
-            if value and not literal_in(value) and asked & names_in(way_out) and way_out.line < theirs.line:
-                if order(way_out.parent or way_out, theirs) is Order.BEFORE:
-                    yield f"the sibling's own `{way_out.brief}` would get past `{theirs.brief}`"
 
 
 def _after_own_change(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:

@@ -45,7 +45,6 @@ def same_place(result: Result) -> Iterator[str]:
             yield from _in_other_blocks(site, theirs, port)
             if ours in port.added:
                 yield from _swallowed(ours, theirs, port)
-                yield from _refuses_its_own_case(theirs, port) if theirs.kind == "if" and is_guard(theirs) else ()
             if ours.parent not in port.added:
                 yield from _out_of_order(ours, site, theirs, anchors(), port)
 
@@ -111,16 +110,6 @@ def _swallowed(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str
     for error, twin in ((s, port.twins[s]) for s in ours.walk() if s.kind in ("raise", "assert") and s in port.twins):
         if (catcher := _catcher(twin)) and not _catcher(error):
             yield f"the sibling's own `{catcher.brief}` would swallow `{twin.brief}`"
-
-
-def _refuses_its_own_case(guard: Statement, port: Ported) -> Iterator[str]:
-    """The sibling goes on to ask the very same question, and to deal with the answer."""
-    test = tokens_of(guard.parts[0])
-    for other in (s for s in port.own if s.line > guard.last_line and guard.words <= s.words and not is_guard(s)):
-        if any(
-            tokens_of(node.test) == test for node in (other.node, *other.nodes) if isinstance(node, ast.If | ast.IfExp)
-        ):
-            yield f"`{guard.brief}` would stop a case that the sibling's own `{other.brief}` deals with"
 
 
 def _catcher(error: Statement) -> Statement | None:

@@ -29,7 +29,8 @@ class Versions:
 
     def __init__(self, siblings: Siblings) -> None:
         self.ours, self.theirs = siblings.source.old, siblings.target.old
-        self._siblings = Siblings(*(MemberDiff(m, m, []) for m in (self.ours, self.theirs)), siblings.aliases)
+        source, target = (MemberDiff(member, member, []) for member in (self.ours, self.theirs))
+        self._siblings = Siblings(source, target, siblings.aliases)
         self._pairings: dict[Scope, Pairing] = {}
 
     @classmethod
