@@ -44,8 +44,10 @@ class Awaiting:
         if len(seen[use, name]) == 1:
             return True in seen[use, name]
         owner, _, method = name.rpartition(".")
+        if in_source and use == "call" and self._is_plain_there(owner, node):
+            raise DeclineError(f"the source awaits its calls on `{owner}`, and the sibling does not")
         if in_source is not None:
-            return in_source and not (use == "call" and self._is_plain_there(owner, node))
+            return in_source
         if owner and method not in COMMON_METHODS:
             for answers in (seen[use, f".{method}"], self._definitions(method) if use == "call" else set()):
                 if len(answers) == 1:

@@ -19,7 +19,7 @@ def missing_partners(ported: Iterable[Edit], left: Iterable[Judgement]) -> Itera
     for edit in (edit for edit in ported if others and not is_log(edit.statement)):
         for other in others:
             applies = other.verdict is not Verdict.FOREIGN
-            if _needs(edit, other.edit) or (applies and _may_go_together(edit, other.edit)):
+            if _needs(edit, other.edit) or (applies and _may_go_together(edit, other)):
                 yield f"it may go together with `{other.edit.statement.brief}`, which is not ported"
 
 
@@ -37,11 +37,14 @@ def _is_new_key(word: str, edit: Edit) -> bool:
     return word.isidentifier() and not re.search(rf"[.\"']{word}\b", edit.diff.old.module.source.text)
 
 
-def _may_go_together(edit: Edit, other: Edit) -> bool:
+def _may_go_together(edit: Edit, left: Judgement) -> bool:
+    other = left.edit
     if _share_a_subject(edit, other):
         return True
     if edit.diff is other.diff or not (edit.olds and other.olds) or edit.delta == other.delta:
         return False
+    if left.verdict is Verdict.MISSING and other.holder.name in {word.name for word in edit.statement.words}:
+        return True  # what it passes changes, and so does the function that takes it
     return any(
         _calls(a, b) or _feeds(a, b) or _unpacks_anew(a) for a, b in ((edit, other), (other, edit))
     ) or _share_a_format(edit, other)

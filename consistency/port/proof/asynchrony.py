@@ -71,6 +71,7 @@ def _suspects(statement: Statement | None, side: Side, module: Module) -> set[st
             is_object = owner not in ("", "self") and owner not in module.top.imports and method not in COMMON_METHODS
             answers = seen["on", owner] | seen["on", f"self.{owner}"] | seen["call", f".{method}"]
             is_suspect = is_object and True in answers and False not in seen["call", f".{method}"]
+            is_suspect = is_suspect or True in seen["call", name]
         found |= {name} if is_suspect else set()
     return found
 

@@ -20,7 +20,9 @@ from consistency.presence.place import Place, branch_tests
 def same_control(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function and not port.was_the_same):
         for ours, theirs in port.changed.items():
-            yield from _shortcuts(ours, theirs, port) if ours.kind == "return" else ()
+            if ours.kind not in SIGNATURE and not ours.block and not is_log(ours):
+                yield from _shortcuts(ours, theirs, port)
+                yield from _other_arms(ours, theirs, port) if ours.kind == "return" else ()
         for ours, theirs in port.added.items():
             yield from _screened_out(theirs, port) if picks_a_value(theirs) else ()
             if ours.parent not in port.added and ours.kind not in (*INERT, *SIGNATURE, *CLAUSES) and not is_log(ours):
@@ -40,13 +42,14 @@ def picks_a_value(arm: Statement) -> bool:
 
 def _shortcuts(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
     """The sibling has a way of its own to the function's result, which would get past the port."""
-    for way_out in (s for s in port.after.statements if s.line < theirs.line and _skips(s, theirs)):
-        twin = port.in_source.get(way_out)
-        is_own = way_out in port.earlier and not (twin and twin.kind == way_out.kind)
-        if is_own and not _turns_away(way_out, theirs):
-            facts = Place(port.reach.step(way_out)).known, Place(port.source_reach.step(ours)).known
-            if not contradict(*facts) and _may_precede(way_out, theirs):
-                yield f"the sibling's own `{way_out.brief}` would get past `{theirs.brief}`"
+    exits = [s for s in port.after.statements if s.line < theirs.line and s in port.earlier and _skips(s, theirs)]
+    own = [s for s in exits if s not in port.in_source or port.in_source[s].kind != s.kind]
+    for way_out in (s for s in own if not _turns_away(s, theirs) and _may_precede(s, theirs)):
+        unpaired = (s for s in port.source.statements if s.line < ours.line and s not in port.twins)
+        is_reworded = way_out.kind == "break" and any(s.kind == "break" and _skips(s, ours) for s in unpaired)
+        facts = Place(port.reach.step(way_out)).known, Place(port.source_reach.step(ours)).known
+        if not (is_reworded or contradict(*facts)):
+            yield f"the sibling's own `{way_out.brief}` would get past `{theirs.brief}`"
 
 
 def _may_precede(way_out: Statement, statement: Statement) -> bool:

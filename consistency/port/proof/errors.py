@@ -9,6 +9,7 @@ from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.proof.kinds import Describer
+from consistency.port.proof.own_callers import calls_to
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side, calls_of
 from consistency.port.proof.uses import uses_in
@@ -94,5 +95,5 @@ def _caught_by(handler: Statement) -> set[str]:
 
 
 def _handlers_of_callers(side: Side) -> Iterator[Statement]:
-    holders = (holder for found in side.everywhere(side.subject) for holder in found.statement.ancestors())
+    holders = (holder for found in calls_to(side) for holder in found.statement.ancestors())
     return (clause for s in holders if s.kind == "try" for clause in s.clauses() if clause.kind == "except")

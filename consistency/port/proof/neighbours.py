@@ -42,7 +42,7 @@ def _after_own_change(ours: Statement, theirs: Statement, port: Ported) -> Itera
 def _lasting_changes(statement: Statement, side: Side) -> set[Token]:
     """Of what outlives the call."""
     given = {parameter.name for parameter in side.function.parameters}
-    altered = () if is_log(statement) else changed_by(statement, side)
+    altered = () if is_log(statement) else changed_by(statement, side) | statement.assigned - given
     return {subject for subject in altered if subject.is_own_attribute or subject in given}
 
 

@@ -28,6 +28,8 @@ def own_callers_do_not_mind(result: Result) -> Iterator[str]:
             written_for = f"the sibling's own `{call.statement.brief}` was written for `{port.after.name}`"
             if port.before.is_generator != port.after.is_generator:
                 yield f"{written_for} as it was"
+            if _gains_a_required_parameter(port) and any(isinstance(n, ast.Starred) for n in call.statement.nodes):
+                yield f"{written_for} with fewer parameters"
             for edit in (case.edit for case in port.cases if not case.edit.in_signature):
                 yield from (f"{written_for} with `{old.brief}`" for old in _missed(edit, call, port))
             yield from (f"{written_for} without `{s.brief}`" for s in port.added.values() if _disturbs(s, call, port))
@@ -47,6 +49,10 @@ def _own_calls(port: Ported) -> list[Occurrence]:
     old, ours, _, now = port.sides
     known = {found.scope.name for side in (old, ours) for found in calls_to(side)}
     return [call for call in calls_to(now) if not any(are_twins(call.scope.name, name) for name in known)]
+
+
+def _gains_a_required_parameter(port: Ported) -> bool:
+    return any(not (p in port.earlier or p.default or p.stars) for p in port.after.parameters)
 
 
 def _missed(edit: Edit, call: Occurrence, port: Ported) -> Iterator[Statement]:

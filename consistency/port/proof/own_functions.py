@@ -11,10 +11,10 @@ from consistency.outline.guards import flag_written, is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
-from consistency.port.proof.customs import words_in
 from consistency.port.proof.own_callers import calls_to
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
+from consistency.port.proof.texts import words_in
 from consistency.port.proof.uses import ANY_ITEM, STORED, Effect, Use, uses_in
 from consistency.port.proof.versions import Versions
 
@@ -44,16 +44,17 @@ def _retired_literals(port: Ported) -> Iterator[str]:
         if not lost:
             return
         lost -= {literal for statement in (*scope.parameters, *scope.statements) for literal in _literals(statement)}
-    others = (s for function in _own_functions(port) for s in function.statements if s.kind != "raise")
+    others = (s for scope in port.after.module.top.walk() if lost for s in scope.statements if s.kind != "raise")
     for statement in (s for s in (*port.after.statements, *others) if not is_log(s)):
-        for literal in sorted(lost & _literals(statement)):
+        keys = {word.name for word in statement.words if word.is_keyword and "dict" in statement.words}
+        for literal in sorted(lost & (_literals(statement) | keys)):
             yield f"the sibling's own `{statement.brief}` would go on using `{literal}`"
 
 
 def _literals(statement: Statement) -> set[str]:
     """Whole, and word by word. An attribute that it sets can be looked up by a literal."""
     texts = (word for word in statement.words if word.is_text or (word.is_own_attribute and word in statement.writes))
-    return {*filter(str.isalnum, words_in(statement.nodes)), *(word.name for word in texts)} - {""}
+    return {*filter(str.isalnum, words_in(statement.nodes)), *(word.name for word in texts if len(word.name) > 1)}
 
 
 def _other_halves(port: Ported) -> Iterator[str]:

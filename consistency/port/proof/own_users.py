@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from consistency.match.diff import Action
 from consistency.outline.guards import is_log
+from consistency.outline.statements import SIGNATURE
 from consistency.outline.token_types import Keyword, Token
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.surroundings import SELF, Linked, callers, own_among, sharers, whole_object_uses
@@ -18,6 +19,7 @@ def own_users_do_not_mind(result: Result) -> Iterator[str]:
         yield from _nameless_uses(port)
         yield from _implicit_uses(port)
         yield from _other_defaults(port)
+        yield from _own_examples(port)
 
 
 def _retired_words(port: Ported) -> Iterator[str]:
@@ -73,3 +75,10 @@ def _other_defaults(port: Ported) -> Iterator[str]:
             theirs = next((p.default for p in port.after.parameters if p.name == name), None)
             if theirs and literal_in(ours) == "None" != literal_in(theirs):
                 yield f"the sibling has another default for `{name}` than `{written.twin.brief}` tests for"
+
+
+def _own_examples(port: Ported) -> Iterator[str]:
+    """A doctest calls the function too."""
+    if ">>>" in port.before.text and ">>>" not in port.old_source.text:
+        for statement in (s for s in port.changed.values() if s.kind not in SIGNATURE and not is_log(s)):
+            yield f"the example in the sibling's docstring may not hold with `{statement.brief}`"

@@ -209,7 +209,12 @@ def _out_of_order(
             continue
         guard, work = (anchor, ours) if wanted is Order.AFTER else (ours, anchor)
         is_near = anchor in beside or words & names_in(anchor) or Order.APART in (wanted, found)
-        matters = acts and has_effect(anchor) and (is_near or (is_guard(guard) and not is_guard(work)))
+        is_lasting = has_effect(anchor) or any(name.is_own_attribute for name in anchor.assigned)
+        matters = (
+            acts
+            and (is_lasting if is_guard(ours) else has_effect(anchor))
+            and (is_near or (is_guard(guard) and not is_guard(work)))
+        )
         if (
             matters
             or any(are_tied(inner, anchor) for inner in new)

@@ -1,19 +1,106 @@
-"""Part of condition 2: text is not translated, so it must suit the sibling as it is."""
+"""Part of condition 2: literals are not translated, so they must suit the sibling as they are.
+
+A new one must not be, or hold, a word or a number for which the sibling has another wherever the source had it.
+"""
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
 
+from consistency.match.members import MemberCode
+from consistency.match.names import name_parts
+from consistency.outline.guards import is_log
+from consistency.outline.module import Scope
+from consistency.outline.statements import Statement
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side
+from consistency.port.proof.versions import Versions
 
-_PIECES = re.compile(r"%s|\?|[A-Za-z]{2,}"), re.compile(r"[A-Za-z]\w+")  # `PG_HOST` is two pieces, and one
+_WORD = re.compile(r"%s|[^\W_]+|[^\w\s]")
+_BYTES, _ANY_TEXT = r"\bb[\"']", r"[\"']"
+_SWAP = 2  # words: a longer difference is another sentence
 
 
 def text_suits(result: Result) -> Iterator[str]:
     for port in result.scopes:
-        for written in (written for written in port.written if not written.earlier):
-            yield from _named_in_text(written, port)
+        for written in port.written:
+            yield from _named_in_text(written, port) if not written.earlier else ()
+            yield from _other_literals(written, Versions.of(port.pairing.siblings))
+            yield from _other_text_type(written, port)
+
+
+def words_in(nodes: Iterable[ast.AST]) -> list[str]:
+    """The words and numbers of the literals, in their order. Any code has a 0 or a 1."""
+    constants = sorted((n for n in nodes if isinstance(n, ast.Constant)), key=lambda n: (n.lineno, n.col_offset))
+    values = (n.value.decode("latin-1") if isinstance(n.value, bytes) else n.value for n in constants)
+    return [piece for value in values if value not in (None, ..., 0, 1) for piece in _words(str(value))]
+
+
+def _words(text: str) -> list[str]:
+    return [text] if text.isspace() else _WORD.findall(text.lower())
+
+
+def _other_literals(written: Written, versions: Versions) -> Iterator[str]:
+    """Word by word, then whole. One that the sibling has anywhere is its custom too."""
+    for index, split in enumerate((_words_of, _texts_of)):
+        known = split(written.earlier) if written.earlier else []
+        for piece in (piece for piece in dict.fromkeys(split(written.twin)) if piece not in known):
+            is_older = piece.lower() in versions.source_text
+            if (is_older or piece.isspace()) and piece not in _all_literals(versions.theirs)[index]:
+                for other in _in_its_stead(piece, split, versions):
+                    yield f"its text has `{piece}`, where the sibling has `{other}`"
+
+
+def _in_its_stead(piece: str, split: Callable[[Statement], list[str]], versions: Versions) -> Iterator[str]:
+    pattern = _ANY_TEXT if piece.isspace() else f"(?i){re.escape(piece)}"
+    pairs = [(split(version.ours), split(version.theirs)) for version in versions.differing_in(pattern)]
+    pairs += (pair for twins in versions.twins.items() for pair in zip(*map(_labels, twins), strict=True))
+    for ours, theirs in (pair for pair in pairs if piece in pair[0]):
+        for action, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs).get_opcodes():
+            if action == "replace" and piece in ours[start:end] and end - start <= _SWAP:
+                yield " ".join(theirs[other_start:other_end][:_SWAP])
+
+
+def _words_of(statement: Statement) -> list[str]:
+    return words_in(statement.nodes)
+
+
+def _texts_of(statement: Statement) -> list[str]:
+    """Messages have none, since their tokens leave the wording out."""
+    return [token.name for token in statement.tokens if token.is_text and token.name]
+
+
+@lru_cache(maxsize=4)
+def _all_literals(member: MemberCode) -> tuple[frozenset[str], frozenset[str]]:
+    """Their words, and the whole ones."""
+    constants = [n for root in member.roots.values() for n in ast.walk(root.node) if isinstance(n, ast.Constant)]
+    named = (word for scope in member.scopes() for word in _labels(scope)[0])
+    return frozenset((*named, *words_in(constants))), frozenset(str(constant.value) for constant in constants)
+
+
+def _labels(scope: Scope) -> tuple[list[str], list[str]]:
+    """What it calls itself: by its name, and at the top of its docstring."""
+    first = next(iter(scope.statement.children), None)
+    summary = first.text.strip("\"' \n").partition("\n")[0] if first and first.kind == "doc" else ""
+    name = scope.name or scope.module.path.removesuffix(".py")
+    return [part for part in name_parts(name) if len(part) > 1 and not scope.is_function], _words(summary)
+
+
+def _other_text_type(written: Written, port: Ported) -> Iterator[str]:
+    """The one works with bytes where the other works with text."""
+    known = written.earlier.words if written.earlier else frozenset()
+    if any(word.is_value for word in written.twin.words - known) and not is_log(written.twin):
+        kinds = text_types(written.twin.nodes) if written.twin.kind != "raise" else set()
+        for ours, theirs, _ in Versions.of(port.pairing.siblings).differing_in(_BYTES) if kinds else ():
+            mine, others = text_types(ours.nodes), text_types(theirs.nodes)
+            if kinds & (mine - others) and others - mine:
+                yield f"the two differ in using text or bytes: the sibling has `{theirs.brief}`"
+
+
+def text_types(nodes: Iterable[ast.AST]) -> set[type]:
+    return {type(node.value) for node in nodes if isinstance(node, ast.Constant)} & {str, bytes}
 
 
 def _named_in_text(written: Written, port: Ported) -> Iterator[str]:

@@ -32,6 +32,7 @@ class Versions:
         source, target = (MemberDiff(member, member, []) for member in (self.ours, self.theirs))
         self._siblings = Siblings(source, target, siblings.aliases)
         self._pairings: dict[Scope, Pairing] = {}
+        self._found: dict[str, list[Version]] = {}
 
     @classmethod
     def of(cls, siblings: Siblings) -> "Versions":
@@ -47,13 +48,27 @@ class Versions:
         paired = set(self.twins.values())
         return [scope for scope in self.theirs.scopes() if scope.is_function and scope not in paired]
 
-    def differing_in(self, pattern: re.Pattern[str]) -> Iterator[Version]:
-        """The statements of each function in which the two have different lines with that pattern."""
-        for ours, theirs in self.twins.items():
-            if _lines_with(pattern, ours) != _lines_with(pattern, theirs):
-                if ours not in self._pairings:
-                    self._pairings[ours] = self._siblings.pairing(ScopeDiff(ours, ours), theirs)
-                yield from versions_in(self._pairings[ours])
+    @cached_property
+    def source_text(self) -> str:
+        """With its path, in lower case."""
+        return f"{self.ours.path} {self.ours.module.source.text}".lower()
+
+    def differing_in(self, pattern: str) -> list[Version]:
+        """The statements of each function in which the two have different lines with that regular expression."""
+        if pattern not in self._found:
+            scopes = (scope for scope, lines in self._differing_lines.items() if re.search(pattern, lines))
+            self._found[pattern] = [version for scope in scopes for version in versions_in(self._pairing(scope))]
+        return self._found[pattern]
+
+    @cached_property
+    def _differing_lines(self) -> dict[Scope, str]:
+        lines = {ours: _lines(ours) ^ _lines(theirs) for ours, theirs in self.twins.items()}
+        return {scope: "\n".join(found) for scope, found in lines.items() if found}
+
+    def _pairing(self, ours: Scope) -> Pairing:
+        if ours not in self._pairings:
+            self._pairings[ours] = self._siblings.pairing(ScopeDiff(ours, ours), self.twins[ours])
+        return self._pairings[ours]
 
 
 def versions_in(pairing: Pairing) -> Iterator[Version]:
@@ -61,7 +76,6 @@ def versions_in(pairing: Pairing) -> Iterator[Version]:
     return (Version(s, forward[s], pairing.translate) for s in (*old.parameters, *old.statements) if s in forward)
 
 
-def _lines_with(pattern: re.Pattern[str], scope: Scope) -> list[str]:
+def _lines(scope: Scope) -> set[str]:
     text = scope.text if scope.is_function else "\n".join(statement.text for statement in scope.statements)
-    lines = filter(pattern.search, text.split("\n")) if pattern.search(text) else ()
-    return [line.replace("await ", "").strip() for line in lines]
+    return set(map(str.strip, text.replace("await ", "").replace("async ", "").split("\n")))
