@@ -14,8 +14,8 @@ from consistency.port.proof.uses import STORED, Effect, Use, uses_in
 
 
 def missing_partners(ported: Iterable[Edit], left: Iterable[Judgement]) -> Iterator[str]:
-    """`left` are the edits that the sibling lacks and does not get. A flag's transitions each go where they can."""
-    others = [other for other in left if not (is_log(other.edit.statement) or flag_written(other.edit.statement))]
+    """`left` are the edits that the sibling lacks and does not get."""
+    others = [other for other in left if not is_log(other.edit.statement)]
     for edit in (edit for edit in ported if others and not is_log(edit.statement)):
         for other in others:
             applies = other.verdict is not Verdict.FOREIGN
@@ -51,7 +51,8 @@ def _may_go_together(edit: Edit, left: Judgement) -> bool:
 
 
 def _uses(statements: Iterable[Statement]) -> list[Use]:
-    return [use for statement in statements if not is_log(statement) for use in uses_in(statement)]
+    """Without a flag's transitions, which each go where they can."""
+    return [use for s in statements if not (is_log(s) or flag_written(s)) for use in uses_in(s)]
 
 
 def _share_a_subject(edit: Edit, other: Edit) -> bool:

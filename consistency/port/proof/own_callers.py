@@ -80,7 +80,7 @@ def _attributes_written(statement: Statement) -> set[Token]:
 
 
 def _is_tried(call: Occurrence) -> bool:
-    return any(holder.kind == "try" for holder in call.statement.ancestors())
+    return any(clause.kind == "except" for holder in call.statement.ancestors() for clause in holder.clauses())
 
 
 def _disturbs(new: Statement, call: Occurrence, port: Ported) -> bool:
@@ -113,12 +113,14 @@ def _only_forwards(call: Occurrence) -> bool:
 
 
 def _is_ready_for(way_out: Statement, call: Occurrence, port: Ported) -> bool:
-    """It asks only whether there is a result, or gives the guard a value that passes."""
+    """It asks only whether there is a result, gives the guard a value that passes, or has no say in what that tests."""
     if way_out.kind == "return" and call.use.way == (CALLED, TESTED):
         return not _is_tried(call)
     guard, now = way_out if way_out.kind == "assert" else way_out.parent, port.sides.after
     if guard is None or not is_guard(guard):
         return False
+    if _leaves_the_state_be(guard, call, port):
+        return True
     passed = now.inside(call.scope).arguments(call.statement)
     values = {name: value for helper, name, value in passed if helper is port.after}
     for statement in (s for s in call.scope.statements if order(s, call.statement) is Order.BEFORE):
@@ -126,6 +128,16 @@ def _is_ready_for(way_out: Statement, call: Occurrence, port: Ported) -> bool:
             values[flag] = value
     known = ((name, value) for name, value in values.items() if name in guard.words)
     return any(guard_passes(guard, name, value, port.after, now.project) for name, value in known)
+
+
+def _leaves_the_state_be(guard: Statement, call: Occurrence, port: Ported) -> bool:
+    """The guard is about the object alone, so it holds for this caller as for any from outside."""
+    now = port.sides.after
+    tested = {use.subject for use in uses_in(guard) if now.is_data(use.subject)}
+    run = (found for name in tested for _, found in now.inside(call.scope).in_run(name))
+    is_moved = any(found.use.effect.writes and found.scope is not port.after for found in run)
+    is_about_state = bool(tested) and not any(map(now.is_local, tested))
+    return is_about_state and not (is_moved or _is_tried(call) or call.scope.name == "__init__")
 
 
 def _done_by_its_caller(port: Ported) -> Iterator[str]:
