@@ -1,5 +1,6 @@
 """Part of condition 4: a change is not ported without another one that it may go together with."""
 
+import ast
 import re
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +10,7 @@ from consistency.match.diff import Action, Edit
 from consistency.outline.guards import flag_written, is_log
 from consistency.outline.statements import Statement
 from consistency.outline.token_types import Token
+from consistency.outline.tokens import dotted
 from consistency.port.flow import result_of
 from consistency.port.proof.uses import STORED, Effect, Use, uses_in
 
@@ -28,9 +30,24 @@ def _needs(edit: Edit, other: Edit) -> bool:
     if edit.action is Action.REMOVE and other.news and edit.hunk == other.hunk:
         return True
     read = {word.name for word in edit.gained_words if word.is_text or word.is_attribute}
-    given = {word.name.lstrip("-").replace("-", "_") for word in other.gained_words if word.is_text}
-    is_a_test = other.statement.kind in ("if", "elif", "assert", "raise")
-    return not is_a_test and any(_is_new_key(word, other) for word in read & given)
+    return any(_is_new_key(key, other) for key in read & _keys_given(other))
+
+
+def _keys_given(edit: Edit) -> set[str]:
+    """Its new texts, but for the keys that it only looks up. The option `--dry-run` gives `dry_run`."""
+    looked_up = {
+        key.value
+        for statement in edit.news
+        for node in statement.nodes
+        for key in ast.iter_child_nodes(node)
+        if isinstance(key, ast.Constant) and _looks_up(node)
+    }
+    return {word.name.lstrip("-").replace("-", "_") for word in edit.gained_words if word.is_text} - looked_up
+
+
+def _looks_up(node: ast.AST) -> bool:
+    is_read = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
+    return is_read or isinstance(node, ast.Compare) or dotted(node).endswith((".get()", ".pop()", "attr()"))
 
 
 def _is_new_key(word: str, edit: Edit) -> bool:
@@ -78,7 +95,11 @@ def _calls(caller: Edit, callee: Edit) -> bool:
         and not caller.in_signature
         and any(word.name == name for word in caller.holder.words if word.is_name)
     )
-    return is_called and (caller.action is Action.REMOVE or callee.in_signature or bool(result_of(callee.statement)))
+    return is_called and (
+        (caller.action is Action.REMOVE and bool(callee.news))
+        or callee.in_signature
+        or bool(result_of(callee.statement))
+    )
 
 
 def _feeds(writer: Edit, reader: Edit) -> bool:
@@ -98,7 +119,7 @@ def _unpacks_anew(edit: Edit) -> bool:
 
 def _sources(edit: Edit) -> set[Token]:
     """What its statement reads, also through variables."""
-    words = set(edit.statement.words)
+    words = set(edit.statement.words - edit.statement.assigned)
     for statement in reversed([s for s in edit.holder.statements if s.line < edit.statement.line]):
         words |= statement.words if any(name.is_variable and name in words for name in statement.assigned) else set()
     return words

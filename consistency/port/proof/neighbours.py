@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from consistency.match.diff import Action
-from consistency.outline.guards import is_guard, is_log
+from consistency.outline.guards import can_raise, is_guard, is_log
 from consistency.outline.statements import CLAUSES, INERT, SIGNATURE, Statement
 from consistency.outline.token_types import Token
 from consistency.port.flow import Order, order
@@ -36,7 +36,8 @@ def _after_own_change(ours: Statement, theirs: Statement, port: Ported) -> Itera
     if is_guard(theirs) and port.after.name != "__init__":
         if not any(_lasting_changes(s, source) for s in port.source.statements if s.line < ours.line):
             for own in (s for s in port.own if order(s, theirs) is Order.BEFORE and _lasting_changes(s, now)):
-                yield f"`{theirs.brief}` would refuse only after the sibling's own `{own.brief}`"
+                if can_raise(theirs) or not now.helpers_run_by(own):  # a helper may only make the object ready
+                    yield f"`{theirs.brief}` would refuse only after the sibling's own `{own.brief}`"
 
 
 def _lasting_changes(statement: Statement, side: Side) -> set[Token]:
