@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cached_property
 
 from consistency.findings import Verdict
 from consistency.match.case import Judgement
@@ -15,56 +16,79 @@ from consistency.port.flow import result_of
 from consistency.port.proof.uses import STORED, Effect, Use, uses_in
 
 
-def missing_partners(ported: Iterable[Edit], left: Iterable[Judgement]) -> Iterator[str]:
-    """`left` are the edits that the sibling lacks and does not get."""
-    others = [other for other in left if not is_log(other.edit.statement)]
-    for edit in (edit for edit in ported if others and not is_log(edit.statement)):
-        for other in others:
-            applies = other.verdict is not Verdict.FOREIGN
-            if _needs(edit, other.edit) or (applies and _may_go_together(edit, other)):
-                yield f"it may go together with `{other.edit.statement.brief}`, which is not ported"
+class Partners:
+    """Among the edits that a sibling lacks and does not get."""
+
+    def __init__(self, left: Iterable[Judgement]) -> None:
+        self._left = [(_Footprint(other.edit), other.verdict) for other in left if not is_log(other.edit.statement)]
+
+    def missed_by(self, ported: Iterable[Edit]) -> str | None:
+        """The reason not to port these edits, if there is one."""
+        for ours in (_Footprint(edit) for edit in ported if not is_log(edit.statement)):
+            for other, verdict in self._left:
+                if _needs(ours, other) or (verdict is not Verdict.FOREIGN and _may_go_together(ours, other, verdict)):
+                    return f"it may go together with `{other.edit.statement.brief}`, which is not ported"
+        return None
 
 
-def _needs(edit: Edit, other: Edit) -> bool:
-    """The other takes the place of what it removes, or brings the key or the option that it reads."""
-    if edit.action is Action.REMOVE and other.news and edit.hunk == other.hunk:
-        return True
-    read = {word.name for word in edit.gained_words if word.is_text or word.is_attribute}
-    return any(_is_new_key(key, other) for key in read & _keys_given(other))
+class _Footprint:
+    """What one edit reads and changes."""
 
+    def __init__(self, edit: Edit) -> None:
+        self.edit, self.statement, self.holder = edit, edit.statement, edit.holder
 
-def _keys_given(edit: Edit) -> set[str]:
-    """Its new texts, but for the keys that it only looks up. The option `--dry-run` gives `dry_run`."""
-    looked_up = {
-        key.value
-        for statement in edit.news
-        for node in statement.nodes
-        for key in ast.iter_child_nodes(node)
-        if isinstance(key, ast.Constant) and _looks_up(node)
-    }
-    return {word.name.lstrip("-").replace("-", "_") for word in edit.gained_words if word.is_text} - looked_up
+    @cached_property
+    def uses(self) -> list[Use]:
+        return _uses((*self.edit.olds, *self.edit.news))
 
+    @cached_property
+    def keys_read(self) -> set[str]:
+        return {word.name for word in self.edit.gained_words if word.is_text or word.is_attribute}
 
-def _looks_up(node: ast.AST) -> bool:
-    is_read = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
-    return is_read or isinstance(node, ast.Compare) or dotted(node).endswith((".get()", ".pop()", "attr()"))
+    @cached_property
+    def keys_given(self) -> set[str]:
+        """Texts that are new to the file, and that it does not just look up. The option `--dry-run` gives `dry_run`."""
+        lookups = (node for statement in self.edit.news for node in statement.nodes if _looks_up(node))
+        looked_up = {getattr(key, "value", None) for node in lookups for key in ast.iter_child_nodes(node)}
+        texts = {word.name.lstrip("-").replace("-", "_") for word in self.edit.gained_words if word.is_text}
+        known = self.edit.diff.old.module.source.text
+        return {key for key in texts - looked_up if key.isidentifier() and not re.search(rf"[.\"']{key}\b", known)}
 
+    @cached_property
+    def stored_in(self) -> set[Token]:
+        """The attributes that its value goes into, also through a variable."""
+        statements = () if self.edit.in_signature else self.holder.statements
+        takers = (s for s in statements if s is self.statement or s.words & self.statement.assigned)
+        altered = {use.subject for use in _uses(takers) if use.effect.writes}
+        aliased = _uses(s for s in statements if s.assigned & altered and s is not self.statement)
+        return {name for name in (*altered, *(use.subject for use in aliased)) if name.is_own_attribute}
 
-def _is_new_key(word: str, edit: Edit) -> bool:
-    return word.isidentifier() and not re.search(rf"[.\"']{word}\b", edit.diff.old.module.source.text)
+    @cached_property
+    def drawn_from(self) -> set[Token]:
+        """What it reads, also through variables."""
+        words = set(self.statement.words - self.statement.assigned)
+        for statement in reversed([s for s in self.holder.statements if s.line < self.statement.line]):
+            if any(name.is_variable and name in words for name in statement.assigned):
+                words |= statement.words
+        return words
 
+    @cached_property
+    def given_new_text(self) -> set[Use]:
+        """The methods that it passes another text."""
+        has_text = any(word.is_text for word in self.edit.gained_words)
+        return {use for use in uses_in(self.statement) if use.effect is Effect.ALTERS and has_text}
 
-def _may_go_together(edit: Edit, left: Judgement) -> bool:
-    other = left.edit
-    if _share_a_subject(edit, other):
-        return True
-    if edit.diff is other.diff or not (edit.olds and other.olds) or edit.delta == other.delta:
-        return False
-    if left.verdict is Verdict.MISSING and other.holder.name in {word.name for word in edit.statement.words}:
-        return True  # what it passes changes, and so does the function that takes it
-    return any(
-        _calls(a, b) or _feeds(a, b) or _unpacks_anew(a) for a, b in ((edit, other), (other, edit))
-    ) or _share_a_format(edit, other)
+    @cached_property
+    def unpacks_anew(self) -> bool:
+        """It takes another number of values, which must come from somewhere."""
+        counts = {len(statement.assigned) for statement in (self.edit.olds[0], self.statement)}
+        return len(counts) > 1 and min(counts) > 1
+
+    @cached_property
+    def called_as(self) -> str | None:
+        holder = self.holder
+        name = holder.owner.name if holder.name == "__init__" and holder.owner else holder.name
+        return name if holder.is_function else None
 
 
 def _uses(statements: Iterable[Statement]) -> list[Use]:
@@ -72,60 +96,50 @@ def _uses(statements: Iterable[Statement]) -> list[Use]:
     return [use for s in statements if not (is_log(s) or flag_written(s)) for use in uses_in(s)]
 
 
-def _share_a_subject(edit: Edit, other: Edit) -> bool:
+def _looks_up(node: ast.AST) -> bool:
+    is_read = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load)
+    return is_read or isinstance(node, ast.Compare) or dotted(node).endswith((".get()", ".pop()", "attr()"))
+
+
+def _needs(ours: _Footprint, other: _Footprint) -> bool:
+    """The other takes the place of what it removes, or brings the key or the option that it reads."""
+    is_replaced = ours.edit.action is Action.REMOVE and bool(other.edit.news) and ours.edit.hunk == other.edit.hunk
+    return is_replaced or not ours.keys_read.isdisjoint(other.keys_given)
+
+
+def _may_go_together(ours: _Footprint, other: _Footprint, verdict: Verdict) -> bool:
+    if _share_a_subject(ours, other):
+        return True
+    if ours.edit.diff is other.edit.diff or not (ours.edit.olds and other.edit.olds):
+        return False
+    if ours.edit.delta == other.edit.delta:  # one edit in two places, each of which stands alone
+        return False
+    is_passed_to = verdict is Verdict.MISSING and any(word.name == other.called_as for word in ours.statement.words)
+    if is_passed_to or ours.given_new_text & other.given_new_text:
+        return True
+    return any(
+        _needs(a, b) or _is_made_up_for(a, b) or a.unpacks_anew or a.stored_in & b.drawn_from
+        for a, b in ((ours, other), (other, ours))
+    )
+
+
+def _share_a_subject(ours: _Footprint, other: _Footprint) -> bool:
     """One sets what the other uses. Within a function, a method's call counts too."""
-    is_near = edit.diff is other.diff
-    ours, theirs = (_uses((*e.olds, *e.news)) for e in (edit, other))
+    is_near = ours.edit.diff is other.edit.diff
     return any(
         use.effect is Effect.SETS or use.taker == STORED or (is_near and use.effect.writes)
-        for a in ours
-        if a.subject.is_own_attribute or (is_near and a.subject in edit.holder.bound)
-        for b in theirs
+        for a in ours.uses
+        if a.subject.is_own_attribute or (is_near and a.subject in ours.holder.bound)
+        for b in other.uses
         if a.subject == b.subject and a.overlaps(b)
         for use in (a, b)
     )
 
 
-def _calls(caller: Edit, callee: Edit) -> bool:
-    """What the one no longer does may be made up for by the other."""
-    holder = callee.holder
-    name = holder.name if holder.name != "__init__" or not holder.owner else holder.owner.name
-    is_called = (
-        holder.is_function
-        and not caller.in_signature
-        and any(word.name == name for word in caller.holder.words if word.is_name)
-    )
-    return is_called and (
-        (caller.action is Action.REMOVE and bool(callee.news))
-        or callee.in_signature
-        or bool(result_of(callee.statement))
-    )
-
-
-def _feeds(writer: Edit, reader: Edit) -> bool:
-    """One changes what goes into an attribute, and the other what is done with what comes out."""
-    statements = [s for s in writer.holder.statements if s is writer.statement or s.words & writer.statement.assigned]
-    altered = {use.subject for use in _uses(statements) if use.effect.writes}
-    aliased = (s for s in writer.holder.statements if s.assigned & altered and s is not writer.statement)
-    stored = {name for name in (*altered, *(use.subject for use in _uses(aliased))) if name.is_own_attribute}
-    return not writer.in_signature and not stored.isdisjoint(_sources(reader))
-
-
-def _unpacks_anew(edit: Edit) -> bool:
-    """It takes another number of values, which must come from somewhere."""
-    counts = {len(statement.assigned) for statement in (edit.olds[0], edit.statement)}
-    return len(counts) > 1 and min(counts) > 1
-
-
-def _sources(edit: Edit) -> set[Token]:
-    """What its statement reads, also through variables."""
-    words = set(edit.statement.words - edit.statement.assigned)
-    for statement in reversed([s for s in edit.holder.statements if s.line < edit.statement.line]):
-        words |= statement.words if any(name.is_variable and name in words for name in statement.assigned) else set()
-    return words
-
-
-def _share_a_format(edit: Edit, other: Edit) -> bool:
-    """Both change the text that they pass to one method."""
-    calls = [{use for use in uses_in(e.statement) if use.effect is Effect.ALTERS} for e in (edit, other)]
-    return all(any(word.is_text for word in e.gained_words) for e in (edit, other)) and bool(calls[0] & calls[1])
+def _is_made_up_for(caller: _Footprint, callee: _Footprint) -> bool:
+    """What a function no longer does, one that it calls may do now."""
+    if caller.edit.in_signature or callee.called_as not in caller.holder.identifiers:
+        return False
+    takes_over = caller.edit.action is Action.REMOVE and bool(callee.edit.news)
+    is_called = any(word.name == callee.called_as for word in caller.holder.words if word.is_name)
+    return is_called and (takes_over or callee.edit.in_signature or bool(result_of(callee.statement)))

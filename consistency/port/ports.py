@@ -8,11 +8,11 @@ from typing import NamedTuple
 from consistency.findings import Finding, Verdict
 from consistency.match.case import Case, Judgement
 from consistency.match.changes import Change
-from consistency.match.diff import Action, Edit, ScopeDiff
+from consistency.match.diff import Action, ScopeDiff
 from consistency.match.member_diff import MemberDiff
 from consistency.match.members import MemberCode
 from consistency.match.pairing import Pairing, Siblings
-from consistency.match.sequences import connected
+from consistency.match.sequences import connected, grouped
 from consistency.outline.guards import flag_written
 from consistency.outline.module import Module, Scope
 from consistency.outline.project import Project
@@ -20,7 +20,7 @@ from consistency.outline.statements import Statement
 from consistency.patch import FileEdit
 from consistency.port.change import plan_change
 from consistency.port.draft import Draft
-from consistency.port.partners import missing_partners
+from consistency.port.partners import Partners
 from consistency.port.proof import objection
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.surroundings import exact_ports
@@ -117,16 +117,18 @@ class Ports:
         while True:
             plan = _FilePlan(module, changes, self._lacking)
             plan.reasons |= reasons
-            edits = {case.edit for key in plan.remarks for case in changes[key]}
-            alone = {key: reason for key in plan.remarks if (reason := self._missing_partner(changes[key], edits))}
-            if not alone:
+            if not (alone := self._without_their_partners({key: changes[key] for key in plan.remarks})):
                 return plan
             reasons = plan.reasons | alone
             changes = {key: changes[key] for key in plan.remarks if key not in alone}
 
-    def _missing_partner(self, cases: list[Case], ported: set[Edit]) -> str | None:
-        lacking = self._lacking.get(cases[0].pairing.siblings, ())
-        return next(missing_partners((c.edit for c in cases), (j for j in lacking if j.edit not in ported)), None)
+    def _without_their_partners(self, ported: dict[PortKey, list[Case]]) -> dict[PortKey, str]:
+        edits = {case.edit for cases in ported.values() for case in cases}
+        found: dict[PortKey, str] = {}
+        for siblings, keys in grouped((cases[0].pairing.siblings, key) for key, cases in ported.items()).items():
+            partners = Partners(other for other in self._lacking.get(siblings, ()) if other.edit not in edits)
+            found |= {key: reason for key in keys if (reason := partners.missed_by(case.edit for case in ported[key]))}
+        return found
 
     def _is_copied_guard(self, finding: Finding) -> bool:
         """These go last: the flag that they read may come with another port."""

@@ -251,3 +251,11 @@ def test_a_third_sibling_does_not_get_two_versions_of_a_guard(repo):
     repo.write({"a.py": guarded.format(">"), "b.py": guarded.format(">=")})
     assert repo.run("fix").code == 1
     assert repo.read("c.py") in (guarded.format(">"), guarded.format(">="))
+
+
+def test_a_number_too_long_to_print_does_not_stop_a_port(repo):
+    number = f"PRIME = 0x{'f' * 4096}\n"
+    guarded = GUARDED.replace("assert rows", 'assert rows, "run needs rows"')
+    repo.commit({"rules.yaml": rules_for("a.py", "b.py"), "a.py": number + PLAIN, "b.py": number + PLAIN})
+    repo.write({"a.py": number + guarded})
+    assert (repo.run("fix").code, repo.read("b.py")) == (0, number + guarded)

@@ -15,7 +15,7 @@ from consistency.outline.token_types import Attribute, Keyword, Token
 from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.texts import text_types, words_in
-from consistency.port.proof.uses import ANY_ITEM, Effect, Translate, Use, literal_in, subject_of, uses_in
+from consistency.port.proof.uses import ANY_ITEM, TESTED, Effect, Translate, Use, literal_in, subject_of, uses_in
 from consistency.port.proof.versions import Version, Versions, versions_in
 
 _UNITS = (60, 1000, 1024)
@@ -53,8 +53,11 @@ def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Versio
         versions = Versions.of(port.pairing.siblings).differing_in(re.escape(subject))
     for version in (version for version in versions if subject in version.ours.words and not is_log(version.ours)):
         if use.effect is Effect.SETS:
-            is_repeated = version.ours.key == written.statement.key and literal_in(version.ours.parts[-1])
-            yield from [version] * bool(is_repeated and version.theirs.key != written.twin.key)
+            is_repeated = version.ours.key == written.statement.key and version.ours.kind == "assign"
+            if is_repeated and literal_in(version.ours.parts[-1]) and version.theirs.key != written.twin.key:
+                yield version
+        elif _suits_any_custom(use):
+            continue
         elif _is_in_another_unit(subject, version):
             yield version
         elif any(_is_about_the_same(other, use) for other in uses_in(version.ours)):
@@ -62,6 +65,11 @@ def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Versio
                 yield from [version] * _is_swapped(subject, version)
             elif side.is_data(subject):
                 yield from [version] * _keeps_other_company(use, written.twin, version)
+
+
+def _suits_any_custom(use: Use) -> bool:
+    """To be missing, empty or negative is the same in any unit or encoding."""
+    return not use.path and (use.taker in (TESTED, "len") or use.operand in ("None", "0", "''"))
 
 
 def _is_in_another_unit(subject: Token, version: Version) -> bool:
@@ -86,10 +94,9 @@ def _keeps_other_company(use: Use, twin: Statement, version: Version) -> bool:
     mine, others = _company(ours, use.subject, translate), _company(theirs, translate(use.subject), lambda token: token)
     if not use.path and (mine[_NUMBERS] != others[_NUMBERS] or _is_opened(use.subject, version)):
         return True
-    methods = use.translated(translate).path[:1] if text_types(twin.nodes) else ()
-    return any(
-        mine[role] and others[role] and mine[role] != others[role] for role in (_KEYS, _ITEMS, _LABELS, *methods)
-    )
+    roles = [_KEYS, _ITEMS, *[_LABELS] * (use.way == ("",))]
+    roles += use.translated(translate).path[:1] if text_types(twin.nodes) else ()
+    return any(mine[role] and others[role] and mine[role] != others[role] for role in roles)
 
 
 def _is_opened(subject: Token, version: Version) -> bool:

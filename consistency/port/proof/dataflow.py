@@ -94,7 +94,12 @@ def _own_cases(twin: Statement, use: Use, port: Ported) -> Iterator[str]:
     is_deciding = twin.kind in ("if", "elif", "assert") and twin not in port.earlier
     for entry, found in now.in_run(name) if is_deciding else ():
         test = found.statement
-        if order(twin, entry) is Order.BEFORE and entry in port.earlier and _asks_about(found, use.path):
+        if (
+            order(twin, entry) is Order.BEFORE
+            and entry in port.earlier
+            and _asks_about(found, use.path)
+            and _may_clash(twin, use, found)
+        ):
             if not is_guard(test) or not can_raise(test):
                 if _is_own_in_helper(found, port) if entry is not test else _is_own_test(test, port):
                     yield f"`{twin.brief}` may not suit a case that the sibling's own `{test.brief}` deals with"
@@ -106,6 +111,15 @@ def _asks_about(found: Occurrence, path: Path) -> bool:
     tests = [node.test for node in (statement.node, *statement.nodes) if isinstance(node, ast.If | ast.IfExp)]
     is_tested = statement.kind != "else" and any(subject_of(n) == use.subject for test in tests for n in ast.walk(test))
     return is_tested and use.path == path and (use.operand == "None" or not picks_a_value(statement))
+
+
+def _may_clash(twin: Statement, use: Use, found: Occurrence) -> bool:
+    """The port asks the very same question, or needs a kind of value that the sibling is not sure to have."""
+    ways = {other.way for other in uses_in(twin) if other.subject == use.subject}
+    if not use.needs_a_value or use.path:
+        return len(ways) == 1 and (use.taker, use.operand) == (found.use.taker, found.use.operand)
+    asks_for_none = found.use.operand == "None" and ways.isdisjoint([("== None",), (TESTED,)])
+    return asks_for_none or not found.statement.words.isdisjoint(("isinstance", "callable"))
 
 
 def _is_own_test(test: Statement, port: Ported) -> bool:

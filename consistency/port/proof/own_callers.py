@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 
 from consistency.match.diff import Action, Edit
-from consistency.match.names import are_twins
+from consistency.match.names import are_twins, name_parts
 from consistency.outline.guards import flag_written, is_guard, is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -39,10 +39,22 @@ def own_callers_do_not_mind(result: Result) -> Iterator[str]:
 
 def calls_to(side: Side) -> Iterator[Occurrence]:
     """In the other functions of its file."""
-    classes = {cls.name for cls in side.function.module.classes if cls is not side.function.owner}
-    others = (call for call in side.on_other_objects(side.subject) if classes.isdisjoint(call.statement.words))
+    others = (call for call in side.on_other_objects(side.subject) if _is_on_an_instance(call, side))
     found = (*side.everywhere(side.subject), *others)
     return (call for call in found if call.scope is not side.function and call.use.effect is not Effect.SETS)
+
+
+def _is_on_an_instance(call: Occurrence, side: Side) -> bool:
+    """Going by what makes the variable, or else by its name: `pool` for a `ConnectionPool`."""
+    members = (node for node in call.statement.nodes if isinstance(node, ast.Attribute))
+    values, cls = side.inside(call.scope).values, side.function.owner
+    for name in (dotted(node.value) for node in members if node.attr == side.subject.name):
+        kind = values.kind(name)
+        if isinstance(kind, Scope) and cls in side.project.lineage(kind):
+            return True
+        if kind is None and cls and name.islower() and not set(name_parts(name)).isdisjoint(name_parts(cls.name)):
+            return True
+    return False
 
 
 def _own_calls(port: Ported) -> list[Occurrence]:
@@ -85,7 +97,7 @@ def _is_tried(call: Occurrence) -> bool:
 
 def _disturbs(new: Statement, call: Occurrence, port: Ported) -> bool:
     if _is_a_way_out(new, port.after):
-        return not (_only_forwards(call) or _is_ready_for(new, call, port))
+        return not (_only_forwards(new, call) or _is_ready_for(new, call, port))
     if (flag := flag_written(new)) and call.scope.name != "__init__" and flag not in call.scope.bound:
         if call.statement is not call.scope.statements[-1]:  # it goes on as if the flag had not moved
             return True
@@ -103,13 +115,18 @@ def _is_a_way_out(statement: Statement, function: Scope) -> bool:
     return is_early or statement.kind in ("raise", "assert") or "sys.exit" in map(dotted, statement.nodes)
 
 
-def _only_forwards(call: Occurrence) -> bool:
-    """It does nothing but hand on what it was given, so its own callers meet what the source's do."""
-    given = {parameter.name for parameter in call.scope.parameters}
+def _only_forwards(way_out: Statement, call: Occurrence) -> bool:
+    """It hands on what it was given, or each item of that, so its own callers meet what the source's do."""
+    given: set[str] = {parameter.name for parameter in call.scope.parameters}
+    loops = (s for s in call.statement.ancestors() if s.kind == "for" and dotted(s.parts[-1]) in given)
+    given.update(*[loop.assigned for loop in loops])
     calls = (inner for inner in calls_of(call.statement) if dotted(inner.func).endswith(call.use.subject.name))
     passed = (value for inner in calls for value in (*inner.args, *(keyword.value for keyword in inner.keywords)))
     names = {dotted(value.value if isinstance(value, ast.Starred) else value) for value in passed}
-    return names <= given and [s for s in call.scope.statements if not is_log(s)] == [call.statement]
+    tested = (use.subject for s in (way_out, way_out.parent) if s and is_guard(s) for use in uses_in(s))
+    is_about_input = way_out.kind != "return" and bool(names) and not any(name.is_own_attribute for name in tested)
+    is_alone = [s for s in call.scope.statements if not is_log(s)] == [call.statement]
+    return names <= given and (is_alone or (is_about_input and not _is_tried(call)))
 
 
 def _is_ready_for(way_out: Statement, call: Occurrence, port: Ported) -> bool:

@@ -6,11 +6,12 @@ A new one must not be, or hold, a word or a number for which the sibling has ano
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator
-from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import pairwise
 
 from consistency.match.members import MemberCode
 from consistency.match.names import name_parts
+from consistency.match.sequences import match_equal
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -18,8 +19,12 @@ from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side
 from consistency.port.proof.versions import Versions
 
+Split = Callable[[Statement], list[str]]
+
 _WORD = re.compile(r"%s|[^\W_]+|[^\w\s]")
 _BYTES, _ANY_TEXT = r"\bb[\"']", r"[\"']"
+_SMALL_WORDS = frozenset("an the is are be to of in on for and or no not must".split())  # noqa: SIM905
+_HUGE = 2**64
 _SWAP = 2  # words: a longer difference is another sentence
 
 
@@ -32,10 +37,17 @@ def text_suits(result: Result) -> Iterator[str]:
 
 
 def words_in(nodes: Iterable[ast.AST]) -> list[str]:
-    """The words and numbers of the literals, in their order. Any code has a 0 or a 1."""
+    """The words and numbers of the literals, in their order."""
     constants = sorted((n for n in nodes if isinstance(n, ast.Constant)), key=lambda n: (n.lineno, n.col_offset))
-    values = (n.value.decode("latin-1") if isinstance(n.value, bytes) else n.value for n in constants)
-    return [piece for value in values if value not in (None, ..., 0, 1) for piece in _words(str(value))]
+    return [word for constant in constants for word in _words(_spelled(constant.value))]
+
+
+def _spelled(value: object) -> str:
+    """Any code has a 0 or a 1, and no message quotes a number of many digits."""
+    if isinstance(value, bytes):
+        return value.decode("latin-1")
+    is_telling = isinstance(value, int | float) and value not in (0, 1) and value < _HUGE
+    return str(value) if is_telling or isinstance(value, str) else ""
 
 
 def _words(text: str) -> list[str]:
@@ -49,18 +61,40 @@ def _other_literals(written: Written, versions: Versions) -> Iterator[str]:
         for piece in (piece for piece in dict.fromkeys(split(written.twin)) if piece not in known):
             is_older = piece.lower() in versions.source_text
             if (is_older or piece.isspace()) and piece not in _all_literals(versions.theirs)[index]:
-                for other in _in_its_stead(piece, split, versions):
+                is_prose = _is_message(written.twin) and _is_prose(piece, written.twin)
+                for other in _in_its_stead(piece, split, is_prose, versions):
                     yield f"its text has `{piece}`, where the sibling has `{other}`"
 
 
-def _in_its_stead(piece: str, split: Callable[[Statement], list[str]], versions: Versions) -> Iterator[str]:
-    pattern = _ANY_TEXT if piece.isspace() else f"(?i){re.escape(piece)}"
-    pairs = [(split(version.ours), split(version.theirs)) for version in versions.differing_in(pattern)]
-    pairs += (pair for twins in versions.twins.items() for pair in zip(*map(_labels, twins), strict=True))
-    for ours, theirs in (pair for pair in pairs if piece in pair[0]):
-        for action, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs).get_opcodes():
-            if action == "replace" and piece in ours[start:end] and end - start <= _SWAP:
-                yield " ".join(theirs[other_start:other_end][:_SWAP])
+def _in_its_stead(piece: str, split: Split, is_prose: bool, versions: Versions) -> Iterator[str]:
+    """A word of a message is compared with sentences and labels alone, and only if it may be a name."""
+    may_be_a_name = piece.isalnum() and len(piece) > 1 and piece not in _SMALL_WORDS
+    if is_prose and not (may_be_a_name or piece.isdigit()):
+        return
+    found = versions.differing_in(_ANY_TEXT if piece.isspace() else f"(?i){re.escape(piece)}")
+    alike = (version for version in found if piece.isdigit() or not is_prose or _is_prose(piece, version.ours))
+    for ours, theirs, _ in alike:
+        yield from (" ".join(new[:_SWAP]) for old, new in _swaps(split(ours), split(theirs)) if piece in old)
+    for twins in (twins for twins in versions.twins.items() if may_be_a_name and not twins[0].is_function):
+        for labels in zip(*map(_labels, twins), strict=True):
+            yield from (new[0] for old, new in _swaps(*labels) if old == [piece] and len(new) == 1)
+
+
+def _swaps(ours: list[str], theirs: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """The short stretches of ours for which the other has something else."""
+    for (a, b), (c, d) in pairwise([(-1, -1), *match_equal(ours, theirs), (len(ours), len(theirs))]):
+        if 0 < c - a - 1 <= _SWAP and d - b > 1:
+            yield ours[a + 1 : c], theirs[b + 1 : d]
+
+
+def _is_prose(piece: str, statement: Statement) -> bool:
+    """It is part of a sentence there."""
+    texts = (_spelled(node.value) for node in statement.nodes if isinstance(node, ast.Constant))
+    return any(" " in text and piece in _words(text) for text in texts)
+
+
+def _is_message(statement: Statement) -> bool:
+    return statement.kind in ("raise", "assert") or statement.is_message or is_log(statement)
 
 
 def _words_of(statement: Statement) -> list[str]:
@@ -76,8 +110,8 @@ def _texts_of(statement: Statement) -> list[str]:
 def _all_literals(member: MemberCode) -> tuple[frozenset[str], frozenset[str]]:
     """Their words, and the whole ones."""
     constants = [n for root in member.roots.values() for n in ast.walk(root.node) if isinstance(n, ast.Constant)]
-    named = (word for scope in member.scopes() for word in _labels(scope)[0])
-    return frozenset((*named, *words_in(constants))), frozenset(str(constant.value) for constant in constants)
+    named = (word for scope in member.scopes() if not scope.is_function for word in _labels(scope)[0])
+    return frozenset((*named, *words_in(constants))), frozenset(_spelled(constant.value) for constant in constants)
 
 
 def _labels(scope: Scope) -> tuple[list[str], list[str]]:
@@ -85,13 +119,13 @@ def _labels(scope: Scope) -> tuple[list[str], list[str]]:
     first = next(iter(scope.statement.children), None)
     summary = first.text.strip("\"' \n").partition("\n")[0] if first and first.kind == "doc" else ""
     name = scope.name or scope.module.path.removesuffix(".py")
-    return [part for part in name_parts(name) if len(part) > 1 and not scope.is_function], _words(summary)
+    return list(name_parts(name)), _words(summary)
 
 
 def _other_text_type(written: Written, port: Ported) -> Iterator[str]:
     """The one works with bytes where the other works with text."""
     known = written.earlier.words if written.earlier else frozenset()
-    if any(word.is_value for word in written.twin.words - known) and not is_log(written.twin):
+    if any(word.is_value and word.name for word in written.twin.words - known) and not is_log(written.twin):
         kinds = text_types(written.twin.nodes) if written.twin.kind != "raise" else set()
         for ours, theirs, _ in Versions.of(port.pairing.siblings).differing_in(_BYTES) if kinds else ():
             mine, others = text_types(ours.nodes), text_types(theirs.nodes)
