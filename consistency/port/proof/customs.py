@@ -1,11 +1,12 @@
 """Part of condition 2: the port brings nothing in which the two are known to differ.
 
-Where both have a statement and word it differently, each follows a custom of its own: a unit, a kind of key, a
-library. New code follows the source's. So it must not use a subject that such a difference is about.
+Where both have a statement and word it differently, each follows a custom of its own: a unit, or a kind of key.
+New code follows the source's. So it must not use a subject that such a difference is about.
 """
 
 import ast
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
@@ -33,7 +34,7 @@ def customs_agree(result: Result) -> Iterator[str]:
 
 
 def _other_callee(written: Written) -> Iterator[str]:
-    """A new keyword goes to a function of another library than in the source."""
+    """A new keyword goes to another module of the standard library, which does not mimic others as packages do."""
     known = written.earlier.words if written.earlier else frozenset()
     ours, theirs = (
         {k.arg: side.values.callee(dotted(call.func)) for call in statement.calls for k in call.keywords if k.arg}
@@ -41,7 +42,8 @@ def _other_callee(written: Written) -> Iterator[str]:
     )
     for keyword in sorted(k for k in ours.keys() & theirs.keys() if Keyword.of(k) not in known):
         mine, other = ours[keyword], theirs[keyword]
-        if isinstance(mine, str) and isinstance(other, str) and mine.partition(".")[0] != other.partition(".")[0]:
+        packages = [name.partition(".")[0] for name in (mine, other) if isinstance(name, str)]
+        if len(set(packages)) == 2 and packages[1] in sys.stdlib_module_names:
             yield f"nothing shows that `{other}` takes `{keyword}`, as `{mine}` does"
 
 

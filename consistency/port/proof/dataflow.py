@@ -45,7 +45,8 @@ def own_code_is_independent(result: Result) -> Iterator[str]:
 def _own_readers(twin: Statement, name: Token, port: Ported) -> Iterator[str]:
     """The port gives a name a new value."""
     now = port.sides.after
-    if twin.kind != "parameter" and name not in variables_read(twin):
+    is_refined = any(name in variables_read(s) for s in (twin, twin.parent) if s and s.kind != "def")
+    if twin.kind != "parameter" and not is_refined:
         for _, own, use in (o for o in occurrences_in(port.after, name) if _does_more(o.statement, name, port)):
             if not now.is_local(name):
                 if use.effect is Effect.ALTERS and order(own, twin) is Order.BEFORE and twin.kind == "assign":

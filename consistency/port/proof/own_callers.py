@@ -97,7 +97,7 @@ def _is_tried(call: Occurrence) -> bool:
 
 def _disturbs(new: Statement, call: Occurrence, port: Ported) -> bool:
     if _is_a_way_out(new, port.after):
-        return not (_only_forwards(new, call) or _is_ready_for(new, call, port))
+        return not (_only_forwards(call) or _has_ordinary_input(new, call, port) or _is_ready_for(new, call, port))
     if (flag := flag_written(new)) and call.scope.name != "__init__" and flag not in call.scope.bound:
         if call.statement is not call.scope.statements[-1]:  # it goes on as if the flag had not moved
             return True
@@ -115,36 +115,57 @@ def _is_a_way_out(statement: Statement, function: Scope) -> bool:
     return is_early or statement.kind in ("raise", "assert") or "sys.exit" in map(dotted, statement.nodes)
 
 
-def _only_forwards(way_out: Statement, call: Occurrence) -> bool:
-    """It hands on what it was given, or each item of that, so its own callers meet what the source's do."""
-    given: set[str] = {parameter.name for parameter in call.scope.parameters}
-    loops = (s for s in call.statement.ancestors() if s.kind == "for" and dotted(s.parts[-1]) in given)
-    given.update(*[loop.assigned for loop in loops])
+def _only_forwards(call: Occurrence) -> bool:
+    """It does nothing but hand on what it was given, so its own callers meet what the source's do."""
+    given = {parameter.name for parameter in call.scope.parameters}
+    names = {dotted(value.value if isinstance(value, ast.Starred) else value) for value in _passed(call)}
+    return names <= given and [s for s in call.scope.statements if not is_log(s)] == [call.statement]
+
+
+def _passed(call: Occurrence) -> list[ast.expr]:
     calls = (inner for inner in calls_of(call.statement) if dotted(inner.func).endswith(call.use.subject.name))
-    passed = (value for inner in calls for value in (*inner.args, *(keyword.value for keyword in inner.keywords)))
-    names = {dotted(value.value if isinstance(value, ast.Starred) else value) for value in passed}
-    tested = (use.subject for s in (way_out, way_out.parent) if s and is_guard(s) for use in uses_in(s))
-    is_about_input = way_out.kind != "return" and bool(names) and not any(name.is_own_attribute for name in tested)
-    is_alone = [s for s in call.scope.statements if not is_log(s)] == [call.statement]
-    return names <= given and (is_alone or (is_about_input and not _is_tried(call)))
+    return [value for inner in calls for value in (*inner.args, *(keyword.value for keyword in inner.keywords))]
+
+
+def _has_ordinary_input(way_out: Statement, call: Occurrence, port: Ported) -> bool:
+    """A guard on values is meant for this caller too, unless that passes an edge case or counts on the outcome."""
+    guard = _guard_of(way_out)
+    if guard is None or any(word.is_own_attribute for word in guard.words):
+        return False
+    is_refused = False in _answers(guard, call, port)
+    is_odd = any(_is_an_edge_case(node) for value in _passed(call) for node in ast.walk(value))
+    counts_on_it = _is_tried(call) or (way_out.kind == "return" and call.use.taker != DROPPED)
+    return not (is_refused or is_odd or counts_on_it)
+
+
+def _is_an_edge_case(node: ast.AST) -> bool:
+    """Negative, empty, or good for one reading only."""
+    return isinstance(node, ast.USub | ast.GeneratorExp) or getattr(node, "elts", getattr(node, "keys", None)) == []
 
 
 def _is_ready_for(way_out: Statement, call: Occurrence, port: Ported) -> bool:
     """It asks only whether there is a result, gives the guard a value that passes, or has no say in what that tests."""
     if way_out.kind == "return" and call.use.way == (CALLED, TESTED):
         return not _is_tried(call)
-    guard, now = way_out if way_out.kind == "assert" else way_out.parent, port.sides.after
-    if guard is None or not is_guard(guard):
-        return False
-    if _leaves_the_state_be(guard, call, port):
-        return True
+    guard = _guard_of(way_out)
+    return guard is not None and (_leaves_the_state_be(guard, call, port) or True in _answers(guard, call, port))
+
+
+def _guard_of(way_out: Statement) -> Statement | None:
+    guard = way_out if way_out.kind == "assert" else way_out.parent
+    return guard if guard and is_guard(guard) else None
+
+
+def _answers(guard: Statement, call: Occurrence, port: Ported) -> set[bool | None]:
+    """Whether it lets through each argument of the call, and each flag that the caller has set by then."""
+    now = port.sides.after
+    values: dict[Token, ast.expr] = {p.name: p.default for p in port.after.parameters if p.default}
     passed = now.inside(call.scope).arguments(call.statement)
-    values = {name: value for helper, name, value in passed if helper is port.after}
+    values |= {name: value for helper, name, value in passed if helper is port.after}
     for statement in (s for s in call.scope.statements if order(s, call.statement) is Order.BEFORE):
         if (flag := flag_written(statement)) and isinstance(value := statement.parts[-1], ast.expr):
             values[flag] = value
-    known = ((name, value) for name, value in values.items() if name in guard.words)
-    return any(guard_passes(guard, name, value, port.after, now.project) for name, value in known)
+    return {guard_passes(guard, name, values[name], port.after, now.project) for name in values.keys() & guard.words}
 
 
 def _leaves_the_state_be(guard: Statement, call: Occurrence, port: Ported) -> bool:

@@ -14,7 +14,7 @@ from consistency.match.names import name_parts
 from consistency.match.sequences import match_equal
 from consistency.outline.guards import is_log
 from consistency.outline.module import Scope
-from consistency.outline.statements import Statement
+from consistency.outline.statements import Statement, expression_nodes
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Side
 from consistency.port.proof.versions import Versions
@@ -55,9 +55,10 @@ def _words(text: str) -> list[str]:
 
 
 def _other_literals(written: Written, versions: Versions) -> Iterator[str]:
-    """Word by word, then whole. One that the sibling has anywhere is its custom too."""
+    """Word by word, then whole. One that the sibling has anywhere suits it, and a number counts only in a text."""
     for index, split in enumerate((_words_of, _texts_of)):
         known = split(written.earlier) if written.earlier else []
+        known += set(words_in(written.twin.nodes)) - set(words_in(filter(_is_text, written.twin.nodes)))
         for piece in (piece for piece in dict.fromkeys(split(written.twin)) if piece not in known):
             is_older = piece.lower() in versions.source_text
             if (is_older or piece.isspace()) and piece not in _all_literals(versions.theirs)[index]:
@@ -66,12 +67,17 @@ def _other_literals(written: Written, versions: Versions) -> Iterator[str]:
                     yield f"its text has `{piece}`, where the sibling has `{other}`"
 
 
+def _is_text(node: ast.AST) -> bool:
+    return bool(text_types([node]))
+
+
 def _in_its_stead(piece: str, split: Split, is_prose: bool, versions: Versions) -> Iterator[str]:
     """A word of a message is compared with sentences and labels alone, and only if it may be a name."""
     may_be_a_name = piece.isalnum() and len(piece) > 1 and piece not in _SMALL_WORDS
     if is_prose and not (may_be_a_name or piece.isdigit()):
         return
-    found = versions.differing_in(_ANY_TEXT if piece.isspace() else f"(?i){re.escape(piece)}")
+    whole = rf"(?i)(?<![a-z]){piece}(?![a-z])" if piece.isalpha() else f"(?i){re.escape(piece)}"
+    found = versions.differing_in(_ANY_TEXT if piece.isspace() else whole)
     alike = (version for version in found if piece.isdigit() or not is_prose or _is_prose(piece, version.ours))
     for ours, theirs, _ in alike:
         yield from (" ".join(new[:_SWAP]) for old, new in _swaps(split(ours), split(theirs)) if piece in old)
@@ -109,7 +115,9 @@ def _texts_of(statement: Statement) -> list[str]:
 @lru_cache(maxsize=4)
 def _all_literals(member: MemberCode) -> tuple[frozenset[str], frozenset[str]]:
     """Their words, and the whole ones."""
-    constants = [n for root in member.roots.values() for n in ast.walk(root.node) if isinstance(n, ast.Constant)]
+    constants = [
+        n for n in expression_nodes(root.node for root in member.roots.values()) if isinstance(n, ast.Constant)
+    ]
     named = (word for scope in member.scopes() if not scope.is_function for word in _labels(scope)[0])
     return frozenset((*named, *words_in(constants))), frozenset(_spelled(constant.value) for constant in constants)
 
