@@ -187,13 +187,26 @@ def bindings(scope: Scope, name_of: Callable[[ast.AST | None], str]) -> Iterator
         pairs: list[tuple[ast.AST | None, str]] = []
         match statement.node:
             case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=value):
-                pairs = [(target, origin_of(value, name_of))]
+                pairs = [(target, origin_of(_fallback(value), name_of))]
             case ast.With(items=items) | ast.AsyncWith(items=items):
                 pairs = [(item.optional_vars, name_of(item.context_expr) + _ENTERED) for item in items]
         known = {dotted(target): origin for target, origin in pairs}
         for name in statement.assigned if statement.kind != "update" else ():
             if known.get(name) != "NoneType()":
                 yield name, known.get(name, "")
+
+
+def _fallback(value: ast.expr | None) -> ast.expr | None:
+    """What is given in `lock or Lock()` is taken to be like what is made."""
+    match value:
+        case ast.BoolOp(ast.Or(), [ast.Name(), ast.Call() as made]):
+            return made
+        case (
+            ast.IfExp(body=ast.Name(), orelse=ast.Call() as made)
+            | ast.IfExp(body=ast.Call() as made, orelse=ast.Name())
+        ):
+            return made
+    return value
 
 
 def _made_by(function: Scope) -> str:

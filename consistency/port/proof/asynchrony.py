@@ -61,7 +61,7 @@ def _suspects(statement: Statement | None, side: Side, module: Module) -> set[st
         name, parent = dotted(node), parents.get(node)
         owner, _, method = name.rpartition(".")
         if getattr(parent, "func", None) is not node:
-            is_taken = isinstance(parent, ast.Call | ast.keyword | ast.Starred)
+            is_taken = isinstance(parent, ast.Call | ast.keyword | ast.Starred | ast.Subscript)
             is_suspect = is_taken and (seen["call", name] == {True} or seen["for", name] == {True})
         elif parent in awaited or side.values.is_async("call", name) is not None or False in seen["call", name]:
             is_suspect = False

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 from consistency.outline.guards import is_guard, is_log
 from consistency.outline.statements import CLAUSES, EXITS, INERT, SIGNATURE, Statement
+from consistency.outline.token_types import Token
 from consistency.port.flow import Order, always_leaves, definition_around, loop_around, order, result_of
 from consistency.port.placement import earlier
 from consistency.port.proof.place import blocks_around, contradict, is_branch, names_in
 from consistency.port.proof.result import Ported, Result
-from consistency.port.proof.uses import literal_in
+from consistency.port.proof.uses import CALLED, Effect, literal_in, uses_in
 from consistency.presence.place import Place, branch_tests
 
 
@@ -113,12 +114,22 @@ def _skips(way_out: Statement, statement: Statement) -> bool:
 
 
 def _outside_its_step(ours: Statement, theirs: Statement, port: Ported) -> Iterator[str]:
-    """It follows up on a step that the sibling takes in a block of its own: only at times, or within a context."""
-    before = next((s for s in earlier(ours) if s not in port.added), None)
-    if (step := before and port.twins.get(before)) and not is_log(step):
+    """It follows up on a step that the sibling takes in a block of its own: only at times, or within a context.
+
+    That step is the statement before it, or the last call of a method of the same object.
+    """
+    kept = [statement for statement in earlier(ours) if statement not in port.added]
+    last_call = next((statement for statement in kept if _objects_called(statement) & _objects_called(ours)), None)
+    for step in (twin for s in (*kept[:1], last_call) if s and (twin := port.twins.get(s)) and not is_log(twin)):
         for block in (b for b in blocks_around(step) if port.is_own(b) and b not in theirs.ancestors()):
             if _may_lack(step, block, theirs):
                 yield f"`{theirs.brief}` may belong with `{step.brief}`, under the sibling's own `{block.brief}`"
+
+
+def _objects_called(statement: Statement) -> set[Token]:
+    return {
+        use.subject for use in uses_in(statement) if use.effect in (Effect.ALTERS, Effect.ASKS) and CALLED in use.path
+    }
 
 
 def _may_lack(step: Statement, block: Statement, follower: Statement) -> bool:

@@ -20,7 +20,7 @@ from consistency.port.proof.place import is_branch
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Occurrence, changed_by, occurrences_in
 from consistency.port.proof.surroundings import origins, own_among
-from consistency.port.proof.uses import CALLED, TESTED, Effect, Path, Use, subject_of, uses_in
+from consistency.port.proof.uses import CALLED, STORED, TESTED, Effect, Path, Use, subject_of, uses_in
 
 
 def own_code_is_independent(result: Result) -> Iterator[str]:
@@ -140,10 +140,12 @@ def _in_the_same_gap(theirs: Statement, port: Ported) -> Iterator[str]:
     inside = [statement for statement in theirs.walk() if statement not in port.earlier]
     inside += [s for statement in inside for helper in now.helpers_run_by(statement) for s in helper.statements]
     reads = [use for s in inside for use in uses_in(s) if not use.effect.writes and not is_log(s)]
+    stores = [use for use in uses_in(theirs) if use.taker == STORED]
     for own in filter(port.is_own, gap):
         writes = [use for s in own.walk() for use in uses_in(s) if use.effect.writes and not is_log(s)]
         is_another_way = is_guard(theirs) and is_branch(own) and len(own.clauses()) > 1
-        if is_another_way or any(_bears_on(write, read) for read, write in product(reads, writes)):
+        is_overwritten = any(w.taker == STORED and _bears_on(w, store) for store, w in product(stores, writes))
+        if is_another_way or is_overwritten or any(_bears_on(write, read) for read, write in product(reads, writes)):
             yield f"nothing shows whether `{theirs.brief}` goes before or after the sibling's own `{own.brief}`"
 
 
