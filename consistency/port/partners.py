@@ -124,10 +124,10 @@ def _may_go_together(ours: _Footprint, other: _Footprint, verdict: Verdict) -> b
 
 
 def _share_a_subject(ours: _Footprint, other: _Footprint) -> bool:
-    """One sets what the other uses. Within a function, a method's call counts too."""
+    """One sets what the other uses. Within a function, so does a call of another of its methods."""
     is_near = ours.edit.diff is other.edit.diff
     return any(
-        use.effect is Effect.SETS or use.taker == STORED or (is_near and use.effect.writes)
+        use.effect is Effect.SETS or use.taker == STORED or (is_near and use.effect.writes and a.action != b.action)
         for a in ours.uses
         if a.subject.is_own_attribute or (is_near and a.subject in ours.holder.bound)
         for b in other.uses

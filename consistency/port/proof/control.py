@@ -21,7 +21,7 @@ from consistency.presence.place import Place, branch_tests
 def same_control(result: Result) -> Iterator[str]:
     for port in (port for port in result.scopes if port.after.is_function and not port.was_the_same):
         for ours, theirs in port.changed.items():
-            if ours.kind not in SIGNATURE and not ours.block and not is_log(ours):
+            if ours.kind in ("assign", "update", "return"):  # a shortcut may make that value in the old way
                 yield from _shortcuts(ours, theirs, port)
                 yield from _other_arms(ours, theirs, port) if ours.kind == "return" else ()
         for ours, theirs in port.added.items():
