@@ -32,9 +32,7 @@ class MemberDiff:
                 MemberCode(new.project, new.path, None), MemberCode(old.project, old.path, None)
             )
         self._diffs: dict[Scope, ScopeDiff | None] = {}
-        self.loose_moves: list[
-            Edit
-        ] = []  # once `edits` is known: calls of helpers that differ from the code they stand for
+        self.loose_moves: list[Edit] = []  # once `edits` is known: calls of helpers unlike the code they stand for
 
     def earlier(self, scope: Scope) -> Scope | None:
         """The scope at the base, or None if it is new."""

@@ -57,9 +57,7 @@ class MemberCode:
 
     @cached_property
     def lines(self) -> frozenset[str]:
-        """Without their indentation, and without what makes them asynchronous."""
-        text = "".join(root.text for root in self.roots.values()).replace("await ", "").replace("async ", "")
-        return frozenset(map(str.strip, text.split("\n")))
+        return plain_lines("".join(root.text for root in self.roots.values()))
 
     def mentions(self, word: str) -> bool:
         """Whether the word is anywhere in its text or its companions'."""
@@ -182,6 +180,11 @@ class Counterparts:
         in_companion = scope.module is not self.ours.module
         modules = [*self.theirs.companions, *[self.theirs.module] * in_companion]
         return next((found for module in modules if (found := module.find(scope.name)) and found.is_class), None)
+
+
+def plain_lines(text: str) -> frozenset[str]:
+    """Without their indentation, and without what makes them asynchronous."""
+    return frozenset(map(str.strip, text.replace("await ", "").replace("async ", "").split("\n")))
 
 
 def _wrapped_twin(function: Scope, holder: Scope) -> Scope | None:

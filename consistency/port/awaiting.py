@@ -62,13 +62,14 @@ class Awaiting:
 
     def _is_plain_there(self, owner: str, call: ast.expr) -> bool:
         """The sibling awaits no call on that object, though it makes one that the source awaits."""
+        seen = self._habits.uses
+        if owner in ("", "self") or seen["on", owner] != {False}:
+            return False
         ours = dotted(getattr(call, "func", call)).rpartition(".")[0]
-        known, seen = habits_of(self._pairing.diff.old.module).uses, self._habits.uses
-        awaited = [
-            name for use, name in known if use == "call" and name.startswith(f"{ours}.") and True in known[use, name]
-        ]
-        is_called = any(seen["call", owner + name.removeprefix(ours)] == {False} for name in awaited)
-        return owner not in ("", "self") and seen["on", owner] == {False} and is_called
+        known = habits_of(self._pairing.diff.old.module).uses
+        awaited = [name for (use, name), answers in known.items() if use == "call" and True in answers]
+        methods = (name.removeprefix(ours) for name in awaited if name.startswith(f"{ours}."))
+        return any(seen["call", owner + method] == {False} for method in methods)
 
     def resolves_to_coroutine(self, node: ast.expr) -> bool | None:
         return self._defined_as("call", self._name("call", node)) if isinstance(node, ast.Call) else None

@@ -65,7 +65,7 @@ def _suspects(statement: Statement | None, side: Side, module: Module) -> set[st
             is_suspect = is_taken and (seen["call", name] == {True} or seen["for", name] == {True})
         elif parent in awaited or side.values.is_async("call", name) is not None or False in seen["call", name]:
             is_suspect = False
-        elif method == "closing" or name == "closing":
+        elif method == "closing":
             is_suspect = side.function.is_async
         else:
             is_object = owner not in ("", "self") and owner not in module.top.imports and method not in COMMON_METHODS

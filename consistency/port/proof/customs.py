@@ -17,7 +17,7 @@ from consistency.outline.tokens import dotted, tokens_of
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.texts import text_types, words_in
 from consistency.port.proof.uses import ANY_ITEM, TESTED, Effect, Translate, Use, literal_in, subject_of, uses_in
-from consistency.port.proof.versions import Version, Versions, versions_in
+from consistency.port.proof.versions import Version, versions_in
 
 _UNITS = (60, 1000, 1024)
 _NUMBERS, _KEYS, _ITEMS, _LABELS = "numbers", "keys", "items", "labels"
@@ -48,18 +48,18 @@ def _other_callee(written: Written) -> Iterator[str]:
 
 
 def _used_otherwise(written: Written, use: Use, port: Ported) -> Iterator[Version]:
+    if _suits_any_custom(use):
+        return
     subject, side = use.subject, written.ours
     if side.is_local(subject):
         versions = list(versions_in(port.pairing)) if side.function is port.source else []
     else:
-        versions = Versions.of(port.pairing.siblings).differing_in(re.escape(subject))
+        versions = port.versions.differing_in(re.escape(subject))
     for version in (version for version in versions if subject in version.ours.words and not is_log(version.ours)):
         if use.effect is Effect.SETS:
             is_repeated = version.ours.key == written.statement.key and version.ours.kind == "assign"
             if is_repeated and literal_in(version.ours.parts[-1]) and version.theirs.key != written.twin.key:
                 yield version
-        elif _suits_any_custom(use):
-            continue
         elif _is_in_another_unit(subject, version):
             yield version
         elif any(_is_about_the_same(other, use) for other in uses_in(version.ours)):

@@ -20,7 +20,17 @@ from consistency.port.proof.place import is_branch
 from consistency.port.proof.result import Ported, Result, Written
 from consistency.port.proof.side import Occurrence, changed_by, occurrences_in
 from consistency.port.proof.surroundings import origins, own_among
-from consistency.port.proof.uses import CALLED, STORED, TESTED, Effect, Path, Use, subject_of, uses_in
+from consistency.port.proof.uses import (
+    CALLED,
+    STORED,
+    TESTED,
+    Effect,
+    Path,
+    Use,
+    attributes_written,
+    subject_of,
+    uses_in,
+)
 
 
 def own_code_is_independent(result: Result) -> Iterator[str]:
@@ -167,5 +177,5 @@ def _undone_in_part(handler: Statement, port: Ported) -> Iterator[str]:
     """A new handler takes back what the source has changed by then. The sibling has changed more."""
     if any(changed_by(s, port.sides.after) or s.kind == "update" for s in handler.walk() if not is_log(s)):
         for own in (s for s in port.own if s.line < handler.line and not is_log(s)):
-            if any(use.effect.writes and use.subject.is_own_attribute for use in uses_in(own)):
+            if attributes_written(own):
                 yield f"`{handler.brief}` may have to take back the sibling's own `{own.brief}` too"

@@ -18,7 +18,7 @@ from consistency.port.flow import Order, order, result_of
 from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Occurrence, Side, calls_of, occurrences_in
 from consistency.port.proof.surroundings import callers, own_among
-from consistency.port.proof.uses import CALLED, DROPPED, TESTED, Effect, Use, uses_in
+from consistency.port.proof.uses import CALLED, DROPPED, TESTED, Effect, Use, attributes_written, uses_in
 from consistency.presence.flag_states import guard_passes
 
 
@@ -28,7 +28,7 @@ def own_callers_do_not_mind(result: Result) -> Iterator[str]:
             written_for = f"the sibling's own `{call.statement.brief}` was written for `{port.after.name}`"
             if port.before.is_generator != port.after.is_generator:
                 yield f"{written_for} as it was"
-            if _gains_a_required_parameter(port) and any(isinstance(n, ast.Starred) for n in call.statement.nodes):
+            if port.required and any(isinstance(n, ast.Starred) for n in call.statement.nodes):
                 yield f"{written_for} with fewer parameters"
             for edit in (case.edit for case in port.cases if not case.edit.in_signature):
                 yield from (f"{written_for} with `{old.brief}`" for old in _missed(edit, call, port))
@@ -63,10 +63,6 @@ def _own_calls(port: Ported) -> list[Occurrence]:
     return [call for call in calls_to(now) if not any(are_twins(call.scope.name, name) for name in known)]
 
 
-def _gains_a_required_parameter(port: Ported) -> bool:
-    return any(not (p in port.earlier or p.default or p.stars) for p in port.after.parameters)
-
-
 def _missed(edit: Edit, call: Occurrence, port: Ported) -> Iterator[Statement]:
     """What goes, and the caller may count on: an effect, an error, the form of a result, or that it alters nothing."""
     if edit.action is Action.REMOVE:
@@ -76,7 +72,7 @@ def _missed(edit: Edit, call: Occurrence, port: Ported) -> Iterator[Statement]:
         is_reshaped = result and (is_text(result) or any(not token.is_word for token in edit.lost))
         kept = {use.way for case in port.cases for statement in case.edit.news for use in uses_in(statement)}
         loses_an_error = _is_tried(call) and any(use.needs_a_value and use.way not in kept for use in uses_in(old))
-        writes_more = _attributes_written(edit.statement) > _attributes_written(old)
+        writes_more = attributes_written(edit.statement) > attributes_written(old)
         if (is_reshaped and call.use.taker != DROPPED) or loses_an_error or writes_more:
             yield old
 
@@ -85,10 +81,6 @@ def _lasts(statement: Statement, side: Side) -> bool:
     """It has an effect that outlives the call."""
     writes = (use for use in uses_in(statement) if use.effect.writes and not side.is_local(use.subject))
     return not is_log(statement) and (statement.kind in ("call", "raise", "assert") or any(writes))
-
-
-def _attributes_written(statement: Statement) -> set[Token]:
-    return {use.subject for use in uses_in(statement) if use.effect.writes and use.subject.is_own_attribute}
 
 
 def _is_tried(call: Occurrence) -> bool:

@@ -16,7 +16,6 @@ from consistency.port.proof.result import Ported, Result
 from consistency.port.proof.side import Side
 from consistency.port.proof.texts import words_in
 from consistency.port.proof.uses import ANY_ITEM, STORED, Effect, Use, uses_in
-from consistency.port.proof.versions import Versions
 
 ALIKE = 2 / 3  # of what a function names, for another to be doing the same job
 
@@ -29,10 +28,6 @@ def own_functions_do_not_mind(result: Result) -> Iterator[str]:
             yield from _other_entries(port)
             yield from _other_constructors(port) if port.after.name == "__init__" else _lookalikes(port)
             yield from _spelled_out(port)
-
-
-def _own_functions(port: Ported) -> list[Scope]:
-    return Versions.of(port.pairing.siblings).own_functions
 
 
 def _retired_literals(port: Ported) -> Iterator[str]:
@@ -63,7 +58,7 @@ def _other_halves(port: Ported) -> Iterator[str]:
         if halves := _functions_with_the_other_half(ours, port):
             for own in (s for s in port.own if s.kind == "return" and s.line < theirs.line):
                 yield f"the sibling's own `{own.brief}` would skip `{theirs.brief}`, which is half of a pair"
-            for function in _own_functions(port):
+            for function in port.versions.own_functions:
                 if any(_shares_work(function, half, port) for half in (port.source, *halves)):
                     yield f"`{theirs.brief}` is half of a pair, which the sibling's own `{function.name}` would lack"
 
@@ -108,7 +103,7 @@ def _other_entries(port: Ported) -> Iterator[str]:
     names = {name for statement in edited for name in statement.assigned & port.before.bound if name.is_variable}
     stores = (s for s in port.after.statements if s in port.earlier and (s in edited or s.words & names))
     for container in (found for statement in stores for found in _filled_by(statement, port.sides.after)):
-        own = {function.symbol for function in _own_functions(port)}
+        own = {function.symbol for function in port.versions.own_functions}
         for scope, statement, use in port.sides.before.everywhere(container.subject):
             if scope.symbol in own and use.overlaps(container) and (_puts_in(use) or _takes_out(use)):
                 yield f"the sibling's own `{statement.brief}` expects `{container.subject}` as it was"
@@ -134,7 +129,7 @@ def _other_constructors(port: Ported) -> Iterator[str]:
     """Such as a `clone` or a `__setstate__`."""
     made, cls = _attributes_set(port.before), port.after.owner
     if cls and (new := _attributes_set(port.after) - made):
-        for function in (f for f in _own_functions(port) if f.owner and f.owner.name == cls.name):
+        for function in (f for f in port.versions.own_functions if f.owner and f.owner.name == cls.name):
             if len(made & _attributes_set(function)) >= max(ALIKE * len(made), 2):
                 yield f"the sibling's own `{function.name}` sets the object up too, and would lack `{min(new)}`"
 
@@ -149,7 +144,7 @@ def _lookalikes(port: Ported) -> Iterator[str]:
     edits = (case.edit for case in port.cases if case.action is Action.CHANGE and not is_log(case.edit.statement))
     if any(word.is_text for edit in edits for word in edit.gained_words | edit.lost_words):
         names, edited = _outer_names(port.before), port.after.name
-        for function in _own_functions(port) if len(names) > 1 else ():
+        for function in port.versions.own_functions if len(names) > 1 else ():
             if len(names & _outer_names(function)) >= ALIKE * len(names) and edited not in function.identifiers:
                 yield f"the sibling's own `{function.name}` does much the same as `{edited}`, and would not change"
 
@@ -163,7 +158,7 @@ def _spelled_out(port: Ported) -> Iterator[str]:
     edited = (s for case in port.cases if case.action is Action.CHANGE for s in case.edit.olds)
     for words in filter(None, ({word for word in s.words if not word.is_variable} for s in edited)):
         for call in calls_to(port.sides.old_source):
-            twin = Versions.of(port.pairing.siblings).twins.get(call.scope)
+            twin = port.versions.twins.get(call.scope)
             for copy in twin.statements if twin and port.before.name not in twin.identifiers else ():
                 if words <= copy.words:
                     yield f"the sibling spells `{port.after.name}` out in `{copy.brief}`, which would not change"

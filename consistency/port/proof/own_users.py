@@ -43,7 +43,7 @@ def _nameless_uses(port: Ported) -> Iterator[str]:
     was = port.sides.before
     names = (name for statement in port.added.values() for name in sorted(statement.assigned))
     new = next((name for name in names if name.is_own_attribute and not was.setters(name)), None)
-    required = [p.name for p in port.after.parameters if not (p in port.earlier or p.default or p.stars)]
+    required = port.required
     for user in own_among(port, whole_object_uses, SELF) if new or required else ():
         if "getattr" in user.words and required:
             yield f"the sibling's own `{user.brief}` may lead to a call without `{required[0]}`"

@@ -16,6 +16,7 @@ from consistency.outline.tokens import Tokens
 from consistency.port.flow import Flow, variables_read
 from consistency.port.proof.side import Side
 from consistency.port.proof.uses import Use, uses_in
+from consistency.port.proof.versions import Versions
 from consistency.presence.reach import Reach, Step
 
 Statements = Mapping[Statement, Statement]
@@ -143,6 +144,15 @@ class Ported:
     @cached_property
     def flow(self) -> Flow:
         return Flow(self.after, self._sets)
+
+    @property
+    def versions(self) -> Versions:
+        return Versions.of(self.pairing.siblings)
+
+    @cached_property
+    def required(self) -> list[Token]:
+        """The new parameters that every call must pass."""
+        return [p.name for p in self.after.parameters if not (p in self.earlier or p.default or p.stars)]
 
     @cached_property
     def cls(self) -> Scope | None:

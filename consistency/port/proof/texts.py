@@ -32,7 +32,7 @@ def text_suits(result: Result) -> Iterator[str]:
     for port in result.scopes:
         for written in port.written:
             yield from _named_in_text(written, port) if not written.earlier else ()
-            yield from _other_literals(written, Versions.of(port.pairing.siblings))
+            yield from _other_literals(written, port.versions)
             yield from _other_text_type(written, port)
 
 
@@ -56,9 +56,9 @@ def _words(text: str) -> list[str]:
 
 def _other_literals(written: Written, versions: Versions) -> Iterator[str]:
     """Word by word, then whole. One that the sibling has anywhere suits it, and a number counts only in a text."""
+    numbers = set(_words_of(written.twin)) - set(words_in(filter(_is_text, written.twin.nodes)))
     for index, split in enumerate((_words_of, _texts_of)):
-        known = split(written.earlier) if written.earlier else []
-        known += set(words_in(written.twin.nodes)) - set(words_in(filter(_is_text, written.twin.nodes)))
+        known = numbers.union(split(written.earlier) if written.earlier else ())
         for piece in (piece for piece in dict.fromkeys(split(written.twin)) if piece not in known):
             is_older = piece.lower() in versions.source_text
             if (is_older or piece.isspace()) and piece not in _all_literals(versions.theirs)[index]:
@@ -135,7 +135,7 @@ def _other_text_type(written: Written, port: Ported) -> Iterator[str]:
     known = written.earlier.words if written.earlier else frozenset()
     if any(word.is_value and word.name for word in written.twin.words - known) and not is_log(written.twin):
         kinds = text_types(written.twin.nodes) if written.twin.kind != "raise" else set()
-        for ours, theirs, _ in Versions.of(port.pairing.siblings).differing_in(_BYTES) if kinds else ():
+        for ours, theirs, _ in port.versions.differing_in(_BYTES) if kinds else ():
             mine, others = text_types(ours.nodes), text_types(theirs.nodes)
             if kinds & (mine - others) and others - mine:
                 yield f"the two differ in using text or bytes: the sibling has `{theirs.brief}`"

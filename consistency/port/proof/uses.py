@@ -105,6 +105,10 @@ def _found_in(statement: Statement) -> list[Use]:
     return list(dict.fromkeys(found))
 
 
+def attributes_written(statement: Statement) -> set[Token]:
+    return {use.subject for use in uses_in(statement) if use.effect.writes and use.subject.is_own_attribute}
+
+
 def member_uses(statement: Statement, member: Token) -> list[Use]:
     """Of `x.member`, for any variable but `self`."""
     named = (node for node in statement.nodes if isinstance(node, ast.Attribute) and node.attr == member.name)

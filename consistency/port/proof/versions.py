@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from consistency.match.diff import ScopeDiff
 from consistency.match.member_diff import MemberDiff
+from consistency.match.members import plain_lines
 from consistency.match.pairing import Pairing, Siblings
 from consistency.outline.module import Scope
 from consistency.outline.statements import Statement
@@ -76,6 +77,5 @@ def versions_in(pairing: Pairing) -> Iterator[Version]:
     return (Version(s, forward[s], pairing.translate) for s in (*old.parameters, *old.statements) if s in forward)
 
 
-def _lines(scope: Scope) -> set[str]:
-    text = scope.text if scope.is_function else "\n".join(statement.text for statement in scope.statements)
-    return set(map(str.strip, text.replace("await ", "").replace("async ", "").split("\n")))
+def _lines(scope: Scope) -> frozenset[str]:
+    return plain_lines(scope.text if scope.is_function else "\n".join(statement.text for statement in scope.statements))
